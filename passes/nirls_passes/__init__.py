@@ -1,0 +1,1 @@
+"""Lowering passes, and the targets that need them."""
