@@ -1,0 +1,1 @@
+"""What Mesa's opcodes and intrinsics take, give and mean."""

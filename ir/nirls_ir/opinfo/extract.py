@@ -1,0 +1,66 @@
+"""Turns the definitions in a Mesa checkout into an op-info table.
+
+Mesa defines its opcodes by running Python, so this runs the checkout's code. Call it only when a
+person has asked for exactly that.
+"""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from nirls_ir.opinfo.signatures import Table
+
+_DEFINITIONS = ("nir_opcodes.py", "nir_intrinsics.py")
+_TIME_LIMIT_SECONDS = 60
+
+
+class ExtractionError(Exception):
+    """The checkout gave no table. The message says why."""
+
+
+def extract_table(checkout: Path) -> str:
+    """The table of a checkout, or of its `src/compiler/nir` folder, as `Table.from_json` reads it."""
+    probe = Path(__file__).with_name("_probe.py")
+    # -I keeps the working folder off the import path; -B leaves no __pycache__ in the checkout.
+    command = [sys.executable, "-I", "-B", str(probe), str(_nir_folder(checkout))]
+    try:
+        result = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=_TIME_LIMIT_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise ExtractionError(f"the definitions in {checkout} ran for over {_TIME_LIMIT_SECONDS} s") from None
+    if result.returncode:
+        reason = result.stderr.strip().rpartition("\n")[2] or f"exit code {result.returncode}"
+        raise ExtractionError(f"the definitions in {checkout} failed to run: {reason}")
+    try:
+        Table.from_json(f"what {checkout} defines", result.stdout)
+    except ValueError as error:
+        raise ExtractionError(str(error)) from None
+    return format_table(json.loads(result.stdout))
+
+
+def format_table(sections: dict[str, dict[str, Any]]) -> str:
+    """One sorted line for each name, so that two tables can be compared with `diff`."""
+    formatted = []
+    for section, rows in sections.items():
+        lines = (
+            f"{json.dumps(name)}:{json.dumps(rows[name], separators=(',', ':'))}" for name in sorted(rows)
+        )
+        formatted.append(f'"{section}":{{\n' + ",\n".join(lines) + "\n}")
+    return "{" + ",\n".join(formatted) + "}\n"
+
+
+def _nir_folder(checkout: Path) -> Path:
+    for folder in (checkout / "src/compiler/nir", checkout):
+        if all((folder / name).is_file() for name in _DEFINITIONS):
+            return folder.resolve()
+    raise ExtractionError(
+        f"{checkout} is not a Mesa checkout: no {' and '.join(_DEFINITIONS)} in src/compiler/nir"
+    )

@@ -1,0 +1,252 @@
+"""Signatures of ALU opcodes and intrinsics, one table for each Mesa release.
+
+Every command imports this module, so it loads a table only when a name is first looked up in it,
+and builds only the signatures that are asked for.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable, Iterable, KeysView
+from functools import cache, cached_property
+from typing import Any, NamedTuple, TypeVar
+
+RELEASES = ("19.1", "21.0", "22.3", "25.0", "26.1")
+"""The releases whose tables ship with nirls, oldest first."""
+
+# `%N` replaced `ssa_N` in 23.2, so 22.3 is the nearest table for the first releases that print it.
+_OLD_DIALECT_RELEASES = ("22.3", "21.0", "19.1")
+_NEW_DIALECT_RELEASES = ("26.1", "25.0", "22.3")
+
+_Signature = TypeVar("_Signature")
+
+
+class AluType(NamedTuple):
+    base: str
+    """`float`, `int`, `uint` or `bool`."""
+    bits: int
+    """0 for an unsized type: all unsized operands of an instruction share one size."""
+
+    def __str__(self) -> str:
+        return f"{self.base}{self.bits or ''}"
+
+
+class Opcode(NamedTuple):
+    name: str
+    output_size: int
+    """Number of channels; 0 if the opcode works on each channel separately."""
+    output_type: AluType
+    input_sizes: tuple[int, ...]
+    input_types: tuple[AluType, ...]
+    properties: tuple[str, ...]
+    conversion: bool
+    float_controls: frozenset[str] | None
+    """Which of `exact`, `sz`, `inf` and `nan` it may carry; None where the release does not say."""
+
+
+class Intrinsic(NamedTuple):
+    name: str
+    src_components: tuple[int, ...]
+    """For each source: its width, 0 for the instruction's own width, or -1 if it is unchecked."""
+    dest_components: int | None
+    """0 for the instruction's own width; None if there is no result."""
+    indices: tuple[str, ...]
+    flags: tuple[str, ...]
+    bit_sizes: tuple[int, ...]
+    """Sizes that the result may have; empty if any will do."""
+    bit_size_src: int | None
+    """The source whose size the result must have."""
+
+
+@cache
+def _alu_type(spelling: str) -> AluType:
+    base = spelling.rstrip("0123456789")
+    if base not in ("float", "int", "uint", "bool"):
+        raise ValueError(f"unknown type {spelling!r}")
+    return AluType(base, int(spelling[len(base) :] or 0))
+
+
+def _opcode(name: str, row: dict[str, Any]) -> Opcode:
+    controls = row.get("float_controls")
+    opcode = Opcode(
+        name,
+        int(row["output_size"]),
+        _alu_type(row["output_type"]),
+        tuple(map(int, row["input_sizes"])),
+        tuple(map(_alu_type, row["input_types"])),
+        tuple(map(str, row["properties"])),
+        bool(row["conversion"]),
+        None if controls is None else frozenset(controls),
+    )
+    if len(opcode.input_sizes) != len(opcode.input_types):
+        raise ValueError("`input_sizes` and `input_types` differ in length")
+    return opcode
+
+
+def _intrinsic(name: str, row: dict[str, Any]) -> Intrinsic:
+    width, size_source = row["dest_components"], row["bit_size_src"]
+    intrinsic = Intrinsic(
+        name,
+        tuple(map(int, row["src_components"])),
+        None if width is None else int(width),
+        tuple(map(str, row["indices"])),
+        tuple(map(str, row["flags"])),
+        tuple(map(int, row["bit_sizes"])),
+        None if size_source is None else int(size_source),
+    )
+    if intrinsic.bit_size_src not in (None, *range(len(intrinsic.src_components))):
+        raise ValueError("`bit_size_src` names no source")
+    return intrinsic
+
+
+class Table:
+    """The opcodes and intrinsics of one release or checkout of Mesa."""
+
+    def __init__(self, release: str, text: str | None = None) -> None:
+        """Use `shipped` or `from_json`. Without `text`, the shipped table is read when first needed."""
+        self.release = release
+        self._text = text
+
+    @classmethod
+    def from_json(cls, release: str, text: str) -> Table:
+        """Read a table that `nirls import-mesa` wrote. Raises ValueError if it is malformed."""
+        table = cls(release, text)
+        try:
+            rows = table._rows
+        except (ValueError, RecursionError) as error:
+            raise ValueError(f"{release} is not an op-info table: it is not JSON ({error})") from None
+        for section, build in (("alu", _opcode), ("intrinsics", _intrinsic)):
+            if not isinstance(rows, dict) or not isinstance(rows.get(section), dict):
+                raise ValueError(f"{release} is not an op-info table: it has no `{section}` object")
+            for name, row in rows[section].items():
+                try:
+                    build(name, row)
+                except KeyError as error:
+                    raise ValueError(f"{release}: `{name}` lacks the field {error}") from None
+                except (AttributeError, OverflowError, TypeError, ValueError) as error:
+                    raise ValueError(f"{release}: `{name}` is malformed: {error}") from None
+        return table
+
+    @cached_property
+    def _rows(self) -> dict[str, dict[str, Any]]:
+        text = self._text
+        if text is None:
+            path = os.path.join(os.path.dirname(__file__), "tables", f"{self.release}.json")
+            with open(path, encoding="utf-8") as file:
+                text = file.read()
+        rows: dict[str, dict[str, Any]] = json.loads(text)
+        return rows
+
+    def opcode(self, name: str) -> Opcode | None:
+        row = self._rows["alu"].get(name)
+        return None if row is None else _opcode(name, row)
+
+    def intrinsic(self, name: str) -> Intrinsic | None:
+        row = self._rows["intrinsics"].get(name)
+        return None if row is None else _intrinsic(name, row)
+
+    @property
+    def opcode_names(self) -> KeysView[str]:
+        return self._rows["alu"].keys()
+
+    @property
+    def intrinsic_names(self) -> KeysView[str]:
+        return self._rows["intrinsics"].keys()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return (shipped, (self.release,)) if self._text is None else (Table, (self.release, self._text))
+
+    def __repr__(self) -> str:
+        return f"Table({self.release!r})"
+
+
+@cache
+def shipped(release: str) -> Table:
+    if release not in RELEASES:
+        raise ValueError(f"no op-info table for Mesa {release}; there are {', '.join(RELEASES)}")
+    return Table(release)
+
+
+class OpInfo:
+    """The tables that a dump may have come from, newest first.
+
+    A dump does not name its release, so a name may have several signatures. `fallbacks` are
+    consulted only for a name that none of `tables` has.
+    """
+
+    def __init__(
+        self, tables: Iterable[Table], fallbacks: Iterable[Table] = (), pinned: bool = False
+    ) -> None:
+        self.tables = tuple(tables)
+        self.fallbacks = tuple(fallbacks)
+        self.pinned = pinned
+        self._opcodes: dict[str, tuple[Opcode, ...]] = {}
+        self._intrinsics: dict[str, tuple[Intrinsic, ...]] = {}
+        self._newest_opcode: dict[str, Opcode | None] = {}
+        self._newest_intrinsic: dict[str, Intrinsic | None] = {}
+
+    def opcodes(self, name: str) -> tuple[Opcode, ...]:
+        """Each distinct signature of the opcode, newest first."""
+        if name not in self._opcodes:
+            self._opcodes[name] = self._distinct(Table.opcode, name)
+        return self._opcodes[name]
+
+    def intrinsics(self, name: str) -> tuple[Intrinsic, ...]:
+        """Each distinct signature of the intrinsic, newest first."""
+        if name not in self._intrinsics:
+            self._intrinsics[name] = self._distinct(Table.intrinsic, name)
+        return self._intrinsics[name]
+
+    def opcode(self, name: str) -> Opcode | None:
+        """The newest signature. Unlike `opcodes`, it loads no table older than the one that has it."""
+        if name not in self._newest_opcode:
+            self._newest_opcode[name] = self._first(Table.opcode, name)
+        return self._newest_opcode[name]
+
+    def intrinsic(self, name: str) -> Intrinsic | None:
+        if name not in self._newest_intrinsic:
+            self._newest_intrinsic[name] = self._first(Table.intrinsic, name)
+        return self._newest_intrinsic[name]
+
+    @cached_property
+    def opcode_names(self) -> frozenset[str]:
+        return frozenset(name for table in self.tables + self.fallbacks for name in table.opcode_names)
+
+    @cached_property
+    def intrinsic_names(self) -> frozenset[str]:
+        return frozenset(name for table in self.tables + self.fallbacks for name in table.intrinsic_names)
+
+    def _distinct(
+        self, look_up: Callable[[Table, str], _Signature | None], name: str
+    ) -> tuple[_Signature, ...]:
+        for tables in (self.tables, self.fallbacks):
+            if found := [signature for table in tables if (signature := look_up(table, name))]:
+                return tuple(dict.fromkeys(found))
+        return ()
+
+    def _first(self, look_up: Callable[[Table, str], _Signature | None], name: str) -> _Signature | None:
+        return next(filter(None, (look_up(table, name) for table in self.tables + self.fallbacks)), None)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _shared, (self.tables, self.fallbacks, self.pinned)
+
+
+@cache
+def _shared(tables: tuple[Table, ...], fallbacks: tuple[Table, ...], pinned: bool) -> OpInfo:
+    """One instance for each set of tables, so that caches keyed on it survive a trip to a worker."""
+    return OpInfo(tables, fallbacks, pinned)
+
+
+@cache
+def for_dialect(old: bool) -> OpInfo:
+    """The tables of the releases that print values as `ssa_N` (old) or as `%N`."""
+    likely = _OLD_DIALECT_RELEASES if old else _NEW_DIALECT_RELEASES
+    # The nearest release to the dialect comes first.
+    others = [release for release in (RELEASES if old else reversed(RELEASES)) if release not in likely]
+    return _shared(tuple(map(shipped, likely)), tuple(map(shipped, others)), False)
+
+
+def pinned(table: Table) -> OpInfo:
+    """That table alone."""
+    return _shared((table,), (), True)
