@@ -1,0 +1,20 @@
+import assert from "node:assert/strict";
+import { tmpdir } from "node:os";
+import { test } from "node:test";
+import { findLaunch } from "../src/launch";
+
+test("with no Python on PATH, the message says what to install", async (t) => {
+  const path = process.env.PATH;
+  t.after(() => Object.assign(process.env, { PATH: path }));
+  process.env.PATH = "";
+  await assert.rejects(findLaunch(tmpdir(), {}), /needs Python 3\.11 or later.*Install/);
+});
+
+test("a chosen Python that is none is named, not replaced by another", async () => {
+  await assert.rejects(findLaunch(tmpdir(), { python: process.execPath }), /nirls\.server\.python names/);
+});
+
+test("a chosen server wins over Python", async () => {
+  const { command, args } = await findLaunch(tmpdir(), { path: "my-nirls", python: "python3" });
+  assert.deepEqual([command, ...args], ["my-nirls", "serve"]);
+});

@@ -1,0 +1,53 @@
+// Draws the pictures in docs/images, or in the folder given as an argument.
+import { join } from "node:path";
+import { fixture, Workbench } from "./workbench";
+
+const THEMES = { dark: "Dark Modern", light: "Light Modern" };
+
+const SCENES: Record<string, (code: Workbench) => Promise<void>> = {
+  async hover(code) {
+    await code.open("etnaviv.nir");
+    await code.command("View: Close Primary Side Bar");
+    await code.goTo(15, 18);
+    await code.hover("etnaviv");
+  },
+  async graph(code) {
+    await code.open("fog.nir");
+    await code.command("View: Close Primary Side Bar");
+    await code.command("NIR: Run Shader with Inputs…");
+    await code.answer("Values to set", "%1=1.0,0.5,8.0,1.0 %2=1.0,2.0");
+    await code.line(/fexp2.*0\.25/).waitFor();
+    await code.command("Notifications: Clear All Notifications");
+    await code.command("NIR: Show Control-Flow Graph");
+    await code.graph.getByRole("button", { name: "b1" }).click();
+  },
+  async passes(code) {
+    await code.command("NIR: Open Log…");
+    await code.pick("passes.log");
+    await code.expand("quad");
+    await code.expand("glow");
+    await code.row("nir_opt_algebraic").first().click();
+    await code.page.locator(".modified .line-insert").first().waitFor();
+  },
+};
+
+async function main(folder = "../docs/images"): Promise<void> {
+  for (const [shade, theme] of Object.entries(THEMES)) {
+    const code = await Workbench.start({
+      files: { "etnaviv.nir": `// nirls: target=etnaviv\n${fixture("fog.nir")}` },
+      settings: { "workbench.colorTheme": theme, "editor.fontSize": 12, "breadcrumbs.enabled": false },
+    });
+    try {
+      for (const [name, arrange] of Object.entries(SCENES)) {
+        await arrange(code);
+        await code.page.waitForTimeout(1500);
+        await code.page.screenshot({ path: join(folder, `${name}-${shade}.png`) });
+        await code.reset();
+      }
+    } finally {
+      await code.close();
+    }
+  }
+}
+
+void main(process.argv[2]);

@@ -1,0 +1,242 @@
+// Real VS Code for a test: code-server on loopback with a fresh profile, seen through Chromium.
+import { execFileSync, spawn } from "node:child_process";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { after, afterEach, before } from "node:test";
+import { chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
+
+const FIXTURES = resolve("../tests/editors/fixtures");
+const PATIENCE = 60_000;
+
+const QUIET_PROFILE = {
+  "chat.disableAIFeatures": true,
+  "editor.minimap.enabled": false,
+  "editor.stickyScroll.enabled": false,
+  "extensions.autoCheckUpdates": false,
+  "extensions.ignoreRecommendations": true,
+  "files.autoSave": "off",
+  "git.enabled": false,
+  "security.workspace.trust.banner": "never",
+  "security.workspace.trust.startupPrompt": "never",
+  "workbench.reduceMotion": "on",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.startupEditor": "none",
+};
+
+interface Options {
+  /** Added to the fixtures. Those that start with `#!` can be run. */
+  files?: Record<string, string | Buffer> | ((folder: string) => Record<string, string | Buffer>);
+  settings?: Record<string, unknown>;
+  trusted?: boolean;
+}
+
+export class Workbench {
+  private constructor(
+    readonly page: Page,
+    readonly folder: string,
+    readonly close: () => Promise<void>,
+  ) {}
+
+  static async start({ files = {}, settings, trusted = true }: Options = {}): Promise<Workbench> {
+    const home = mkdtempSync(join(tmpdir(), "nirls-"));
+    const folder = join(home, "shaders");
+    cpSync(FIXTURES, folder, { recursive: true });
+    writeFiles(folder, typeof files === "function" ? files(folder) : files);
+    writeFiles(home, { "profile/User/settings.json": JSON.stringify({ ...QUIET_PROFILE, ...settings }) });
+
+    const browser = await chromium.launch({ executablePath: onPath("chromium") });
+    const server = startCodeServer(home, trusted);
+    const close = async () => {
+      await browser.close();
+      server.stop();
+      rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+    };
+    try {
+      const page = await browser.newPage({ viewport: { width: 1280, height: 760 } });
+      page.setDefaultTimeout(PATIENCE);
+      // The workbench would look for its extension gallery and its updates.
+      await page.route(
+        (url) => url.hostname !== "127.0.0.1",
+        (route) => route.abort(),
+      );
+      await page.goto(`${await server.address}?folder=${folder}`);
+      await page.getByRole("treeitem", { name: "fog.nir" }).waitFor();
+      return new Workbench(page, folder, close);
+    } catch (error) {
+      await close();
+      throw error;
+    }
+  }
+
+  /** The visible lines of the file's editor, or of the right side of a diff. */
+  get text(): Locator {
+    return this.page
+      .locator(
+        ".editor-instance .monaco-editor:not(.original-in-monaco-diff-editor) .lines-content > .view-lines",
+      )
+      .first();
+  }
+
+  line(text: string | RegExp): Locator {
+    return this.text.locator(".view-line", { hasText: text });
+  }
+
+  row(name: string | RegExp): Locator {
+    return this.page.locator(".sidebar .monaco-list-row", { hasText: name });
+  }
+
+  tab(name: string): Locator {
+    return this.page.locator(".tab.active", { hasText: name });
+  }
+
+  status(text: string): Locator {
+    return this.page.locator(".statusbar-item", { hasText: text });
+  }
+
+  notification(text: string | RegExp): Locator {
+    return this.page.locator(".notification-toast", { hasText: text }).first();
+  }
+
+  get graph(): FrameLocator {
+    return this.page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  }
+
+  async expand(name: string): Promise<void> {
+    if ((await this.row(name).getAttribute("aria-expanded")) === "false") await this.row(name).click();
+  }
+
+  /** The text of the hover at the cursor, once it holds `expected`. */
+  async hover(expected: string): Promise<string> {
+    const hover = this.page.locator(".monaco-hover:visible", { hasText: expected });
+    await retry(async () => {
+      await this.command("Show or Focus Hover");
+      await hover.waitFor({ timeout: 5000 });
+    });
+    return hover.innerText();
+  }
+
+  async open(file: string): Promise<void> {
+    await this.page.keyboard.press("Control+Shift+E");
+    await this.row(file).first().click();
+    await this.tab(file).waitFor();
+    await this.text.click({ position: { x: 1, y: 5 } });
+  }
+
+  async goTo(line: number, column = 1): Promise<void> {
+    await this.page.keyboard.press("Control+G");
+    await this.type(`:${line}:${column}`);
+    await this.status(`Ln ${line}, Col ${column}`).waitFor();
+  }
+
+  /** Runs a command from the palette, which lists only those that applied when it opened. */
+  async command(title: string): Promise<void> {
+    await retry(async () => {
+      await this.page.keyboard.press("F1");
+      await this.input.fill(`>${title}`, { timeout: 5000 });
+      await this.choice(title).click({ timeout: 5000 });
+    });
+  }
+
+  async pick(label: string): Promise<void> {
+    await this.choice(label).click();
+  }
+
+  /** Answers the input box that shows `prompt`, as its message or its placeholder. */
+  async answer(prompt: string, text: string): Promise<void> {
+    const box = this.page.locator(".quick-input-widget:visible");
+    await box.getByText(prompt).or(box.getByPlaceholder(prompt)).first().waitFor();
+    await this.type(text);
+  }
+
+  private async type(text: string): Promise<void> {
+    await this.input.fill(text);
+    await this.input.press("Enter");
+  }
+
+  /** Back to an empty window, with every edit undone. */
+  async reset(): Promise<void> {
+    await this.page.keyboard.press("Escape");
+    await this.command("Notifications: Clear All Notifications");
+    while (await this.page.locator(".tab").count()) {
+      await this.command("View: Revert and Close Editor");
+    }
+  }
+
+  private get input(): Locator {
+    return this.page.locator(".quick-input-box input");
+  }
+
+  private choice(label: string): Locator {
+    return this.page.locator(".quick-input-list .label-name").getByText(label, { exact: true }).first();
+  }
+}
+
+/** One workbench for all the tests of a file. Each leaves a picture of its end in out/screens. */
+export function useWorkbench(options: Options): () => Workbench {
+  let workbench: Workbench;
+  before(async () => {
+    workbench = await Workbench.start(options);
+  });
+  afterEach(async ({ name }) => {
+    await workbench.page.screenshot({ path: `out/screens/${name}.png` });
+    await workbench.reset();
+  });
+  after(() => workbench?.close());
+  return () => workbench;
+}
+
+export function fixture(name: string): string {
+  return readFileSync(join(FIXTURES, name), "utf8");
+}
+
+/** For a step that VS Code does not repeat by itself when it came too early, such as a hover. */
+export async function retry(step: () => Promise<void>, attempts = 8): Promise<void> {
+  try {
+    await step();
+  } catch (error) {
+    if (attempts === 1) throw error;
+    await retry(step, attempts - 1);
+  }
+}
+
+function startCodeServer(home: string, trusted: boolean): { address: Promise<string>; stop: () => void } {
+  // The only Python in sight is a new, empty environment: the .vsix has to bring all the rest.
+  execFileSync(process.env.PYTHON ?? "python3", ["-m", "venv", "--without-pip", join(home, "python")]);
+  const program = onPath("code-server");
+  const env = {
+    HOME: home,
+    PATH: [join(home, "python/bin"), dirname(program), "/usr/bin", "/bin"].join(delimiter),
+  };
+  const profile = ["--user-data-dir", join(home, "profile"), "--extensions-dir", join(home, "extensions")];
+  execFileSync(program, [...profile, "--install-extension", resolve("nirls.vsix")], { env, stdio: "pipe" });
+
+  const flags = ["--auth=none", "--bind-addr=127.0.0.1:0", "--disable-telemetry", "--disable-update-check"];
+  if (trusted) flags.push("--disable-workspace-trust");
+  const child = spawn(program, [...profile, ...flags], {
+    env,
+    detached: true,
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  const address = new Promise<string>((found, failed) => {
+    createInterface(child.stdout).on("line", (line) => {
+      const url = line.match(/listening on (http:\S+)/)?.[1];
+      if (url) found(url);
+    });
+    child.on("exit", (code) => failed(new Error(`code-server exited with ${code}`)));
+  });
+  // The whole process group, so that the extension host and the language server go too.
+  return { address, stop: () => child.pid && child.exitCode === null && process.kill(-child.pid, "SIGKILL") };
+}
+
+function writeFiles(folder: string, files: Record<string, string | Buffer>): void {
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content, { mode: content.toString().startsWith("#!") ? 0o755 : 0o644 });
+  }
+}
+
+function onPath(program: string): string {
+  return execFileSync("which", [program], { encoding: "utf8" }).trim();
+}
