@@ -1,0 +1,1 @@
+"""Runs one invocation of a shader, exact to the bit."""

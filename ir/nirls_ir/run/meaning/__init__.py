@@ -1,0 +1,1 @@
+"""What each ALU opcode computes."""
