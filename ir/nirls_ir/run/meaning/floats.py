@@ -45,7 +45,7 @@ def _whole(to_integer: Callable[[float], int]) -> Callable[[float], float]:
     return lambda a: math.copysign(to_integer(a), a) if math.isfinite(a) else a
 
 
-floor, ceil, trunc, round_even = map(_whole, (math.floor, math.ceil, math.trunc, round))
+floor, ceil, trunc, round_even = _whole(math.floor), _whole(math.ceil), _whole(math.trunc), _whole(round)
 
 
 def minimum(a: float, b: float) -> float:

@@ -1,0 +1,65 @@
+"""Between the bits of a channel and the text that a person reads or types."""
+
+import math
+from typing import Literal, TypeAlias
+
+from nirls_ir.run.channels import FLOATS, Missing, mask, signed
+
+Kind: TypeAlias = Literal["float", "int", "bool", "index"]
+"""How bits are read. An `index` is an integer that the hardware keeps small and not negative."""
+
+Number: TypeAlias = float | int | bool
+"""An input, before its size is known. An `int` is bits, whatever they are used as."""
+
+
+def to_bits(number: Number, bits: int) -> int:
+    if isinstance(number, bool):
+        return mask(bits) if number else 0
+    if isinstance(number, int):
+        return number & mask(bits)
+    if bits in FLOATS:
+        return FLOATS[bits].encode(number)
+    return int(number) & mask(bits) if math.isfinite(number) else 0
+
+
+def parse_number(text: str, kind: Kind) -> Number:
+    """A whole decimal number is read as `kind` says; every other spelling says what it is."""
+    word = text.strip().lower()
+    if word in ("true", "false"):
+        return word == "true"
+    try:
+        if "0x" in word:
+            return int(word, 16)
+        if kind != "float" and word.lstrip("+-").isdecimal():
+            return bool(int(word)) if kind == "bool" else int(word)
+        return float(word)
+    except ValueError:
+        raise ValueError(f"`{text[:40]}` is not a number; write 1.5, -2, 0x3f800000, nan or true") from None
+
+
+def spell_number(number: Number) -> str:
+    """A spelling that `parse_number` reads back as the same number, for every kind."""
+    if isinstance(number, bool):
+        return str(number).lower()
+    return hex(number) if isinstance(number, int) else repr(number)
+
+
+def spell_bits(channel: object, bits: int) -> str | None:
+    return f"{channel:0{(bits + 3) // 4}x}" if isinstance(channel, int) else None
+
+
+def spell_channel(channel: object, bits: int, kind: Kind) -> str:
+    """As short as it can be while it still tells the bits."""
+    if isinstance(channel, Missing):
+        return channel.value
+    if not isinstance(channel, int):
+        return str(channel)
+    if (kind == "bool" or bits == 1) and channel in (0, mask(bits)):
+        return "true" if channel else "false"
+    if kind == "float" and bits in FLOATS:
+        layout = FLOATS[bits]
+        number = layout.decode(channel)
+        shortened = (float(f"{number:.{digits}g}") for digits in range(1, 18))
+        return repr(next((short for short in shortened if layout.encode(short) == channel), number))
+    whole = signed(channel, bits)
+    return str(whole) if kind != "bool" and abs(whole) < 1 << 15 else hex(channel)

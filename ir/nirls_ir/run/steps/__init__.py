@@ -1,0 +1,1 @@
+"""Turns each kind of instruction into a step that executes it."""

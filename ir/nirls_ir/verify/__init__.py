@@ -1,0 +1,1 @@
+"""Looks for an input on which two versions of a shader differ."""

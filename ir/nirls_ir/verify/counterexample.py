@@ -1,0 +1,61 @@
+"""Turns an input on which two shaders differ into a small one that `nirls run` replays."""
+
+from nirls_ir.run.numbers import spell_number
+from nirls_ir.run.report import effect_reading
+from nirls_ir.run.world import Location, spell_location
+from nirls_ir.verify.judge import Input, Judge, Trial
+from nirls_ir.verify.parting import find_parting
+from nirls_ir.verify.verdict import Counterexample
+
+_MAX_SHOWN = 8
+"""An input with no more numbers than this is given in full, whether or not they all matter."""
+_MAX_ATTEMPTS = 24
+
+
+def build_counterexample(judge: Judge, found: Trial, location: Location, shrink: bool) -> Counterexample:
+    # With every number spelt out, the two shaders need not share a world.
+    answers = {spell_location(place): spell_number(number) for place, number in found.world.answers.items()}
+    given = Input(found.input.seed, answers)
+    if shrink and len(answers) > _MAX_SHOWN:
+        given = _shrunk(judge, given, location, found.input.settings)
+    trial = judge.run_both(given, traced=True)
+    old, new = trial.before.effects.get(location), trial.after.effects.get(location)
+    return Counterexample(
+        given.seed,
+        given.settings,
+        spell_location(location),
+        old and effect_reading(location, old),
+        new and effect_reading(location, new),
+        find_parting(judge.before, judge.after, trial.before, trial.after, old.channel if old else None),
+    )
+
+
+def _shrunk(judge: Judge, given: Input, location: Location, chosen: dict[str, str]) -> Input:
+    """Keep the numbers that the effect needs, and leave the rest to the seed."""
+
+    def effects(settings: dict[str, str]) -> list[object]:
+        trial = judge.run_both(Input(given.seed, settings))
+        cells = (trial.before.effects.get(location), trial.after.effects.get(location))
+        return [trial.is_complete, *(cell and cell.channel for cell in cells)]
+
+    expected = effects(given.settings)
+    # Halve the numbers into those that the effect ignores and those that it may depend on.
+    needed: dict[str, str] = {}
+    groups, attempts = [list(given.settings)], 0
+    while groups and attempts < _MAX_ATTEMPTS and len(needed) < _MAX_SHOWN:
+        group = groups.pop()
+        attempts += 1
+        if effects(given.settings | {name: _another(given.settings[name]) for name in group}) == expected:
+            continue
+        if len(group) <= 2:
+            needed |= {name: given.settings[name] for name in group}
+        else:
+            groups += [group[len(group) // 2 :], group[: len(group) // 2]]
+    small = needed | chosen
+    return Input(given.seed, small) if effects(small) == expected else given
+
+
+def _another(spelling: str) -> str:
+    if spelling in ("true", "false"):
+        return "false" if spelling == "true" else "true"
+    return hex(int(spelling, 16) ^ 1) if "0x" in spelling else "0.3" if spelling != "0.3" else "0.7"

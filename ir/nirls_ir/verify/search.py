@@ -1,0 +1,134 @@
+"""The search for a difference. It is testing: finding none proves nothing."""
+
+from collections import deque
+from collections.abc import Iterator
+
+from nirls_ir.model.shader import Shader
+from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.run.program import CannotRun, Program
+from nirls_ir.verify.counterexample import build_counterexample
+from nirls_ir.verify.interface import describe_unshared
+from nirls_ir.verify.judge import Input, Judge, Trial, describe_stop
+from nirls_ir.verify.steering import Steering
+from nirls_ir.verify.verdict import Counterexample, Finding, Verdict
+
+DEFAULT_INPUTS = 64
+_TRACED_SEEDS = 8
+"""One for each sort of number that the world draws."""
+_STEPS_PER_INPUT = 3
+"""For each instruction. Loops that take more leave room for fewer inputs, so time stays in line with size."""
+_SPARE_STEPS = 60_000
+
+
+def verify(
+    before: Shader,
+    after: Shader,
+    opinfo: OpInfo | None = None,
+    inputs: int = DEFAULT_INPUTS,
+    shrink: bool = True,
+) -> Verdict:
+    """Look for an input on which `after` does something that `before` does not allow.
+
+    It tries up to `inputs` seeded inputs, and as many again that are steered toward untaken branches.
+    Without `shrink`, a counterexample lists every number that was read.
+    """
+    if before.stage and after.stage and before.stage != after.stage:
+        return Verdict(Finding.NO_VERDICT, f"the interfaces differ: {before.stage} and {after.stage}")
+    programs = []
+    for side, shader in (("first", before), ("second", after)):
+        try:
+            programs.append(Program(shader, opinfo))
+        except CannotRun as error:
+            return Verdict(Finding.NO_VERDICT, f"the {side} shader cannot be run: {error}")
+    judge = Judge(*programs)
+    tally = _Tally(judge)
+    for trial in _trials(judge, inputs):
+        tally.add(trial)
+        if trial.difference:
+            return tally.different(build_counterexample(judge, trial, trial.difference, shrink))
+    return tally.conclusion()
+
+
+def _trials(judge: Judge, inputs: int) -> Iterator[Trial]:
+    budget = _SPARE_STEPS + _STEPS_PER_INPUT * inputs * (judge.before.size + judge.after.size)
+    steering = Steering(judge.before, judge.after)
+    sources: deque[Trial] = deque()
+
+    def traced(given: Input) -> Trial:
+        trial = judge.try_input(given, traced=True)
+        steering.observe(trial)
+        sources.append(trial)
+        return trial
+
+    for seed in range(min(inputs, _TRACED_SEEDS)):
+        if judge.steps < budget:
+            yield traced(Input(seed, {}))
+    steered = 0
+    while sources:
+        for given in steering.proposals(sources.popleft()):
+            if steered == inputs or judge.steps > budget * 2 // 3:
+                break
+            steered += 1
+            yield traced(given)
+    for seed in range(_TRACED_SEEDS, inputs):
+        if judge.steps < budget:
+            yield judge.try_input(Input(seed, {}))
+
+
+class _Tally:
+    def __init__(self, judge: Judge) -> None:
+        self._judge = judge
+        self._completed = 0
+        self._rounded = 0
+        self._doubt = ""
+        self._stop = ""
+        self._reached: tuple[set[int], set[int]] = set(), set()
+
+    def add(self, trial: Trial) -> None:
+        self._doubt = self._doubt or trial.doubt
+        if trial.is_complete:
+            self._completed += 1
+            self._rounded += trial.is_rounded
+            self._reached[0].update(trial.before.blocks)
+            self._reached[1].update(trial.after.blocks)
+        elif not self._stop:
+            self._stop = describe_stop(trial.before, "first")
+
+    def different(self, example: Counterexample) -> Verdict:
+        old, new = (side.text if side else "left alone" for side in (example.before, example.after))
+        summary = f"{example.location} is {old} before and {new} after"
+        return self._verdict(Finding.DIFFERENT, summary)._replace(counterexample=example)
+
+    def conclusion(self) -> Verdict:
+        if self._doubt or not self._completed:
+            return self._verdict(Finding.NO_VERDICT, self._reason())
+        verdict = self._verdict(Finding.NO_DIFFERENCE, "")
+        summary = f"{verdict.inputs} inputs reached {verdict.blocks_reached} of {verdict.blocks} blocks"
+        summary += f" ({100 * verdict.blocks_reached // verdict.blocks}%)"
+        if self._rounded:
+            summary += (
+                f"; on {self._rounded} the results differ only by rounding or other freedom that NIR allows"
+            )
+        return verdict._replace(summary=summary)
+
+    def _reason(self) -> str:
+        judge = self._judge
+        if not self._doubt:
+            return f"no input ran to the end; on the first, {self._stop}"
+        if judge.unshared:
+            return describe_unshared(judge.before, judge.after, judge.unshared)
+        for side, program in (("first", judge.before), ("second", judge.after)):
+            for row, why in program.unmodelled.items() if "unknown" in self._doubt else ():
+                return f"{self._doubt}; {why} (line {row + 1} of the {side} dump)"
+        return self._doubt
+
+    def _verdict(self, finding: Finding, summary: str) -> Verdict:
+        reached = total = 0
+        for program, rows in zip((self._judge.before, self._judge.after), self._reached, strict=True):
+            # The end block holds nothing, and a discard never gets there.
+            blocks = [
+                block for routine in program.routines.values() for block in routine.function.blocks[:-1]
+            ]
+            total += len(blocks)
+            reached += sum(block.rows.start in rows for block in blocks)
+        return Verdict(finding, summary, self._completed, reached, total, self._rounded)
