@@ -1,0 +1,75 @@
+"""How Mesa reads and prints the bits of a constant."""
+
+import math
+import struct
+
+_FLOAT_LAYOUTS = {16: "<e", 32: "<f", 64: "<d"}
+
+
+def as_float(value: int, bits: int) -> float | None:
+    """None at a size that has no floats."""
+    if bits not in _FLOAT_LAYOUTS:
+        return None
+    number: float = struct.unpack(_FLOAT_LAYOUTS[bits], (value % (1 << bits)).to_bytes(bits // 8, "little"))[
+        0
+    ]
+    return number
+
+
+def as_signed(value: int, bits: int) -> int:
+    return value - (1 << bits) if value >> (bits - 1) else value
+
+
+def float_bits(number: float, bits: int) -> int:
+    """Of a number that fits the size."""
+    return int.from_bytes(struct.pack(_FLOAT_LAYOUTS[bits], number), "little")
+
+
+def padded_hex(value: int, bits: int) -> str:
+    return ("true" if value else "false") if bits == 1 else f"0x{value:0{bits // 4}x}"
+
+
+def float_text(value: int, bits: int, exponent: bool = False) -> str:
+    """As C's `%f` prints it. With `exponent`, large numbers are as Mesa 26 prints them."""
+    number = as_float(value, bits)
+    if number is None:
+        return f"{value:#x}"
+    if math.isnan(number):
+        return "-nan" if value >> (bits - 1) else "nan"
+    return f"{number:e}" if exponent and abs(number) >= 1e6 else f"{number:f}"
+
+
+def inline_text(value: int, bits: int, base: str) -> str:
+    """One channel beside a use of type `base`: float, int, uint or bool."""
+    if bits == 1 or base == "bool":
+        return "true" if value else "false"
+    return float_text(value, bits) if base == "float" else f"{value:#x}"
+
+
+def base_of_reading(reading: str) -> str:
+    """The type in which a printed number shows its bits."""
+    if reading in ("true", "false"):
+        return "bool"
+    if reading.startswith("0x"):
+        return "uint"
+    return "int" if reading.lstrip("+-").isdecimal() else "float"
+
+
+def is_reading_of(reading: str, value: int, bits: int) -> bool:
+    """Whether a printed number is one way to read the bits, to the digits that it gives."""
+    base = base_of_reading(reading)
+    try:
+        if base == "bool":
+            # Mesa looks only at the lowest byte of a wide boolean.
+            return (reading == "true") in (bool(value), bool(value & 0xFF), bool(value & 1))
+        if base == "uint":
+            return int(reading, 16) == value
+        if base == "int":
+            return int(reading) in (value, as_signed(value, bits), as_float(value, bits))
+        # Some C libraries print `nan(ind)` or `1.#INF00`.
+        printed, number = float(reading), as_float(value, bits)
+    except ValueError:
+        return True
+    if number is None or math.isnan(number) or math.isnan(printed):
+        return number is None or math.isnan(number) == math.isnan(printed)
+    return math.isclose(printed, number, rel_tol=1e-6, abs_tol=1e-6)

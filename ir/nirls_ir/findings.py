@@ -1,0 +1,51 @@
+"""What a check reports. Rows count from the start of the dump; columns are found only when asked for."""
+
+from typing import Literal, NamedTuple
+
+Severity = Literal["error", "warning", "info", "hint"]
+
+
+class Edit(NamedTuple):
+    """Replaces one row by any number of lines of code, each with its indentation but no log prefix."""
+
+    row: int
+    lines: tuple[str, ...]
+
+
+class Fix(NamedTuple):
+    title: str
+    edits: tuple[Edit, ...]
+    safe: bool = True  # False for a guess, which a person must choose
+
+
+class Place(NamedTuple):
+    """The `nth` part of a row that has this role in `Line.tokens`; with no role, the whole line."""
+
+    row: int
+    role: str = ""
+    nth: int = 0
+
+
+class Related(NamedTuple):
+    place: Place
+    message: str
+
+
+class Finding(NamedTuple):
+    place: Place
+    code: str
+    message: str
+    severity: Severity = "error"
+    related: tuple[Related, ...] = ()
+    fix: Fix | None = None
+
+
+class Rule(NamedTuple):
+    """The single source of a rule's manual entry and of `nirls explain`."""
+
+    code: str
+    summary: str
+    why: str
+    example: str  # NIR that the rule flags
+    fix: str
+    severity: Severity = "error"

@@ -1,0 +1,1 @@
+"""A pass log as the history of each of its shaders."""

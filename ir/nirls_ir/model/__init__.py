@@ -1,0 +1,1 @@
+"""A dump as functions, blocks and values, built from its parsed lines."""

@@ -1,0 +1,158 @@
+"""A function: its blocks, and where each name is defined and used. Rows count from the dump's start."""
+
+from bisect import bisect_right
+from functools import cached_property
+from typing import NamedTuple
+
+from nirls_ir.model.flow import Flow, Region, flows
+from nirls_ir.model.outline import FunctionOutline, is_mark
+from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax.facts import Fact, plain_fact
+from nirls_ir.syntax.lines import Line, read_line
+
+
+class Block(NamedTuple):
+    number: int  # its place in `Function.blocks`, which is what `preds` and `succs` hold
+    name: str | None  # None if the text has no label for it
+    rows: range  # from its label up to the next block, so with its `if` and any brace that follows
+    preds: list[int]
+    succs: list[int]  # for a branch: if true, if false
+    jump: int | None  # row
+    branch: int | None  # row of the `if` that follows it
+
+
+class Function:
+    def __init__(self, lines: list[Line], outline: FunctionOutline) -> None:
+        self.lines = lines  # of the whole dump
+        self.outline = outline
+        self.rows = range(outline.start, outline.end)
+        head = lines[outline.start].form.node
+        self.name = head.name if isinstance(head, n.Impl) else ""  # a fragment has none
+        inner = [row for row in outline.notable if is_mark(lines[row])]
+        self.marks = [outline.start - (not self.name), *inner, outline.end - outline.closed]
+        self.remarkable = [row for row in outline.notable if not is_mark(lines[row])]
+        # Whether nothing is cut off or elided. What an incomplete function lacks is no error.
+        self.is_complete = outline.closed and not any(
+            isinstance(node := lines[row].form.node, n.Aside) and node.kind == "elision"
+            for row in self.remarkable
+        )
+
+    @cached_property
+    def flow(self) -> Flow:
+        edge = read_line("").form
+        return flows[(edge, *[self.lines[row].form for row in self.marks[1:-1]], edge)]
+
+    @cached_property
+    def has_sound_flow(self) -> bool:
+        """Whether predecessors and dominance can be trusted."""
+        return self.is_complete and not self.has_broken_mark and not self.flow.flaws
+
+    @cached_property
+    def has_broken_mark(self) -> bool:
+        """Whether a line that cannot be read may have been a label, a brace or a jump."""
+        return any(
+            isinstance(line.form.node, n.Broken) and not line.defines and "decl_" not in line.text
+            for line in map(self.lines.__getitem__, self.remarkable)
+        )
+
+    @cached_property
+    def block_starts(self) -> list[int]:
+        """The first row of each block, then the end of the function."""
+        marks, end = self.marks, self.rows.stop
+        return [*(min(marks[each.first] + (each.name is None), end) for each in self.flow.vertices), end]
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        """In the order of the text. The last is the end block, which holds no instruction."""
+        starts, marks = self.block_starts, self.marks
+        return [
+            Block(
+                at,
+                each.name,
+                range(starts[at], starts[at + 1]),
+                each.preds,
+                each.succs,
+                None if each.jump is None else marks[each.jump],
+                None if each.branch is None else marks[each.branch],
+            )
+            for at, each in enumerate(self.flow.vertices)
+        ]
+
+    @cached_property
+    def regions(self) -> list[Region]:
+        """Each pair of braces inside the function, in rows."""
+        return [
+            Region(kind, self.marks[opens], self.marks[closes]) for kind, opens, closes in self.flow.regions
+        ]
+
+    def block_number(self, row: int) -> int:
+        """Of the block that holds a row. Declarations count to the first."""
+        return max(0, bisect_right(self.block_starts, row, hi=len(self.flow.vertices)) - 1)
+
+    def block_at(self, row: int) -> Block:
+        return self.blocks[self.block_number(row)]
+
+    def block_named(self, name: str) -> Block | None:
+        number = self.flow.index_of.get(name)
+        return None if number is None else self.blocks[number]
+
+    @cached_property
+    def definitions(self) -> dict[str, int]:
+        """The first row that defines each value, register and local `&variable`."""
+        lines = self.lines
+        rows = {name: row for row in reversed(self.rows) if (name := lines[row].defines)}
+        for name, (row, _) in self._copied_values.items():
+            rows.setdefault(name, row)
+        return rows
+
+    @cached_property
+    def users(self) -> dict[str, list[int]]:
+        """The rows that use each name, once for each use. A constant deref index is not among them."""
+        users: dict[str, list[int]] = {}
+        for row in self.rows:
+            for name in self.lines[row].uses:
+                users.setdefault(name, []).append(row)
+        return users
+
+    @cached_property
+    def has_few_undefined_names(self) -> bool:
+        """When many names are undefined, lines are missing: it is no use guessing at misspellings."""
+        used = {name for row in self.rows for name in self.lines[row].uses if name[0] != "&"}
+        return len(used - self.definitions.keys()) <= 10
+
+    @cached_property
+    def _copied_values(self) -> dict[str, tuple[int, Fact]]:
+        """A parallel copy is the one instruction that may define several values."""
+        return {
+            dest.name: (row, plain_fact(dest))
+            for row in self.remarkable
+            if isinstance(self.lines[row].form.node, n.ParallelCopy)
+            and isinstance(node := self.lines[row].node, n.ParallelCopy)
+            for dest, _ in node.copies
+            if isinstance(dest, n.Value)
+        }
+
+    def fact(self, name: str) -> Fact | None:
+        """None if the name is undefined, or defined by a line that cannot be read."""
+        if name in self._copied_values:
+            return self._copied_values[name][1]
+        row = self.definitions.get(name)
+        return None if row is None else self.lines[row].fact
+
+    def producer(self, name: str) -> n.Node | None:
+        row = self.definitions.get(name)
+        return None if row is None else self.lines[row].node
+
+    def dominates(self, definition: int, use: int) -> bool:
+        """Whether every path to the row `use` passes the row `definition` first."""
+        above, below = self.block_number(definition), self.block_number(use)
+        if above == below or not self.flow.dominance.is_reachable(below):
+            return definition < use
+        return self.flow.dominance.dominates(above, below)
+
+    def over(self, lines: list[Line]) -> "Function":
+        """This function over lines with the same outline and definitions, keeping what it has worked out."""
+        function = Function.__new__(Function)
+        function.__dict__ = {name: value for name, value in vars(self).copy().items() if name != "users"}
+        function.lines = lines
+        return function

@@ -1,0 +1,214 @@
+"""Where each dump, and each function in it, starts and ends among parsed lines."""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax.lines import Line
+
+_MARKS = (n.Label, n.Edges, n.If, n.Brace, n.Jump)
+_FENCES = ("```", "~~~")
+
+
+class FunctionOutline(NamedTuple):
+    start: int
+    end: int
+    notable: list[int]  # the rows between its braces that matter to its outline
+    closed: bool
+
+    def shifted(self, by: int) -> "FunctionOutline":
+        return FunctionOutline(
+            self.start + by, self.end + by, [row + by for row in self.notable], self.closed
+        )
+
+
+class DumpOutline(NamedTuple):
+    start: int
+    end: int
+    functions: list[FunctionOutline]  # in rows of the dump
+
+
+def is_mark(line: Line) -> bool:
+    return isinstance(line.form.node, _MARKS)
+
+
+def is_header(line: Line) -> bool:
+    node = line.form.node
+    return isinstance(node, n.Field) and node.key == "shader" and node.value.startswith("MESA_SHADER_")
+
+
+def is_unmistakable(line: Line) -> bool:
+    """Whether no prose and no other IR would have such a line."""
+    node = line.form.node
+    if isinstance(node, n.Intrinsic):
+        return bool(node.dest or node.sources or any(name for name, _ in node.indices))
+    if isinstance(node, n.Broken):
+        return node.dest is not None and line.span("error").start > line.text.index("=") + 2
+    kinds = (n.Impl, n.Label, n.If, n.Variable, n.RegisterDecl, n.FunctionDecl)
+    return isinstance(node, kinds) or isinstance(getattr(node, "dest", None), n.Value) or is_header(line)
+
+
+def is_foreign(line: Line) -> bool:
+    """Whether the line is other text rather than NIR with a mistake."""
+    node = line.form.node
+    if isinstance(node, n.Broken):
+        return not node.is_instruction and not (line.uses and line.text.lstrip().startswith("if "))
+    return isinstance(node, n.Field) or (isinstance(node, n.Aside) and node.kind == "member")
+
+
+def find_dumps(lines: list[Line], whole: bool = False) -> list[DumpOutline]:
+    """With `whole`, the lines are known to be exactly one dump."""
+    return _Finder(lines, whole).dumps()
+
+
+class _Finder:
+    def __init__(self, lines: list[Line], whole: bool) -> None:
+        self._lines = lines
+        self._whole = whole
+        self._notable = [row for row, line in enumerate(lines) if line.form.notable]
+
+    def dumps(self) -> list[DumpOutline]:
+        if self._whole:
+            return [self._dump(0)._replace(end=len(self._lines))]
+        dumps: list[DumpOutline] = []
+        row = 0
+        while row < len(self._lines):
+            if is_unmistakable(self._lines[row]):
+                dumps.append(self._dump(self._widened(row, dumps[-1].end if dumps else 0)))
+                row = max(row, dumps[-1].end - 1)
+            row += 1
+        return dumps
+
+    def _widened(self, row: int, limit: int) -> int:
+        """A fragment may open with lines that alone prove nothing, such as `loop {`."""
+        if not self._lines[row].form.in_body:
+            return row
+        while row > limit and (self._lines[row - 1].form.in_body or _is_elision(self._lines[row - 1])):
+            row -= 1
+        return row
+
+    def _dump(self, start: int) -> DumpOutline:
+        lines = self._lines
+        functions: list[FunctionOutline] = []
+        names: set[str] = set()
+        row = end = start
+        in_struct = False
+        while row < len(lines):
+            line = lines[row]
+            node = line.form.node
+            if row > start and not self._whole and self._is_past_dump(row, functions, names):
+                break
+            if in_struct and isinstance(node, n.Brace):
+                in_struct = False
+            elif isinstance(node, n.Impl) or line.form.in_body:
+                functions.append(self._function(row))
+                names.add(node.name if isinstance(node, n.Impl) else "")
+                row = end = functions[-1].end
+                continue
+            elif isinstance(node, n.Aside) and node.kind == "struct":
+                in_struct = True
+            row += 1
+            if not isinstance(node, (n.Blank, n.Broken)) or line.form.note:
+                end = row
+        return DumpOutline(start, end, [each.shifted(-start) for each in functions] if start else functions)
+
+    def _is_past_dump(self, row: int, functions: list[FunctionOutline], names: set[str]) -> bool:
+        line = self._lines[row]
+        node = line.form.node
+        if isinstance(node, n.Impl):
+            return node.name in names or "" in names
+        if isinstance(node, n.FunctionDecl):
+            return node.name in names
+        if isinstance(node, n.Blank) or (isinstance(node, n.Aside) and node.kind == "remark"):
+            return False
+        if functions or is_header(line):
+            return True
+        # A mistake among the declarations is part of the dump if more of them follow.
+        return (
+            isinstance(node, n.Broken)
+            and is_foreign(line)
+            and (_is_fence(line) or all(_is_filler(other) for other in self._lines[row + 1 : row + 4]))
+        )
+
+    def _function(self, start: int) -> FunctionOutline:
+        first = bisect_left(self._notable, start)
+        if isinstance(self._lines[start].form.node, n.Impl):
+            first += 1
+            if (last := self._closing_brace(first)) is not None:
+                return FunctionOutline(start, self._notable[last] + 1, self._notable[first:last], True)
+        end = self._end_of_fragment(start)
+        return FunctionOutline(start, end, self._notable[first : bisect_left(self._notable, end)], False)
+
+    def _closing_brace(self, first: int) -> int | None:
+        """Where a function ends. A brace too many or too few inside it does not move that place."""
+        lines, notable = self._lines, self._notable
+        depth = 0
+        for at in range(first, len(notable)):
+            node = lines[notable[at]].form.node
+            if isinstance(node, n.If):
+                depth += 1
+            elif isinstance(node, n.Brace):
+                if node.kind == "loop":
+                    depth += 1
+                elif node.kind == "close":
+                    if (depth <= 0 or self._is_end_block(at - 1, first)) and not self._goes_on(at):
+                        return at
+                    depth -= 1
+            elif isinstance(node, (n.Impl, n.FunctionDecl, n.Field)) or (
+                isinstance(node, n.Broken) and _is_fence(lines[notable[at]])
+            ):
+                break
+        return None
+
+    def _is_end_block(self, at: int, first: int) -> bool:
+        """Only the end block has no `preds`, and no brace between it and the block before."""
+        if at <= first:
+            return False
+        label, before = (self._lines[self._notable[each]].form.node for each in (at, at - 1))
+        return (
+            isinstance(label, n.Label) and not label.edges and isinstance(before, (n.Edges, n.Label, n.Jump))
+        )
+
+    def _goes_on(self, at: int) -> bool:
+        """Whether a block or another brace directly follows this closing brace."""
+        if at + 1 == len(self._notable):
+            return False
+        row, following = self._notable[at : at + 2]
+        node = self._lines[following].form.node
+        adjacent = following == row + 1
+        return adjacent and (
+            isinstance(node, n.Label) or (isinstance(node, n.Brace) and self._goes_on_after(at))
+        )
+
+    def _goes_on_after(self, at: int) -> bool:
+        following = self._notable[at + 2 : at + 3]
+        return any(isinstance(self._lines[row].form.node, n.Label) for row in following)
+
+    def _end_of_fragment(self, start: int) -> int:
+        """A fragment runs until other text, or until it defines a value again."""
+        lines = self._lines
+        bare = not isinstance(lines[start].form.node, n.Impl) and not self._whole
+        defined = {lines[start].defines, None}
+        end = start + 1
+        for row in range(start + 1, len(lines)):
+            line = lines[row]
+            if isinstance(line.form.node, (n.Impl, n.FunctionDecl)) or (is_foreign(line) and not self._whole):
+                break
+            if bare and line.defines and line.defines in defined:
+                break
+            defined.add(line.defines)
+            if line.text.strip():
+                end = row + 1
+        return end
+
+
+def _is_elision(line: Line) -> bool:
+    return isinstance(line.form.node, n.Aside) and line.form.node.kind == "elision"
+
+
+def _is_fence(line: Line) -> bool:
+    return line.text.lstrip().startswith(_FENCES)
+
+
+def _is_filler(line: Line) -> bool:
+    return isinstance(line.form.node, (n.Blank, n.Broken)) or line.form.in_body

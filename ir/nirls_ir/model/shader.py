@@ -1,0 +1,192 @@
+"""One parsed dump. It is immutable, and does not know where in a file it stands."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+from nirls_ir.findings import Edit, Place
+from nirls_ir.model.function import Function
+from nirls_ir.model.outline import FunctionOutline, find_dumps
+from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax.facts import Fact
+from nirls_ir.syntax.lines import Line, Span, read_line
+from nirls_ir.text import rows as raw
+
+
+class Shader:
+    def __init__(
+        self, lines: list[Line], outlines: list[FunctionOutline], rows: Callable[[], list[str]]
+    ) -> None:
+        self.lines = lines
+        self._rows = rows
+        for outline in outlines:
+            _read_past_debug_names(lines, outline)
+        self.functions = [Function(lines, outline) for outline in outlines]
+
+    @cached_property
+    def rows(self) -> list[str]:
+        """Each line as the file has it: with its prefix, colour codes and line end."""
+        return self._rows()
+
+    @property
+    def code(self) -> str:
+        """The dump free of prefixes, colour codes and common indentation."""
+        indent = self.lines[0].span().start
+        texts = (line.text for line in self.lines)
+        return "".join(f"{(text if text[:indent].strip() else text[indent:]).rstrip()}\n" for text in texts)
+
+    # ---- Declarations
+
+    @cached_property
+    def outer_rows(self) -> list[int]:
+        """The rows outside every function."""
+        ends = [0, *(function.rows.stop for function in self.functions)]
+        starts = [*(function.rows.start for function in self.functions), len(self.lines)]
+        return [row for end, start in zip(ends, starts, strict=True) for row in range(end, start)]
+
+    @cached_property
+    def header(self) -> dict[str, str]:
+        nodes = (self.lines[row].form.node for row in reversed(self.outer_rows))
+        return {node.key: node.value for node in nodes if isinstance(node, n.Field)}
+
+    @property
+    def stage(self) -> str | None:
+        """`MESA_SHADER_FRAGMENT`, say."""
+        return self.header.get("shader")
+
+    @cached_property
+    def globals(self) -> dict[str, int]:
+        """The row that declares each `&variable` outside the functions."""
+        return {name: row for row in self.outer_rows if (name := self.lines[row].defines)}
+
+    @cached_property
+    def declarations(self) -> dict[str, int]:
+        """The row of each `decl_function`."""
+        nodes = ((row, self.lines[row].form.node) for row in self.outer_rows)
+        return {node.name: row for row, node in nodes if isinstance(node, n.FunctionDecl)}
+
+    def declaration(self, function: str) -> n.FunctionDecl | None:
+        node = self.lines[self.declarations[function]].node if function in self.declarations else None
+        return node if isinstance(node, n.FunctionDecl) else None
+
+    def is_overloaded(self, function: str) -> bool:
+        nodes = (self.lines[row].form.node for row in self.outer_rows)
+        return sum(isinstance(node, n.FunctionDecl) and node.name == function for node in nodes) > 1
+
+    @cached_property
+    def prints_float_controls(self) -> bool:
+        """Whether some instruction has `// exact` or `// preserve:…`, as Mesa 26 prints them."""
+        return any(getattr(form.node, "controls", None) for form in {line.form for line in self.lines})
+
+    @cached_property
+    def is_old_dialect(self) -> bool:
+        """Whether it is written as before Mesa 23.2: `vec4 32 ssa_1`, `block_0`."""
+        for function in self.functions:
+            for line in map(self.lines.__getitem__, function.rows):
+                if isinstance(line.form.node, n.Label):
+                    return line.form.node.name.startswith("block_")
+                if line.form.in_body and (name := line.defines or next(iter(line.uses), None)):
+                    return not name.startswith("%")
+        return False
+
+    # ---- Look-ups
+
+    def function_at(self, row: int) -> Function | None:
+        at = bisect_right(self.functions, row, key=lambda function: function.rows.start)
+        return self.functions[at - 1] if at and row in self.functions[at - 1].rows else None
+
+    def function_named(self, name: str) -> Function | None:
+        return next((function for function in self.functions if function.name == name), None)
+
+    def definition(self, function: Function, name: str) -> int | None:
+        """The row that defines a value, a register or a `&variable`, as `function` sees it."""
+        return function.definitions.get(name, self.globals.get(name))
+
+    def fact(self, function: Function, name: str) -> Fact | None:
+        if name in self.globals and name not in function.definitions:
+            return self.lines[self.globals[name]].fact
+        return function.fact(name)
+
+    # ---- Between code and the file's text
+
+    def column(self, row: int, column: int) -> int:
+        """The file's column for a column of the code."""
+        return raw.file_column(self.rows[row], self.lines[row].text, column)
+
+    def code_column(self, row: int, column: int) -> int:
+        """The code's column for a column of the file. Negative inside the prefix."""
+        return raw.code_column(self.rows[row], self.lines[row].text, column)
+
+    def file_span(self, row: int, span: Span) -> Span:
+        start = self.column(row, span.start)
+        return Span(start, self.column(row, span.end - 1) + 1 if span.end > span.start else start)
+
+    def span(self, place: Place) -> Span:
+        """In the file's columns."""
+        return self.file_span(place.row, self.lines[place.row].span(place.role, place.nth))
+
+    def render(self, edit: Edit) -> list[str]:
+        """The rows that take the place of the edit's row, each in that row's prefix, colour and line end."""
+        row, old = self.rows[edit.row], self.lines[edit.row].text
+        fallback_end = raw.line_end(self.rows[0]) or "\n"
+        rendered = [row if code == old else raw.with_code(row, old, code) for code in edit.lines]
+        return [each if raw.line_end(each) else each + fallback_end for each in rendered[:-1]] + rendered[-1:]
+
+    # ---- New versions
+
+    def apply(self, edits: Iterable[Edit]) -> "Shader":
+        """The dump after edits to distinct rows."""
+        lines: list[Line] = []
+        rows: list[str] = []
+        done = 0
+        for edit in sorted(edits):
+            rendered = self.render(edit)
+            lines += self.lines[done : edit.row]
+            lines += [read_line(raw.padded_like(self.lines[edit.row].text, code)) for code in edit.lines]
+            rows += self.rows[done : edit.row] + rendered
+            done = edit.row + 1
+        lines += self.lines[done:]
+        rows += self.rows[done:]
+        return Shader(lines, find_dumps(lines, whole=True)[0].functions, lambda: rows)
+
+    def with_instruction(self, row: int, line: Line, rows: list[str]) -> "Shader | None":
+        """The dump with one instruction replaced, if that leaves its outline and its definitions alone."""
+        old, function = self.lines[row], self.function_at(row)
+        if function is None or not function.is_complete or line.defines != old.defines:
+            return None
+        if not (_is_replaceable(old) and _is_replaceable(line)) or any(
+            map(_has_debug_name, self._remarkable)
+        ):
+            return None
+        shader = Shader.__new__(Shader)
+        shader.__dict__ = {
+            name: value for name, value in vars(self).copy().items() if name != "prints_float_controls"
+        }
+        shader.lines = lines = self.lines.copy()
+        lines[row] = line
+        shader.rows = rows
+        shader._rows = lambda: rows
+        shader.functions = [each.over(lines) for each in self.functions]
+        return shader
+
+    @property
+    def _remarkable(self) -> list[Line]:
+        return [self.lines[row] for function in self.functions for row in function.remarkable]
+
+
+def _is_replaceable(line: Line) -> bool:
+    return line.form.in_body and not line.form.notable
+
+
+def _has_debug_name(line: Line) -> bool:
+    dest = getattr(line.form.node, "dest", None)
+    return isinstance(dest, n.Value) and bool(dest.debug_name)
+
+
+def _read_past_debug_names(lines: list[Line], outline: FunctionOutline) -> None:
+    named = [lines[row] for row in outline.notable if lines[row].defines and _has_debug_name(lines[row])]
+    names = {dest.name: dest.debug_name for line in named if (dest := getattr(line.node, "dest", None))}
+    if names:
+        for row in range(outline.start, outline.end):
+            if not names.keys().isdisjoint(lines[row].uses):
+                lines[row] = lines[row].past_debug_names(names)

@@ -1,0 +1,1 @@
+"""One line of NIR: its grammar, and what it parses to."""

@@ -1,0 +1,244 @@
+"""What a line says. Nodes are immutable and know no position, so dumps and versions share them.
+
+They are named tuples because those are the cheapest to import and to build. Tell them apart with
+`isinstance` or `match`, never with `==`.
+"""
+
+from typing import NamedTuple
+
+CHANNELS = {letter: at for letters in ("xyzw", "abcdefghijklmnop") for at, letter in enumerate(letters)}
+NO_SUCH_CHANNEL = 16
+
+# ---- Operands
+
+
+class Value(NamedTuple):
+    """An SSA definition."""
+
+    name: str
+    bits: int
+    width: int = 1
+    divergence: str = ""  # "con", "div", or nothing
+    debug_name: str = ""
+
+
+class Element(NamedTuple):
+    """The subscript of an old register array: `[offset + indirect]`."""
+
+    offset: int
+    indirect: str | None = None
+
+
+class Register(NamedTuple):
+    """An old register as a destination."""
+
+    name: str
+    element: Element | None = None
+    mask: tuple[int, ...] | None = None  # None writes every channel
+
+
+class Source(NamedTuple):
+    """A use of a value or of an old register."""
+
+    name: str
+    swizzle: tuple[int, ...] | None = None  # None reads every channel in order
+    negate: bool = False
+    absolute: bool = False
+    element: Element | None = None
+    inline: tuple[str, ...] | None = None  # the constant as printed beside the name
+
+
+Dest = Value | Register
+
+# ---- Instructions. Each has `dest` and `sources`.
+
+
+class Alu(NamedTuple):
+    dest: Dest
+    op: str
+    sources: tuple[Source, ...]
+    exact: bool = False  # spelt `!`; Mesa 26 puts it in `controls`
+    flags: tuple[str, ...] = ()  # sat, nsw, nuw
+    controls: tuple[str, ...] = ()  # exact, no-contract, no-reassoc, no-transform, sz, inf, nan
+
+
+class Constant(NamedTuple):
+    dest: Value
+    values: tuple[int, ...]
+    readings: tuple[tuple[str, ...], ...] = ()  # for each channel, its other printed forms
+    sources: tuple[()] = ()
+
+
+class Undefined(NamedTuple):
+    dest: Value
+    sources: tuple[()] = ()
+
+
+class Intrinsic(NamedTuple):
+    dest: Dest | None
+    op: str
+    sources: tuple[Source, ...]
+    indices: tuple[tuple[str, str], ...] = ()  # under the op-info table's names; "" if unnamed
+    positional: tuple[int, ...] = ()  # the bare numbers of Mesa 21 and older
+    variables: tuple[str, ...] = ()  # before derefs were instructions
+
+    def named(self, name: str) -> str | None:
+        """The printed value of an index."""
+        for key, value in self.indices:
+            if key == name:
+                return value
+        return None
+
+    def number(self, name: str) -> int | None:
+        value = self.named(name)
+        return int(value) if value and len(value) < 22 and value.removeprefix("-").isdecimal() else None
+
+
+class Texture(NamedTuple):
+    dest: Dest
+    op: str
+    sources: tuple[Source, ...]
+    roles: tuple[str, ...]  # one for each source: coord, lod, texture_deref…
+    type: str | None  # float32, int…; Mesa 19 prints none
+    fields: tuple[tuple[str, str], ...]  # ("texture", "3"), ("", "sparse"), ("", "2D")
+
+
+class Deref(NamedTuple):
+    dest: Dest
+    kind: str  # var, array, wildcard, ptr_as_array, struct, cast
+    sources: tuple[Source, ...]  # the parent, then an index that is not constant
+    modes: tuple[str, ...]
+    type: str
+    name: str = ""  # of the variable or the member
+    subscript: int | None = None  # Mesa prints a constant index without the name of its value
+    indices: tuple[tuple[str, str], ...] = ()  # a cast's stride and alignment
+
+
+class Phi(NamedTuple):
+    dest: Dest
+    sources: tuple[Source, ...]
+    blocks: tuple[str, ...]
+
+
+class Call(NamedTuple):
+    op: str  # call, cmat_call_reduce…
+    callee: str
+    sources: tuple[Source, ...]  # an indirect callee comes first
+    indirect: bool = False
+    dest: None = None
+
+
+class Jump(NamedTuple):
+    op: str  # break, continue, return, halt, goto
+    sources: tuple[Source, ...] = ()
+    targets: tuple[str, ...] = ()  # of a conditional goto: if true, if false
+    dest: None = None
+
+
+class Handle(NamedTuple):
+    """`*%3` in a parallel copy: the register that a `decl_reg` value stands for."""
+
+    source: Source
+
+
+class ParallelCopy(NamedTuple):
+    copies: tuple[tuple[Dest | Handle, Source | Handle], ...]
+    sources: tuple[Source, ...]  # every value named, handles included
+    dest: None = None
+
+
+Instruction = Alu | Constant | Undefined | Intrinsic | Texture | Deref | Phi | Call | Jump | ParallelCopy
+
+# ---- Control flow
+
+
+class Impl(NamedTuple):
+    name: str
+
+
+class Edges(NamedTuple):
+    """A `preds` or `succs` comment. None where the line says nothing."""
+
+    preds: tuple[str, ...] | None
+    succs: tuple[str, ...] | None
+
+
+class Label(NamedTuple):
+    name: str
+    edges: Edges | None = None
+    divergence: str = ""
+
+
+class If(NamedTuple):
+    sources: tuple[Source]
+
+
+class Brace(NamedTuple):
+    kind: str  # else, loop, continue, close
+
+
+# ---- Declarations
+
+
+class Field(NamedTuple):
+    key: str
+    value: str
+
+
+class Variable(NamedTuple):
+    name: str
+    mode: str  # "" for a temporary
+    type: str
+    qualifiers: tuple[str, ...]
+    location: tuple[str, ...] = ()  # slot with its channels, driver location, binding
+    initializer: str | None = None
+
+
+class RegisterDecl(NamedTuple):
+    name: str
+    bits: int
+    width: int
+    length: int  # 0 unless an array
+
+
+class Parameter(NamedTuple):
+    bits: int
+    width: int
+    name: str
+
+
+class FunctionDecl(NamedTuple):
+    name: str
+    arity: int | None
+    parameters: tuple[Parameter, ...] | None  # printed since Mesa 25
+    attributes: tuple[str, ...] = ()  # entrypoint, inline…
+
+
+class Aside(NamedTuple):
+    """A line that declares nothing that instructions refer to."""
+
+    kind: str  # preamble, struct, member, remark, elision
+    text: str
+
+
+class Blank(NamedTuple):
+    """An empty line, a comment, or one of Mesa's `error:` notes."""
+
+
+class Broken(NamedTuple):
+    """A line that the grammar refuses."""
+
+    dest: Value | None = None  # if the line is sound up to its `=`
+    is_instruction: bool = False  # so it cannot have been a label, a brace or a jump
+
+
+Declaration = Field | Variable | RegisterDecl | FunctionDecl | Aside
+Node = Instruction | Impl | Edges | Label | If | Brace | Declaration | Blank | Broken
+
+
+class Statement(NamedTuple):
+    """A whole line."""
+
+    node: Node
+    comment: str = ""  # with its `//`
+    note: str = ""  # what Mesa's validator wrote after `error:`

@@ -1,0 +1,1 @@
+"""Where the dumps are in a text, whatever surrounds them."""

@@ -1,0 +1,163 @@
+"""A whole text, indexed by dump. It is immutable: an edit gives a new one that shares the rest."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Mapping
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from nirls_ir.model.shader import Shader
+from nirls_ir.text.margins import without_margin
+from nirls_ir.text.rows import count_line_ends, line_end, visible
+from nirls_ir.text.section import HEADER, Section, split_sections
+
+_FAILURE = re.compile(r"NIR validation failed (?:after|in) (\w+)\s*\n.*\berrors:\s*$")
+_PASS_NAME = re.compile(r"\s*([A-Za-z_]\w*)(?: \(finished\))?\s*")
+
+
+class Position(NamedTuple):
+    row: int
+    column: int  # in characters
+
+
+class Identity(NamedTuple):
+    """What a header says about which shader it is, as far as its release prints it."""
+
+    stage: str | None
+    name: str | None
+    source_hash: str | None
+
+
+class Dump(NamedTuple):
+    """A dump's place in a document."""
+
+    section: Section
+    nth: int  # among the dumps of its section
+    section_row: int
+    above: Section | None
+
+    @property
+    def shader(self) -> Shader:
+        """Parsed on first use."""
+        return self.section.found[self.nth].shader
+
+    @property
+    def rows(self) -> range:
+        extent = self.section.extents[self.nth]
+        return range(self.section_row + extent.start, self.section_row + extent.stop)
+
+    @property
+    def row(self) -> int:
+        """Add it to a row of `shader` to get a row of the document."""
+        return self.rows.start
+
+    @property
+    def is_headed(self) -> bool:
+        return self.section.headed and self.nth == 0
+
+    @property
+    def identity(self) -> Identity:
+        fields = self.section.fields if self.is_headed else {}
+        source_hash = fields.get("source_blake3") or fields.get("source_sha1")
+        return Identity(fields.get("shader"), fields.get("name"), source_hash)
+
+    @property
+    def label(self) -> str | None:
+        """The name of the pass printed above it."""
+        if not self.is_headed or self.above is None:
+            return None
+        rows = visible(self.above.text[-1000:]).split("\n")[-3:-1]
+        rows = [without_margin(self.section.margin, row) for row in rows]
+        found = _FAILURE.search("\n".join(rows)) or (rows and _PASS_NAME.fullmatch(rows[-1]))
+        return found[1] if found else None
+
+
+class Document:
+    def __init__(self, text: str | list[Section]) -> None:
+        self.sections = split_sections(text) if isinstance(text, str) else text
+
+    @property
+    def text(self) -> str:
+        return "".join(section.text for section in self.sections)
+
+    @cached_property
+    def section_rows(self) -> list[int]:
+        """The first row of each section, then the last row of the text."""
+        return [0, *accumulate(section.line_ends for section in self.sections)]
+
+    @property
+    def row_count(self) -> int:
+        """As an editor counts: a final line end starts one more, empty row."""
+        return self.section_rows[-1] + 1
+
+    def section_number(self, row: int) -> int:
+        return max(0, bisect_right(self.section_rows, row, hi=len(self.sections)) - 1)
+
+    def row(self, row: int) -> str:
+        """A line with its end. Empty past the end of the text."""
+        number = self.section_number(row)
+        rows, at = self.sections[number].rows, row - self.section_rows[number]
+        return rows[at] if 0 <= at < len(rows) else ""
+
+    # ---- Dumps
+
+    def dumps_in(self, number: int) -> list[Dump]:
+        section, above = self.sections[number], self.sections[number - 1] if number else None
+        return [Dump(section, nth, self.section_rows[number], above) for nth in range(len(section.extents))]
+
+    @cached_property
+    def dumps(self) -> list[Dump]:
+        return [dump for number in range(len(self.sections)) for dump in self.dumps_in(number)]
+
+    def dump_at(self, row: int) -> Dump | None:
+        """Looks at one section only, so it is quick in any log."""
+        return next((dump for dump in self.dumps_in(self.section_number(row)) if row in dump.rows), None)
+
+    # ---- New versions
+
+    def edited(self, start: Position, end: Position, text: str) -> "Document":
+        """With a range replaced. Positions past the end of a line or of the text are moved back to it."""
+        start, end = sorted((self._clamped(start), self._clamped(end)))
+        first, last = self.section_number(start.row), self.section_number(end.row)
+        old = self.row(start.row)
+        new = old[: start.column] + text + self.row(end.row)[end.column :]
+        offset = start.row - self.section_rows[first]
+        if (
+            start.row == end.row
+            and old
+            and not count_line_ends(text)
+            and HEADER not in old + new
+            and new != "\n"
+        ):
+            document = self._spliced(first, first + 1, [self.sections[first].with_row(offset, new)])
+            document.section_rows = self.section_rows
+            return document
+        above = "".join(self.sections[first].rows[:offset])
+        below = "".join(self.sections[last].rows[end.row - self.section_rows[last] + 1 :])
+        sections = split_sections(above + new + below)
+        if first and not (sections[0].headed and offset):  # the header went, or may have moved
+            first -= 1
+            sections = split_sections(self.sections[first].text + above + new + below)
+        return self._spliced(first, last + 1, sections)
+
+    def with_shaders(self, shaders: Mapping[Dump, Shader]) -> "Document":
+        """With some dumps replaced by new versions of them."""
+        texts: dict[Section, list[str]] = {}
+        for dump in sorted(shaders, key=lambda dump: dump.row, reverse=True):
+            extent = dump.section.extents[dump.nth]
+            if dump.section not in texts:
+                texts[dump.section] = dump.section.rows.copy()
+            texts[dump.section][extent.start : extent.stop] = shaders[dump].rows
+        return Document(
+            [Section("".join(texts[each]), each.headed) if each in texts else each for each in self.sections]
+        )
+
+    def _clamped(self, position: Position) -> Position:
+        row = max(0, min(position.row, self.row_count - 1))
+        text = self.row(row)
+        length = len(text) - len(line_end(text))
+        return Position(row, length if position.row > row else max(0, min(position.column, length)))
+
+    def _spliced(self, start: int, stop: int, sections: list[Section]) -> "Document":
+        return Document(self.sections[:start] + sections + self.sections[stop:])
