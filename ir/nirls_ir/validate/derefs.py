@@ -1,0 +1,172 @@
+"""Deref chains, and the loads, stores and copies that go through them."""
+
+from collections.abc import Iterator
+
+from nirls_ir.glsl_types import Array, Numeric, Opaque, describe_type, same_type
+from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax.facts import Fact, size_text
+from nirls_ir.validate.site import Fault, Site, wrong_width
+
+_READ_ONLY_MODES = {"shader_in", "uniform", "system", "constant", "ubo"}
+_GENERIC_MODES = {"shader_temp", "function_temp", "shared", "global", "generic"}
+_TEMPORARY_MODES = {"shader_temp", "function_temp", "local", "global"}  # the last two until 2019
+
+
+def check_deref(node: n.Deref, site: Site) -> Iterator[Fault]:
+    if node.kind == "var":
+        yield from _check_variable(node, site)
+        return
+    parent = site.fact(node.sources[0].name)
+    if node.kind == "cast":
+        yield from _check_cast(node, parent)
+    elif parent and (result := site.dest_fact(node.dest)):
+        yield from _check_link(node, parent, result, site)
+
+
+def check_alignment(multiple: int, offset: int, role: str, nth: int) -> Iterator[Fault]:
+    if multiple.bit_count() != 1:
+        yield Fault("intrinsic-index", f"align_mul is {multiple}; make it a power of two", role, nth)
+    elif not 0 <= offset < multiple:
+        yield Fault("intrinsic-index", f"align_offset is {offset}; make it less than align_mul", role, nth)
+
+
+def _modes(modes: tuple[str, ...]) -> str:
+    return "|".join(modes)
+
+
+def _check_variable(node: n.Deref, site: Site) -> Iterator[Fault]:
+    name = f"&{node.name}"
+    variable = site.fact(name)
+    if variable is None:  # real logs deref variables that the dump no longer declares
+        return
+    declared = variable.modes[0]
+    if node.modes != (declared,) and (declared or not _TEMPORARY_MODES.issuperset(node.modes)):
+        message = f"`{node.name}` is declared as {declared or 'a temporary'}, not as {_modes(node.modes)}"
+        yield Fault("deref", message, "modes", 0, (name, node.dest.name))
+    if not same_type(node.type, variable.type):
+        message = f"`{node.name}` is declared as {variable.type}, not as {node.type}"
+        yield Fault("deref", message, "type", 0, (name, node.dest.name))
+
+
+def _check_cast(node: n.Deref, parent: Fact | None) -> Iterator[Fault]:
+    suspects = (node.sources[0].name, node.dest.name)
+    if len(node.modes) > 1 and not _GENERIC_MODES.issuperset(node.modes):
+        yield Fault("deref", "only a generic pointer may have several modes", "modes", 0, suspects[1:])
+    if (
+        parent
+        and parent.is_deref
+        and "heap" not in parent.modes[0]
+        and set(node.modes).isdisjoint(parent.modes)
+    ):
+        message = f"a cast cannot turn {_modes(parent.modes)} memory into {_modes(node.modes)}"
+        # Before Mesa 21 it could, and casts had no alignment.
+        if len(node.indices) > 1:
+            yield Fault("deref", message, "modes", 0, suspects)
+    numbers = {name: int(value) for name, value in node.indices if value.isdecimal() and len(value) < 20}
+    if numbers.get("align_mul") or numbers.get("align_offset"):
+        yield from check_alignment(numbers.get("align_mul", 0), numbers.get("align_offset", 0), "", 0)
+
+
+def _check_link(node: n.Deref, parent: Fact, result: Fact, site: Site) -> Iterator[Fault]:
+    name, own = node.sources[0].name, node.dest.name
+    if not parent.is_deref:
+        if parent.kind != "register":
+            yield Fault(
+                "deref", f"{name} is not a deref; a chain starts with `deref_var` or `deref_cast`", "source"
+            )
+        return
+    if (result.bits, result.width) != (parent.bits, parent.width):
+        message = (
+            f"a deref has the size of its parent, but {own} is {result.size} and {name} is {parent.size}"
+        )
+        yield Fault(
+            "bit-size" if result.bits != parent.bits else "component-count", message, "dest", 0, (own, name)
+        )
+    if node.modes != parent.modes:
+        message = f"a deref keeps the mode of its parent, which is {_modes(parent.modes)} for {name}"
+        yield Fault("deref", message, "modes", 0, (own, name))
+    if problem := _type_problem(node, parent):
+        yield Fault("deref", f"{name} points to {parent.type}, {problem}", "type", 0, (own, name))
+    if len(node.sources) > 1 and (index := site.fact(node.sources[1].name)):
+        source = node.sources[1]
+        if index.width != 1:
+            yield wrong_width("an array index", source, 1, index, "1 component")
+        if index.bits != result.bits:
+            message = (
+                f"an array index has the {result.bits} bits of its deref, but {source.name} is {index.size}"
+            )
+            yield Fault("bit-size", message, "source", 1, (source.name, own))
+
+
+def _type_problem(node: n.Deref, parent: Fact) -> str | None:
+    whole = describe_type(parent.type)
+    if node.kind == "ptr_as_array":
+        is_pointer = parent.kind in ("deref_array", "deref_ptr_as_array", "deref_cast")
+        return None if is_pointer else "but only a cast or an array element can be indexed as a pointer"
+    if node.kind == "struct":
+        # A struct may be called `sampler` or `image`.
+        return "which has no members" if isinstance(whole, (Numeric, Array)) else None
+    if isinstance(whole, Array):
+        return None if same_type(whole.element, node.type) else f"whose elements are {whole.element}"
+    if isinstance(whole, Numeric) and (whole.columns > 1 or whole.width > 1):
+        element = whole._replace(columns=1) if whole.columns > 1 else whole._replace(width=1)
+        return None if describe_type(node.type) == element else f"whose elements are not {node.type}"
+    # An unknown name may be a vector or matrix type from a newer Mesa.
+    is_single = isinstance(whole, (Numeric, Opaque)) or not ("vec" in parent.type or "mat" in parent.type)
+    return "which has no elements" if is_single else None
+
+
+def _pointer(node: n.Intrinsic, nth: int, site: Site, written: bool = False) -> Iterator[Fault]:
+    name = node.sources[nth].name
+    fact = site.fact(name)
+    if fact and not fact.is_deref and fact.kind != "register":
+        yield Fault("deref", f"`{node.op}` needs a deref here, which {name} is not", "source", nth)
+    elif fact and written and not _READ_ONLY_MODES.isdisjoint(fact.modes):
+        yield Fault(
+            "deref",
+            f"{name} points to {_modes(fact.modes)} memory, which is read-only",
+            "source",
+            nth,
+            (name,),
+        )
+
+
+def _matches_pointee(node: n.Intrinsic, name: str, value: Fact | None, site: Site) -> Iterator[Fault]:
+    pointer = node.sources[0].name
+    fact = site.fact(pointer)
+    if fact is None or value is None or not fact.is_deref:
+        return
+    pointee = describe_type(fact.type)
+    role, nth = ("dest", 0) if node.dest else ("source", 1)
+    if isinstance(pointee, Array) or (isinstance(pointee, Numeric) and pointee.columns > 1):
+        message = f"`{node.op}` moves a scalar or a vector, but {pointer} points to {fact.type}"
+        yield Fault("deref", f"{message}; deref an element first", "source", 0, (pointer,))
+    elif isinstance(pointee, Numeric):
+        fits = value.bits == pointee.bits or (pointee.base == "bool" and value.bits == 32)
+        if not fits or value.width != pointee.width:
+            message = f"{pointer} points to {fact.type}, which is {size_text(pointee.bits, pointee.width)}, "
+            code = "component-count" if fits else "bit-size"
+            yield Fault(code, f"{message}but {name} is {value.size}", role, nth, (name, pointer))
+
+
+def check_load(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
+    yield from _pointer(node, 0, site)
+    if node.dest:
+        yield from _matches_pointee(node, node.dest.name, site.dest_fact(node.dest), site)
+
+
+def check_store(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
+    yield from _pointer(node, 0, site, written=True)
+    yield from _matches_pointee(node, node.sources[1].name, site.fact(node.sources[1].name), site)
+
+
+def check_copy(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
+    yield from _pointer(node, 0, site, written=True)
+    yield from _pointer(node, 1, site)
+    names = node.sources[0].name, node.sources[1].name
+    target, origin = map(site.fact, names)
+    if target and origin and target.is_deref and origin.is_deref and not same_type(target.type, origin.type):
+        message = (
+            f"a copy needs one type, but {names[0]} points to {target.type} and {names[1]} to {origin.type}"
+        )
+        yield Fault("deref", message, "source", 1, names)

@@ -1,0 +1,59 @@
+"""Everything that can be wrong with one line, given the facts of the names that it uses."""
+
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import Any
+
+from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax.lines import Line
+from nirls_ir.validate.alu import check_alu
+from nirls_ir.validate.calls import check_call, check_condition, check_phi_sizes
+from nirls_ir.validate.derefs import check_deref
+from nirls_ir.validate.intrinsics import check_intrinsic
+from nirls_ir.validate.operands import check_constant, check_inline_constants, check_operands, check_size
+from nirls_ir.validate.site import Fault, Site
+from nirls_ir.validate.textures import check_texture
+
+
+def _nothing_more(node: n.Node, site: Site) -> Iterator[Fault]:
+    return iter(())
+
+
+_CHECK_OF_KIND: dict[type, Callable[[Any, Site], Iterator[Fault]]] = {
+    n.Alu: check_alu,
+    n.Constant: check_constant,
+    n.Intrinsic: check_intrinsic,
+    n.Texture: check_texture,
+    n.Deref: check_deref,
+    n.Phi: check_phi_sizes,
+    n.Call: check_call,
+    n.If: check_condition,
+    n.Jump: check_condition,
+    n.Undefined: _nothing_more,
+    n.ParallelCopy: _nothing_more,
+}
+
+
+def check_line(site: Site) -> Fault | None:
+    """The first fault only: later ones tend to follow from it, and later checks rely on the earlier."""
+    node: Any = site.line.node
+    if check := _CHECK_OF_KIND.get(type(node)):
+        return next(
+            chain(check_operands(node, site), check(node, site), check_inline_constants(node, site)), None
+        )
+    if isinstance(node, n.Broken):
+        return syntax_fault(site.line)
+    if isinstance(node, n.RegisterDecl):
+        return next(check_size(node.name, node.bits, node.width), None)
+    if isinstance(node, n.Field) or (isinstance(node, n.Aside) and node.kind in ("struct", "member")):
+        return Fault("syntax", "expected an instruction, a block or a brace")
+    return None
+
+
+def syntax_fault(line: Line) -> Fault:
+    start, end = line.span("error")
+    found = line.text[start:end]
+    if line.span("error") == line.span():
+        return Fault("syntax", f"expected {line.expected}", "error")
+    found = f"`{found[:30]}`" if found else "the end of the line"
+    return Fault("syntax", f"expected {line.expected}, found {found}", "error")

@@ -1,0 +1,107 @@
+"""What a check may know about the surroundings of one line, and what it may say."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from nirls_ir.findings import Related, Severity
+from nirls_ir.model.function import Function
+from nirls_ir.model.shader import Shader
+from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax.facts import Fact, plain_fact
+from nirls_ir.syntax.lines import Line
+
+
+class Repair(NamedTuple):
+    title: str
+    code: str | None  # the whole line; None removes it
+    safe: bool = True
+
+
+class Fault(NamedTuple):
+    """A finding, before it has a row and before those with one cause are merged."""
+
+    code: str
+    message: str
+    role: str = ""
+    nth: int = 0
+    # The names whose definition could be the real mistake. Faults that share one are one finding.
+    suspects: tuple[str, ...] = ()
+    severity: Severity = "error"
+    repair: Repair | None = None
+    related: tuple[Related, ...] = ()
+
+
+class Site:
+    """A check that looks only at facts holds for every line of the same form with the same facts."""
+
+    __slots__ = ("_function", "_shader", "fact", "line", "looked_further", "opinfo")
+
+    def __init__(
+        self,
+        shader: Shader,
+        function: Function,
+        opinfo: OpInfo,
+        line: Line,
+        fact: Callable[[str], Fact | None],
+    ) -> None:
+        self._shader = shader
+        self._function = function
+        self.opinfo = opinfo
+        self.line = line
+        self.fact = fact
+        self.looked_further = False
+
+    @property
+    def shader(self) -> Shader:
+        self.looked_further = True
+        return self._shader
+
+    @property
+    def function(self) -> Function:
+        self.looked_further = True
+        return self._function
+
+    def dest_fact(self, dest: n.Dest | None) -> Fact | None:
+        if isinstance(dest, n.Register):
+            return self.fact(dest.name)
+        return dest and plain_fact(dest)
+
+    def misspelling(self, code: str, what: str, role: str, name: str, known: Iterable[str]) -> Fault:
+        """For a name that no table has. It may come from a newer Mesa, so it is only a warning."""
+        message = f"no known Mesa release has the {what} `{name}`"
+        if self.opinfo.pinned:
+            message = f"Mesa {self.opinfo.tables[0].release} has no {what} `{name}`"
+        if (guess := nearest(name, known)) is None:
+            return Fault(code, f"{message}, so it is not checked", role, severity="warning")
+        repair = Repair(f"Change to `{guess}`", self.line.replaced(self.line.span(role), guess), safe=False)
+        return Fault(code, f"{message}; did you mean `{guess}`?", role, severity="warning", repair=repair)
+
+
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    from difflib import get_close_matches  # few runs need it, and every run pays for an import
+
+    return next(iter(get_close_matches(name[:100], sorted(known), n=1, cutoff=0.7)), None)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def alternatives(sizes: Iterable[int]) -> str:
+    *others, last = map(str, sorted(sizes))
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def wrong_width(what: str, source: n.Source, nth: int, fact: Fact, wanted: str) -> Fault:
+    message = f"{what} must have {wanted}, but {source.name} is {fact.size}"
+    return Fault("component-count", message, "source", nth, (source.name,))
+
+
+def wrong_result(code: str, dest: n.Dest, fact: Fact, reason: str, *suspects: str) -> Fault:
+    return Fault(code, f"{reason}, but {dest.name} is {fact.size}", "dest", 0, (dest.name, *suspects))
+
+
+def index_place(node: n.Intrinsic, name: str) -> tuple[str, int]:
+    names = [index for index, _ in node.indices]
+    return "index_comment" if node.positional else "index", names.index(name) if name in names else 0

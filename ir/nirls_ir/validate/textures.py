@@ -1,0 +1,120 @@
+"""Texture instructions. A dump shows only part of their state, so each check allows for the rest."""
+
+import re
+from collections.abc import Iterator
+
+from nirls_ir.glsl_types import Array, Numeric, Opaque, describe_type
+from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax.facts import Fact
+from nirls_ir.validate.site import Fault, Site, alternatives, count, wrong_result, wrong_width
+
+_SAMPLING = ("tex", "txb", "txl", "txd", "txf", "txf_ms", "tg4")
+_WIDTH_OF_QUERY = {"lod": 2, "texture_samples": 1, "query_levels": 1, "samples_identical": 1}
+_BASES_OF_QUERY = {
+    "lod": ("float",),
+    "samples_identical": ("bool",),
+    **dict.fromkeys(("txs", "texture_samples", "query_levels"), ("int", "uint")),
+}
+_SCALAR_ROLES = (
+    "projector", "comparator", "bias", "lod", "min_lod", "ms_index", "plane", "texture_offset", "sampler_offset",
+)  # fmt: skip
+_OPS_WITHOUT_ROLE = {
+    "bias": ("tex", "txl", "txd", "txf", "txf_ms", "txs"),
+    "lod": ("tex", "txb", "txd", "lod"),
+    **dict.fromkeys(("ddx", "ddy"), ("tex", "txb", "txl", "txf", "txf_ms", "txs", "tg4", "lod")),
+}
+_AXES = {
+    "1D": 1,
+    "Buffer": 1,
+    "Buf": 1,
+    "2D": 2,
+    "2DRect": 2,
+    "Rect": 2,
+    "2DMS": 2,
+    "2D-MSAA": 2,
+    "3D": 3,
+    "Cube": 3,
+}
+
+
+def check_texture(node: n.Texture, site: Site) -> Iterator[Fault]:
+    facts = [site.fact(source.name) for source in node.sources]
+    by_role = dict(zip(node.roles, facts, strict=True))
+    deref = by_role.get("texture_deref")
+    texture = describe_type(deref.type) if deref and deref.is_deref else None
+    opaque = texture if isinstance(texture, Opaque) else None
+    for nth, fact in enumerate(facts):
+        yield from _check_role(node, nth, fact)
+        if fact and (widths := _widths_of_role(node, node.roles[nth], opaque, by_role.get("coord"))):
+            if fact.width not in widths:
+                wanted = (
+                    count(widths[0], "component")
+                    if len(widths) == 1
+                    else f"{alternatives(widths)} components"
+                )
+                yield wrong_width(
+                    f"the {node.roles[nth]} of this `{node.op}`", node.sources[nth], nth, fact, wanted
+                )
+    if result := site.dest_fact(node.dest):
+        yield from _check_result(node, result, opaque)
+
+
+def _check_role(node: n.Texture, nth: int, fact: Fact | None) -> Iterator[Fault]:
+    role, name = node.roles[nth], node.sources[nth].name
+    if role in node.roles[:nth]:
+        yield Fault("texture", f"there is already a {role} source; remove one", "source", nth)
+    # Mesa has checked this since 21.1, the first release to print a size in the type.
+    if node.op in _OPS_WITHOUT_ROLE.get(role, ()) and (node.type or "")[-1:].isdigit():
+        yield Fault("texture", f"`{node.op}` takes no {role} source", "source", nth)
+    if role == "offset" and any(field == "offsets" for field, _ in node.fields):
+        yield Fault("texture", "a gather has either one offset source or four fixed offsets", "source", nth)
+    if role in ("texture_deref", "sampler_deref") and fact and fact.kind != "register":
+        if not fact.is_deref:
+            yield Fault("texture", f"the {role} must be a deref, which {name} is not", "source", nth)
+        elif isinstance(describe_type(fact.type), (Numeric, Array)):
+            message = f"the {role} must point to a texture or a sampler, but {name} points to {fact.type}"
+            yield Fault("texture", message, "source", nth, (name,))
+
+
+def _widths_of_role(node: n.Texture, role: str, texture: Opaque | None, coord: Fact | None) -> list[int]:
+    """Empty if the text does not tell."""
+    if role in _SCALAR_ROLES:
+        return [1]
+    if role in ("ddx", "ddy", "offset") and coord:
+        return sorted({max(1, coord.width - 1), coord.width})
+    if role != "coord" or node.op not in (*_SAMPLING, "lod"):
+        return []
+    printed = next((value for field, value in node.fields if not field and value in _AXES), None)
+    dimension = printed or (texture.dimension if texture else "")
+    if dimension not in _AXES:
+        return []
+    axes = _AXES[dimension]
+    # Drivers turn 1D into 2D and cubes into arrays, and leave the variable's type as it was.
+    if dimension in ("1D", "Buffer", "Buf", "Cube"):
+        return [axes, axes + 1, axes + 2] if axes == 1 else [2, 3, 4] if printed is None else [3, 4]
+    return [axes] if texture and not texture.is_array and texture.dimension == dimension else [axes, axes + 1]
+
+
+def _check_result(node: n.Texture, result: Fact, texture: Opaque | None) -> Iterator[Fault]:
+    fields = [value for field, value in node.fields if not field]
+    widths = [_WIDTH_OF_QUERY[node.op]] if node.op in _WIDTH_OF_QUERY else []
+    if node.op in _SAMPLING:
+        is_plain = texture and not texture.is_shadow and {"comparator", "backend1"}.isdisjoint(node.roles)
+        widths = [4] if is_plain else [1, 4]
+    widths = [width + ("sparse" in fields) for width in widths]
+    if widths and result.width not in widths:
+        reason = f"this `{node.op}` gives {alternatives(widths)} component{'s' * (widths != [1])}"
+        yield wrong_result("component-count", node.dest, result, reason)
+    if (node.op, "2D-MSAA" in fields) == ("txf", True):
+        yield Fault("texture", "a multisampled texture is fetched with `txf_ms`", "texture_op")
+    sized = re.fullmatch(r"([a-z]+)(\d\d?)", node.type or "")
+    if sized is None:
+        return
+    base, bits = sized[1], int(sized[2])
+    if result.bits != bits:
+        yield wrong_result("bit-size", node.dest, result, f"the result's type is {node.type}")
+    bases = _BASES_OF_QUERY.get(node.op)
+    if node.op in _SAMPLING and texture and texture.result:
+        bases = ("float",) if texture.result == "float" else ("int", "uint")
+    if texture and bases and base not in bases:
+        yield Fault("texture", f"this `{node.op}` gives {' or '.join(bases)}, not {node.type}", "result_type")
