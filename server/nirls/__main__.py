@@ -1,0 +1,5 @@
+import sys
+
+from nirls.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,25 @@
+"""The settings that hold for one file, wherever they came from."""
+
+from typing import NamedTuple
+
+from nirls_passes.targets import TARGETS, Target
+
+from nirls_ir.findings import Severity
+from nirls_ir.opinfo.signatures import OpInfo
+
+
+class Config(NamedTuple):
+    target: Target | None = None  # a `// nirls: target=…` comment wins over it
+    target_origin: str | None = None  # "setting" (the command line or the editor) or "nirls.toml"
+    user_targets: tuple[Target, ...] = ()
+    opinfo: OpInfo | None = None  # None accepts any release with the dump's syntax
+    severities: tuple[tuple[str, Severity], ...] = ()
+    select: frozenset[str] | None = None  # None is every rule
+    ignore: frozenset[str] = frozenset()
+
+    @property
+    def targets(self) -> dict[str, Target]:
+        return {**TARGETS, **{target.name: target for target in self.user_targets}}
+
+    def reports(self, code: str) -> bool:
+        return code not in self.ignore and (self.select is None or code in self.select)
