@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import OpInfo, for_dialect
 from nirls_ir.run.channels import UNDEFINED, UNKNOWN, mask
 from nirls_ir.run.invocation import Ending, Invocation, Region, Role, Step, Stop, Values, Vector
+from nirls_ir.run.liveness import live_rows, rows_but_unused_derefs
 from nirls_ir.run.scope import Adapter, Reader, Scope, Unit, Unmodelled
 from nirls_ir.run.steps.alu import alu_step
 from nirls_ir.run.steps.intrinsics import has_side_effects, intrinsic_step, opaque_step
@@ -93,7 +95,7 @@ class Routine:
     def _operation(self, row: int, node: n.Node) -> Operation | None:
         if isinstance(node, n.Phi | n.Jump) or not isinstance(node, n.Instruction | n.Broken):
             return None
-        dest = node.dest
+        dest, self.scope.row = node.dest, row
         target = dest.name if isinstance(dest, n.Value) and dest.name in self.scope.shapes else ""
         if isinstance(node, n.Call):
             return Operation(row, "", node)
@@ -193,6 +195,16 @@ class Program:
         return sum(
             len(segment.operations) + 1 for routine in self.routines.values() for segment in routine.segments
         )
+
+    @cached_property
+    def live_rows(self) -> set[int]:
+        return set().union(*(live_rows(routine.scope) for routine in self.routines.values()))
+
+    def accesses(self, live_only: bool = False) -> Counter[Port]:
+        """How many instructions use each port."""
+        scopes = (routine.scope for routine in self.routines.values())
+        rows = self.live_rows if live_only else set().union(*map(rows_but_unused_derefs, scopes))
+        return Counter(port for row, port in self.unit.accesses if row in rows)
 
     @property
     def declared_ports(self) -> set[Port]:

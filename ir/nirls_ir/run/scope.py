@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from operator import itemgetter
@@ -57,14 +56,8 @@ class Unit:
         self.adapter = adapter
         self.regions: dict[int, Region] = {}
         """The variables, by the row of their declaration."""
-        self.accesses: Counter[Port] = Counter()
-        self.derivative_channels = 0
-
-    def port(self, space: str, name: str = "") -> Port:
-        """Note that an instruction uses a part of the interface."""
-        port = Port(space, name)
-        self.accesses[port] += 1
-        return port
+        self.accesses: list[tuple[int, Port]] = []
+        """Each use of the interface, with its row."""
 
     @cached_property
     def flushed_sizes(self) -> frozenset[int]:
@@ -86,6 +79,8 @@ class Scope:
         """With `rows`, it knows only those lines of the function."""
         self.unit = unit
         self.function = function
+        self.row = 0
+        """Of the instruction that is being turned into a step."""
         self.nodes = {row: function.lines[row].node for row in rows or function.rows}
         self.shapes: dict[str, Shape] = {}
         self.producers: dict[str, n.Node] = {}
@@ -127,6 +122,12 @@ class Scope:
             pointee = layout(deref.type) if isinstance(deref, n.Deref) else None
             kind = pointee.kind if pointee else None
         return [kind] * self.shape(name).width if kind else self.kinds(name, "int")
+
+    def port(self, space: str, name: str = "") -> Port:
+        """Note that the current instruction uses a part of the interface."""
+        port = Port(space, name)
+        self.unit.accesses.append((self.row, port))
+        return port
 
     def shape(self, name: str) -> Shape:
         if name not in self.shapes:

@@ -12,11 +12,11 @@ _MAX_SHOWN = 8
 _MAX_ATTEMPTS = 24
 
 
-def build_counterexample(judge: Judge, found: Trial, location: Location, shrink: bool) -> Counterexample:
+def build_counterexample(judge: Judge, found: Trial, location: Location) -> Counterexample:
     # With every number spelt out, the two shaders need not share a world.
     answers = {spell_location(place): spell_number(number) for place, number in found.world.answers.items()}
     given = Input(found.input.seed, answers)
-    if shrink and len(answers) > _MAX_SHOWN:
+    if len(answers) > _MAX_SHOWN:
         given = _shrunk(judge, given, location, found.input.settings)
     trial = judge.run_both(given, traced=True)
     old, new = trial.before.effects.get(location), trial.after.effects.get(location)

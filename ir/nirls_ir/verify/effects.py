@@ -1,5 +1,6 @@
 """Compares the effects of two runs, bit for bit."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from nirls_ir.run.channels import FLOATS, UNDEFINED, UNKNOWN, Channel, mask
@@ -65,3 +66,12 @@ def is_same(old: Channel | None, new: Channel | None, bits: int) -> bool:
     if layout is None or not isinstance(old, int) or not isinstance(new, int):
         return False
     return old & ~layout.sign == new & ~layout.sign == layout.nan
+
+
+def is_close(old: Channel | None, new: Channel | None, bits: int, units: Mapping[int, int]) -> bool:
+    """Whether two floats of one sign are within some units of the last place, given for each size."""
+    if not isinstance(old, int) or not isinstance(new, int) or bits not in FLOATS:
+        return False
+    # Without an exponent it is a zero or, more likely than a denormal, an integer.
+    has_exponents = old & FLOATS[bits].infinity and new & FLOATS[bits].infinity
+    return bool(has_exponents) and abs(old - new) <= units[bits]

@@ -16,14 +16,17 @@ from nirls_ir.run.meaning.kernels import Kernel
 from nirls_ir.run.program import Program
 from nirls_ir.run.world import Location, World
 from nirls_ir.syntax import nodes as n
-from nirls_ir.verify.effects import compare_effects, effect_at, is_same
-from nirls_ir.verify.interface import unshared_ports
+from nirls_ir.verify.effects import compare_effects, effect_at, is_close, is_same
+from nirls_ir.verify.interface import compare_interfaces
 from nirls_ir.verify.leeway import BlurredWorld, Leeway
 
 _LOOSE_RUNS = 16
 _MARGIN = 4
 """A difference counts only if it is this many times wider than the results scatter."""
 _ORDINARY_SEEDS = (0, 1, 2)
+_ENOUGH_ROUNDED = 3
+_LAST_PLACES = {16: 2, 32: 32, 64: 128}
+_FAR = {16: 1 << 8, 32: 1 << 19, 64: 1 << 48}
 
 
 class Input(NamedTuple):
@@ -40,6 +43,8 @@ class Trial(NamedTuple):
     """An effect that differs by more than NIR allows."""
     is_rounded: bool = False
     """Whether some effect differs within what NIR allows."""
+    is_unstable: bool = False
+    """Whether such a difference is large: the shader amplifies rounding, or meets NaN."""
     doubt: str = ""
 
     @property
@@ -48,20 +53,21 @@ class Trial(NamedTuple):
 
 
 class Judge:
-    def __init__(self, before: Program, after: Program) -> None:
+    def __init__(self, before: Program, after: Program, in_log: bool) -> None:
         self.before = before
         self.after = after
-        self.unshared = unshared_ports(before, after)
+        self.interfaces = compare_interfaces(before, after, in_log)
         self.steps = 0
         """Spent so far, on all runs."""
         self._size = before.size + after.size
         self._step_limit = 20_000 + 30 * self._size
         self._longest = 0
+        self._rounded = 0
         self._random = Random(0)
 
     def try_input(self, given: Input, traced: bool = False) -> Trial:
         """Run both shaders in one world, and compare their effects."""
-        world = World(*given, self.unshared)
+        world = World(*given, self.interfaces.ports)
         before = self._execute(self.before, world, traced)
         if not before.is_complete:
             # An input on which the first shader is undefined or endless says nothing, so it is passed over.
@@ -74,8 +80,19 @@ class Judge:
         trial = Trial(given, world, before, after, doubt=doubt)
         if not mismatches:
             return trial
-        difference = self._beyond_leeway(trial, mismatches)
-        return trial._replace(difference=difference, is_rounded=difference is None)
+        pairs = [
+            (effect_at(before, location, cell, world), effect_at(after, location, cell, world), cell.bits)
+            for location, cell in mismatches.items()
+        ]
+        # Showing that a difference is mere rounding is costly, and a few such proofs are enough.
+        if self._rounded >= _ENOUGH_ROUNDED and all(is_close(*pair, units=_LAST_PLACES) for pair in pairs):
+            return trial._replace(is_rounded=True)
+        if difference := self._beyond_leeway(trial, mismatches):
+            return trial._replace(difference=difference)
+        self._rounded += 1
+        return trial._replace(
+            is_rounded=True, is_unstable=not all(is_close(*pair, units=_FAR) for pair in pairs)
+        )
 
     def run_both(self, given: Input, traced: bool = False) -> Trial:
         """Run each shader in a whole world of its own, as `nirls run` does, and compare nothing."""
@@ -127,8 +144,8 @@ class Judge:
         ]
 
     def _work_done(self) -> list[_Work]:
-        worlds = [World(seed, hidden=self.unshared) for seed in _ORDINARY_SEEDS]
-        recorders = [_Work(), _Work()]
+        worlds = [World(seed, hidden=self.interfaces.ports) for seed in _ORDINARY_SEEDS]
+        recorders = [_Work(self.before.live_rows), _Work(self.after.live_rows)]
         for program, work in zip((self.before, self.after), recorders, strict=True):
             recorded = Program(program.shader, program.unit.opinfo, work.record)
             for world in worlds:
@@ -137,9 +154,10 @@ class Judge:
 
 
 class _Work:
-    """What each ALU instruction computes on ordinary inputs, one channel at a time."""
+    """What each live ALU instruction computes on ordinary inputs, one channel at a time."""
 
-    def __init__(self) -> None:
+    def __init__(self, live_rows: set[int]) -> None:
+        self._live_rows = live_rows
         self.by_row: defaultdict[int, set[tuple[object, ...]]] = defaultdict(set)
 
     def record(self, row: int, node: n.Alu, opcode: Opcode, _bits: int, kernel: Kernel) -> Kernel:
@@ -151,7 +169,7 @@ class _Work:
                 self.by_row[row].add((name, frozenset(operands) if commutes else operands))
             return kernel(*sources)
 
-        return recorded
+        return recorded if row in self._live_rows else kernel
 
 
 def _kept(own: _Work, other: _Work) -> set[int]:

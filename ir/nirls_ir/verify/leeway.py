@@ -62,7 +62,7 @@ class Leeway:
         if node.op in ("fneg", "fmov"):
             return kernel
         if not any(type_.base == "float" for type_ in types):
-            return _integer_leeway(node, bits, kernel) if is_rewritten else kernel
+            return _integer_leeway(node, bits, kernel) if is_rewritten or node.op == "i2imp" else kernel
         layouts = [FLOATS[type_.bits or bits] if type_.base == "float" else None for type_ in types]
         size = min(type_.bits or bits for type_ in types if type_.base == "float")
         size = 16 if "half" in node.op or "quantize" in node.op else size
@@ -125,8 +125,9 @@ class _LooseKernel:
                 self._moved(source, layout)
                 for source, layout in zip(sources, self._source_layouts, strict=True)
             ]
-            error = _ABSOLUTE_ERROR.get(self._op[:4], 0) if self._freedom.is_rewritten else 0
-            result = self._moved(self._kernel(*moved), self._result_layout, error)
+            result = self._moved(
+                self._kernel(*moved), self._result_layout, self._absolute_error(numbers, results)
+            )
         if (layout := self._result_layout) and self._freedom.is_rewritten and self._random.getrandbits(1):
             signless = (0, layout.nan) if self._freedom.ignores_sign_of_zero else (layout.nan,)
             result = tuple(
@@ -135,12 +136,27 @@ class _LooseKernel:
         return result
 
     def _is_special(self, numbers: list[float], results: list[float]) -> bool:
+        """An infinity that a division by zero or an input brings in is not: it is the same in any order."""
+        if any(map(math.isnan, numbers + results)):
+            return True
+        if self._op == "fpow" and (numbers[0] < 0 or numbers[0] == 0 >= numbers[1]):
+            return True
+        if any(0 < abs(x) < FLOATS[self._size].smallest_normal for x in numbers) and not self._freedom.rounds:
+            return True
+        if any(map(math.isinf, numbers)):
+            return not results or bool(_COMPARES.match(self._op))
+        return any(map(math.isinf, results)) and (all(numbers) or len(numbers) > 2)
+
+    def _absolute_error(self, numbers: list[float], results: list[float]) -> float:
+        if not self._freedom.is_rewritten:
+            return 0
         smallest = FLOATS[self._size].smallest_normal
-        if any(x and not smallest <= abs(x) < math.inf for x in numbers + results):
-            return True
-        if self._op == "fpow" and numbers[0] <= 0:
-            return True
-        return bool(_UNDERFLOWS.match(self._op)) and all(numbers) and not all(results)
+        underflows = (
+            self._freedom.ignores_special_values and all(numbers) and any(abs(x) < smallest for x in results)
+        )
+        return _ABSOLUTE_ERROR.get(
+            self._op[:4], smallest if underflows and _UNDERFLOWS.match(self._op) else 0
+        )
 
     def _is_tie(self, operands: list[list[float]]) -> bool:
         pairs = zip(*operands, strict=False) if _COMPARES.match(self._op) else ()

@@ -7,7 +7,6 @@ from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.run.program import CannotRun, Program
 from nirls_ir.verify.counterexample import build_counterexample
-from nirls_ir.verify.interface import describe_unshared
 from nirls_ir.verify.judge import Input, Judge, Trial, describe_stop
 from nirls_ir.verify.steering import Steering
 from nirls_ir.verify.verdict import Counterexample, Finding, Verdict
@@ -25,12 +24,12 @@ def verify(
     after: Shader,
     opinfo: OpInfo | None = None,
     inputs: int = DEFAULT_INPUTS,
-    shrink: bool = True,
+    in_log: bool = False,
 ) -> Verdict:
     """Look for an input on which `after` does something that `before` does not allow.
 
     It tries up to `inputs` seeded inputs, and as many again that are steered toward untaken branches.
-    Without `shrink`, a counterexample lists every number that was read.
+    `in_log` is for `verify_logged_pass`.
     """
     if before.stage and after.stage and before.stage != after.stage:
         return Verdict(Finding.NO_VERDICT, f"the interfaces differ: {before.stage} and {after.stage}")
@@ -40,12 +39,12 @@ def verify(
             programs.append(Program(shader, opinfo))
         except CannotRun as error:
             return Verdict(Finding.NO_VERDICT, f"the {side} shader cannot be run: {error}")
-    judge = Judge(*programs)
+    judge = Judge(programs[0], programs[1], in_log)
     tally = _Tally(judge)
     for trial in _trials(judge, inputs):
         tally.add(trial)
         if trial.difference:
-            return tally.different(build_counterexample(judge, trial, trial.difference, shrink))
+            return tally.different(build_counterexample(judge, trial, trial.difference))
     return tally.conclusion()
 
 
@@ -80,6 +79,7 @@ class _Tally:
         self._judge = judge
         self._completed = 0
         self._rounded = 0
+        self._unstable = 0
         self._doubt = ""
         self._stop = ""
         self._reached: tuple[set[int], set[int]] = set(), set()
@@ -89,6 +89,7 @@ class _Tally:
         if trial.is_complete:
             self._completed += 1
             self._rounded += trial.is_rounded
+            self._unstable += trial.is_unstable
             self._reached[0].update(trial.before.blocks)
             self._reached[1].update(trial.after.blocks)
         elif not self._stop:
@@ -102,6 +103,9 @@ class _Tally:
     def conclusion(self) -> Verdict:
         if self._doubt or not self._completed:
             return self._verdict(Finding.NO_VERDICT, self._reason())
+        if 2 * self._unstable > self._completed:
+            reason = "the results differ on most inputs, but rounding or a NaN could account for it each time"
+            return self._verdict(Finding.NO_VERDICT, reason)
         verdict = self._verdict(Finding.NO_DIFFERENCE, "")
         summary = f"{verdict.inputs} inputs reached {verdict.blocks_reached} of {verdict.blocks} blocks"
         summary += f" ({100 * verdict.blocks_reached // verdict.blocks}%)"
@@ -115,8 +119,8 @@ class _Tally:
         judge = self._judge
         if not self._doubt:
             return f"no input ran to the end; on the first, {self._stop}"
-        if judge.unshared:
-            return describe_unshared(judge.before, judge.after, judge.unshared)
+        if judge.interfaces.ports:
+            return judge.interfaces.description
         for side, program in (("first", judge.before), ("second", judge.after)):
             for row, why in program.unmodelled.items() if "unknown" in self._doubt else ():
                 return f"{self._doubt}; {why} (line {row + 1} of the {side} dump)"

@@ -39,7 +39,7 @@ def address_reader(scope: Scope, node: n.Intrinsic, space_name: str, first_sourc
     *buffer, offset = scope.readers(node, first_source + 1 + space.has_buffers)[first_source:]
     # Lowering loose uniforms to a buffer moves every other buffer up by one.
     is_shifted = space.name == "ubo" and "&uniform_0" in scope.unit.shader.globals
-    port = scope.unit.port(f"{space.name} bytes", "after the default block" if is_shifted else "")
+    port = scope.port(f"{space.name} bytes", "after the default block" if is_shifted else "")
     base, scale = node.number("base") or 0, 1 << min(max(node.number("offset_shift") or 0, 0), 8)
     if space_name == "ubo_vec4":
         base, scale = 16 * base + (node.number("component") or 0) * bits // 8, 16

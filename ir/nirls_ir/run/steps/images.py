@@ -38,7 +38,7 @@ def texel_reader(scope: Scope, node: n.Intrinsic, width: int) -> TexelReader:
         raise Unmodelled("has an image of unknown shape")
     is_array = "array" in shape or node.named("image_array") == "true"
     count = min(_COORDINATES[dimension] + is_array, 3)
-    ports = [scope.unit.port("texels", f"{_port_name(node)} {letter}") for letter in channel_names(width)]
+    ports = [scope.port("texels", f"{_port_name(node)} {letter}") for letter in channel_names(width)]
 
     def read(values: Values) -> tuple[list[Region], Location] | Missing:
         prefix = _image(image(values))
@@ -88,7 +88,7 @@ def store_image(scope: Scope, row: int, node: n.Intrinsic) -> Step:
 def query_resource(scope: Scope, _row: int, node: n.Intrinsic) -> Step:
     """The size of an image or a buffer: an input that is at least 1."""
     (resource,), (bits, width, _) = scope.readers(node, 1), scope.result_shape(node)
-    port = scope.unit.port("size", node.op)
+    port = scope.port("size", node.op)
 
     def step(run: Invocation, values: Values) -> Vector:
         prefix = _image(resource(values))

@@ -161,7 +161,7 @@ def opaque_step(scope: Scope, row: int, node: n.Intrinsic, result: Vector) -> St
     readers = scope.readers(node, len(node.sources))
     sizes = [scope.shape(source.name).bits for source in node.sources]
     indices = " ".join(f"{key}={value}" for key, value in node.indices)
-    region = Region((), Role.OPAQUE, scope.unit.port("intrinsic", f"{node.op} {indices}".strip()))
+    region = Region((), Role.OPAQUE, scope.port("intrinsic", f"{node.op} {indices}".strip()))
 
     def step(run: Invocation, values: Values) -> Vector:
         vectors = [read(values) for read in readers]

@@ -49,9 +49,7 @@ class _Slots:
         # A shader that reads an output before writing it sees the framebuffer, or another invocation's work.
         unwritten = (lambda _: UNKNOWN) if role is Role.OUTPUT else None
         self.regions = [
-            Region(
-                (space,), role, scope.unit.port(f"{space} slot", f"{self._name(0)}.{letter}{size}"), unwritten
-            )
+            Region((space,), role, scope.port(f"{space} slot", f"{self._name(0)}.{letter}{size}"), unwritten)
             for letter in self.letters
         ]
 
@@ -123,7 +121,7 @@ def load_system_value(scope: Scope, _row: int, node: n.Intrinsic) -> Step:
     bits, width, _ = scope.result_shape(node)
     name = node.op.removeprefix("load_")
     details = tuple(f"{key}_{value}" for key, value in node.indices if key != "interp_mode")
-    port = scope.unit.port("system value", " ".join((name, *details)))
+    port = scope.port("system value", " ".join((name, *details)))
     kinds: list[Kind] = ["index" if kind == "int" else kind for kind in _result_kinds(scope, node, "index")]
     if name in _BOOLEAN_SYSTEM_VALUES:
         kinds = ["bool"] * width
@@ -152,7 +150,7 @@ def _workgroup_size(scope: Scope) -> list[int]:
 def load_barycentric_at(scope: Scope, _row: int, node: n.Intrinsic) -> Step:
     (where,), (bits, width, _) = scope.readers(node, 1), scope.result_shape(node)
     name, source_bits = node.op.removeprefix("load_"), scope.shape(node.sources[0].name).bits
-    port = scope.unit.port("system value", name)
+    port = scope.port("system value", name)
 
     def step(run: Invocation, values: Values) -> Vector:
         if missing := missing_among(operands := where(values)):

@@ -39,9 +39,7 @@ def texture_step(scope: Scope, node: n.Texture) -> Step:
     coordinates = [operand for operand in operands if not operand[0].startswith(_NAMING_ROLES)]
     naming = {role: read for role, read, *_ in operands if role.startswith(_NAMING_ROLES)}
     fields = dict(node.fields)
-    port = scope.unit.port(
-        "texture", " ".join([*map(str, operation), *sorted(naming), fields.get("texture", "")])
-    )
+    port = scope.port("texture", " ".join([*map(str, operation), *sorted(naming), fields.get("texture", "")]))
 
     def step(run: Invocation, values: Values) -> Vector:
         texture, sampler = (_resource(role, naming, fields, values) for role in _NAMING_ROLES)
@@ -107,8 +105,7 @@ def derivative_step(scope: Scope, axis: str, source: n.Source, read: Reader) -> 
         raise Unmodelled("does not fit its signature")
     if scope.constant(source) is not None:
         return lambda _run, _values: (0,) * width
-    layout, port = FLOATS[bits], scope.unit.port("derivatives")
-    scope.unit.derivative_channels += width
+    layout, (port, *_) = FLOATS[bits], [scope.port("derivatives") for _ in range(width)]
 
     def step(run: Invocation, values: Values) -> Vector:
         if port in run.world.hidden:

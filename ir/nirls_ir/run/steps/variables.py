@@ -113,7 +113,7 @@ def _variable_region(scope: Scope, node: n.Deref) -> Region:
     else:
         region = Region((node.name,), _role(node.modes[0]), Port(node.modes[0], f"{node.type} {node.name}"))
     if region.role is not Role.LOCAL:
-        scope.unit.port(*region.port)
+        scope.port(*region.port)
     return region
 
 
@@ -121,7 +121,7 @@ def _cast_step(scope: Scope, node: n.Deref) -> Step:
     """A cast of an address starts a region of its own. A cast that reinterprets a variable is unknown."""
     parent, mode = scope.reader(node.sources[0]), node.modes[0]
     role = _role(mode)
-    port = None if role is Role.LOCAL else scope.unit.port(mode, f"{node.type} *")
+    port = None if role is Role.LOCAL else scope.port(mode, f"{node.type} *")
 
     def step(_: Invocation, values: Values) -> Vector:
         address = parent(values)
