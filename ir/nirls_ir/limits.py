@@ -2,3 +2,4 @@
 
 MAX_LINE_LENGTH = 1_000_000
 MAX_NESTING = 1_000
+MAX_FILE_SIZE = 2_000_000_000  # bytes, once decompressed

@@ -1,20 +1,34 @@
-"""Reading the files that people bring."""
+"""Reading the files that people bring, and saving them again in the form they came in."""
 
-import sys
-from typing import NamedTuple
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from typing import IO, NamedTuple
 
 import webencodings
 
-from nirls.errors import UserError
+from nirls.compression import through_compression
+from nirls.errors import UserError, reason
+from nirls_ir.limits import MAX_FILE_SIZE
+from nirls_ir.text.document import Document
+from nirls_ir.text.splitting import split_stream
 
 STANDARD_INPUT = "-"
+_BLOCK_SIZE = 1 << 16  # small enough that decoding and cutting a block stay in the processor's cache
+_TOO_LARGE = f"it is larger than the limit of {MAX_FILE_SIZE // 10**6} MB; split it"
 
 
 class TextFile(NamedTuple):
     path: str
-    text: str
+    document: Document
     encoding: str
     byte_order_mark: bytes
+
+    @property
+    def text(self) -> str:
+        """A copy of the whole. `document` has it in sections."""
+        return self.document.text
 
     def encoded(self, text: str) -> bytes:
         """Other text, saved as this file was. Stray bytes come back as they were."""
@@ -22,14 +36,64 @@ class TextFile(NamedTuple):
 
 
 def read_file(path: str) -> TextFile:
+    is_piped = path == STANDARD_INPUT
     try:
-        if path == STANDARD_INPUT:
-            data = sys.stdin.buffer.read()
-        else:
-            with open(path, "rb") as file:
-                data = file.read()
-        text, encoding = webencodings.decode(data, webencodings.UTF8, "surrogateescape")
+        with open(0 if is_piped else path, "rb", closefd=not is_piped) as stored:
+            if os.fstat(stored.fileno()).st_size > MAX_FILE_SIZE:
+                raise OSError(_TOO_LARGE)
+            with through_compression(path, stored, "rb") as file:
+                blocks = _blocks(file)
+                first = next(blocks, b"")
+                texts, encoding = webencodings.iter_decode(
+                    chain([first], blocks), webencodings.UTF8, "surrogateescape"
+                )
+                document = Document(split_stream(texts))
     except (OSError, UnicodeError) as error:
-        raise UserError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+        raise UserError(f"cannot read {path}: {reason(error)}") from None
     mark = "\ufeff".encode(encoding.name)
-    return TextFile(path, text, encoding.name, mark if data.startswith(mark) else b"")
+    return TextFile(path, document, encoding.name, mark if first.startswith(mark) else b"")
+
+
+def _blocks(file: IO[bytes]) -> Iterator[bytes]:
+    """A pipe or a compressed file does not tell its size in advance, so count."""
+    size = 0
+    while block := file.read(_BLOCK_SIZE):
+        size += len(block)
+        if size > MAX_FILE_SIZE:
+            raise OSError(_TOO_LARGE)
+        yield block
+
+
+def write_in_place(file: TextFile, text: str) -> None:
+    """All or nothing: a failure or Ctrl-C leaves the file as it was. A symbolic link stays one."""
+    if file.path == STANDARD_INPUT or not os.path.isfile(file.path):
+        raise UserError(f"cannot write {file.path} in place: it is not a regular file")
+    if not os.access(file.path, os.W_OK):
+        raise UserError(f"cannot write {file.path}: it is read-only")
+    try:
+        _replace(file.path, file.encoded(text))
+    except (OSError, UnicodeError) as error:
+        raise UserError(f"cannot write {file.path}: {reason(error)}; it is unchanged") from None
+
+
+def _replace(path: str, data: bytes) -> None:
+    import shutil
+    import tempfile
+
+    original = os.path.realpath(path)
+    descriptor, draft = tempfile.mkstemp(prefix=".nirls-", dir=os.path.dirname(original))
+    try:
+        with open(descriptor, "wb") as stored:
+            with through_compression(path, stored, "wb") as file:
+                file.write(data)
+            stored.flush()
+            os.fsync(descriptor)  # some file systems report a full disk only now
+        with suppress(PermissionError, AttributeError):  # only root may give a file away, and not on Windows
+            status = os.stat(original)
+            os.chown(draft, status.st_uid, status.st_gid)
+        shutil.copymode(original, draft)
+        os.replace(draft, original)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(draft)
+        raise

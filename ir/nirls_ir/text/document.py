@@ -8,12 +8,17 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from nirls_ir.model.shader import Shader
-from nirls_ir.text.margins import without_margin
 from nirls_ir.text.rows import count_line_ends, line_end, visible
-from nirls_ir.text.section import HEADER, Section, split_sections
+from nirls_ir.text.section import HEADER, Section
+from nirls_ir.text.splitting import split_sections
 
-_FAILURE = re.compile(r"NIR validation failed (?:after|in) (\w+)\s*\n.*\berrors:\s*$")
-_PASS_NAME = re.compile(r"\s*([A-Za-z_]\w*)(?: \(finished\))?\s*")
+# What Mesa prints above a dump: the pass as its caller spelt it, or the validator's complaint.
+PASS_NAME = re.compile(r"\s*([A-Za-z_]\w*(?:(?:::|->|\.)\w+)*)(?: \(finished\))?\s*")
+_FAILURE = re.compile(r"NIR validation failed (?:after|in) ([\w:]*\w)(?: in \S+)?\s*\n.*\berrors:\s*$")
+# These open a header, in this order. Reading them must not wait for the parser.
+_IDENTITY = re.compile(
+    r"shader: (MESA_SHADER_\w+)\s*(?:source_(?:blake3|sha1): (.*)\s*)?(?:name: (.*\S)\s*)?(?:label: (.*\S))?"
+)
 
 
 class Position(NamedTuple):
@@ -24,9 +29,10 @@ class Position(NamedTuple):
 class Identity(NamedTuple):
     """What a header says about which shader it is, as far as its release prints it."""
 
-    stage: str | None
-    name: str | None
-    source_hash: str | None
+    stage: str | None = None
+    source_hash: str | None = None
+    name: str | None = None
+    debug_label: str | None = None  # the application's own name for it
 
 
 class Dump(NamedTuple):
@@ -57,20 +63,27 @@ class Dump(NamedTuple):
         return self.section.headed and self.nth == 0
 
     @property
+    def opening(self) -> str:
+        """The code of its first few lines, without parsing them. Empty if it has no header."""
+        return self._without_margins(self.section.text[:1000]) if self.is_headed else ""
+
+    @property
     def identity(self) -> Identity:
-        fields = self.section.fields if self.is_headed else {}
-        source_hash = fields.get("source_blake3") or fields.get("source_sha1")
-        return Identity(fields.get("shader"), fields.get("name"), source_hash)
+        found = _IDENTITY.search(self.opening)
+        return Identity(*found.groups()) if found else Identity()
 
     @property
     def label(self) -> str | None:
         """The name of the pass printed above it."""
         if not self.is_headed or self.above is None:
             return None
-        rows = visible(self.above.text[-1000:]).split("\n")[-3:-1]
-        rows = [without_margin(self.section.margin, row) for row in rows]
-        found = _FAILURE.search("\n".join(rows)) or (rows and _PASS_NAME.fullmatch(rows[-1]))
+        rows = self._without_margins(self.above.text[-1000:]).rsplit("\n", 3)[-3:-1]
+        found = rows and (PASS_NAME.fullmatch(rows[-1]) or _FAILURE.search("\n".join(rows)))
         return found[1] if found else None
+
+    def _without_margins(self, text: str) -> str:
+        margin = self.section.margin
+        return margin.sub("", visible(text)) if margin else visible(text)
 
 
 class Document:

@@ -14,7 +14,6 @@ from nirls_ir.text.margins import Margin, cut_margins, margin_like, may_hold_nir
 from nirls_ir.text.rows import count_line_ends, split_rows, visible
 
 HEADER = "shader: MESA_SHADER_"
-_LINE_END = re.compile(r"[\r\n]")
 # What Mesa prints after a function, and what it prints when another follows.
 _END_OF_FUNCTION = re.compile(
     r"\}(?<=\n\})[^\S\n]*(?:\n|\Z)(?!\s*(?:block |div block |con block |\}|impl |decl_))"
@@ -161,24 +160,6 @@ class Section:
     def forget(self) -> None:
         self._found = self.edited_from = None
         self.__dict__.pop("_rows", None)
-
-
-def split_sections(text: str) -> list[Section]:
-    starts = [0]
-    headed = False
-    found = text.find(HEADER)
-    while found >= 0:
-        start = text.rfind("\n", starts[-1], found) + 1
-        start = max(start, text.rfind("\r", max(start, starts[-1]), found) + 1, starts[-1])
-        end = _LINE_END.search(text, found)
-        stop = end.start() if end else len(text)
-        if visible(text[found + len(HEADER) : stop]).strip().replace("_", "").isalpha():
-            if start:
-                starts.append(start)
-            headed = headed or not start
-        found = text.find(HEADER, stop)
-    ends = [*starts[1:], len(text)]
-    return [Section(text[start:end], headed or start > 0) for start, end in zip(starts, ends, strict=True)]
 
 
 _recently_parsed: deque[weakref.ref[Section]] = deque()

@@ -23,12 +23,19 @@ def add_format(parser: ArgumentParser, *others: str) -> None:
     parser.add_argument("--format", choices=("text", "json", *others), default="text", help="default: text")
 
 
+def add_target(parser: ArgumentParser, purpose: str) -> None:
+    parser.add_argument("--target", metavar="TARGET", help=f"{purpose}; `nirls explain targets` lists them")
+
+
+def holds_nir(document: Document) -> bool:
+    return any(section.extents for section in document.sections)
+
+
 def read_document(path: str) -> tuple[TextFile, Document]:
     file = read_file(path)
-    document = Document(file.text)
-    if not any(section.extents for section in document.sections):
+    if not holds_nir(file.document):
         raise UserError(f"{path} holds no Mesa NIR")
-    return file, document
+    return file, file.document
 
 
 def pick_dump(document: Document, number: int | None, path: str) -> Dump:

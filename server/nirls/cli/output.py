@@ -1,10 +1,58 @@
-"""Keeps text from a dump from acting on the terminal that shows it."""
+"""Writing to standard output and standard error. Text from a dump must not act on the terminal."""
 
+import os
 import re
+import sys
+from typing import TextIO
 
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from nirls.files import TextFile
+
+_UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 
 
 def printable(text: str) -> str:
     """With one replacement character for each control character or stray byte, so columns hold."""
-    return _UNSAFE.sub("\ufffd", text)
+    return text if text.isprintable() else re.sub(_UNSAFE, "\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    """For a name or a message, in which a line break could pass for the start of other output."""
+    return printable(text).replace("\n", "\ufffd")
+
+
+def inert(text: str) -> str:
+    """Printable, and with nothing that a GitHub runner would take for a workflow command.
+
+    It obeys `::name::` at the start of a line, indented or not, and `##[name]` anywhere.
+    """
+    text = printable(text).replace("##[", "#\ufffd[")
+    return re.sub(r"(?m)^([^\S\n]*):(?=:)", "\\1\ufffd", text) if "::" in text else text
+
+
+def remark(message: str) -> None:
+    """For the person who runs the command, apart from its results."""
+    print(inert(f"nirls: {message}"), file=sys.stderr)
+
+
+def write_text(file: TextFile, text: str) -> None:
+    """A new version of a file, as the bytes that it would hold: nothing is replaced or translated."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(file.encoded(text))
+
+
+def write_json(value: object) -> None:
+    """All in ASCII, so control characters and stray bytes are escaped."""
+    import json
+
+    # In JSON these characters can only be inside a string, where the escape means the same.
+    print(json.dumps(value).replace("##[", "#\\u0023["))
+
+
+def wants_colour(stream: TextIO) -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or (stream.isatty() and os.environ.get("TERM") != "dumb")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,105 @@
+"""An ordered map on all cores.
+
+Workers are forked, so they inherit the items and the function, and only results are pickled. Each
+starts on a contiguous share, because neighbours in a log are alike and keep its caches warm. One
+that runs out helps the others from the far end of their shares.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+from typing import IO, TYPE_CHECKING, NamedTuple, TypeVar
+
+if TYPE_CHECKING:
+    from mmap import mmap
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+SMALLEST_SHARE = 500_000
+"""In characters of NIR. Less is done before another worker has warmed up."""
+
+
+class _Worker(NamedTuple):
+    process: int
+    results: IO[bytes]
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def ordered_map(
+    function: Callable[[_Item], _Result],
+    items: Sequence[_Item],
+    size: int,
+    progress: Callable[[int], None] = lambda begun: None,
+) -> list[_Result]:
+    """`[function(item) for item in items]`, where all the items amount to `size` characters of NIR.
+
+    `function` may run in another process, and now and then twice for an item, so only its result
+    counts. `progress` is called in this process, with the number of items begun.
+    """
+    shares = min(usable_cores(), len(items), size // SMALLEST_SHARE) if hasattr(os, "fork") else 1
+    results = _shared_out(function, items, shares, progress) if shares > 1 else {}
+    # What a worker failed to deliver is done here, so that its exception is raised here too.
+    for at, item in enumerate(items):
+        if at not in results:
+            progress(len(results))
+            results[at] = function(item)
+    return [results[at] for at in range(len(items))]
+
+
+def _shared_out(
+    function: Callable[[_Item], _Result], items: Sequence[_Item], shares: int, progress: Callable[[int], None]
+) -> dict[int, _Result]:
+    import pickle
+    import signal
+    from mmap import mmap
+
+    begun = mmap(-1, len(items))  # a flag for each item. It needs no lock: a race only repeats work
+
+    def work(share: int) -> bytes:
+        return pickle.dumps({at: function(items[at]) for at in _claims(begun, share, shares)})
+
+    workers: list[_Worker] = []
+    results = {}
+    try:
+        with suppress(OSError):  # out of processes or memory: those that started take over
+            for share in range(1, shares):
+                workers.append(_start(work, share))
+        for at in _claims(begun, 0, shares):
+            progress(begun[:].count(1))
+            results[at] = function(items[at])
+        for worker in workers:
+            with suppress(EOFError, pickle.UnpicklingError):
+                results |= pickle.load(worker.results)
+    finally:
+        for worker in workers:
+            os.kill(worker.process, signal.SIGKILL)
+            os.waitpid(worker.process, 0)
+            worker.results.close()
+    return results
+
+
+def _claims(begun: "mmap", share: int, shares: int) -> Iterator[int]:
+    count = len(begun)
+    start, stop = count * share // shares, count * (share + 1) // shares
+    for at in chain(range(start, stop), reversed(range(start)), reversed(range(stop, count))):
+        if not begun[at]:
+            begun[at] = 1
+            yield at
+
+
+def _start(work: Callable[[int], bytes], share: int) -> _Worker:
+    reader, writer = os.pipe()
+    with open(writer, "wb") as pipe:
+        if process := os.fork():
+            return _Worker(process, open(reader, "rb"))
+        try:
+            os.close(reader)
+            pipe.write(work(share))
+            pipe.flush()
+        finally:
+            os._exit(0)  # the rest of the stack, and the buffered output, are the parent's
