@@ -65,7 +65,7 @@ class Dump(NamedTuple):
     @property
     def opening(self) -> str:
         """The code of its first few lines, without parsing them. Empty if it has no header."""
-        return self._without_margins(self.section.text[:1000]) if self.is_headed else ""
+        return self.without_margins(self.section.text[:1000]) if self.is_headed else ""
 
     @property
     def identity(self) -> Identity:
@@ -77,11 +77,11 @@ class Dump(NamedTuple):
         """The name of the pass printed above it."""
         if not self.is_headed or self.above is None:
             return None
-        rows = self._without_margins(self.above.text[-1000:]).rsplit("\n", 3)[-3:-1]
+        rows = self.without_margins(self.above.text[-1000:]).rsplit("\n", 3)[-3:-1]
         found = rows and (PASS_NAME.fullmatch(rows[-1]) or _FAILURE.search("\n".join(rows)))
         return found[1] if found else None
 
-    def _without_margins(self, text: str) -> str:
+    def without_margins(self, text: str) -> str:
         margin = self.section.margin
         return margin.sub("", visible(text)) if margin else visible(text)
 

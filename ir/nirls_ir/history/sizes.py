@@ -1,0 +1,37 @@
+"""How big a dump is."""
+
+import re
+
+from nirls_ir.history.log import Entry
+from nirls_ir.model.shader import Shader
+from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax.lines import Line
+
+# Each matches one character, so that counting allocates nothing.
+_NEW_DEFINITION = re.compile(r"\n(?=[\t condiv]*+[0-9][0-9x]*+ ++%)")
+_OLD_DEFINITION = re.compile(r"_(?<=ssa_)(?=[0-9]++ = )")
+
+
+def count_values(entry: Entry) -> int:
+    """Its number of SSA definitions. What a pass printed is regular enough to count without parsing."""
+    section = entry.dump.section
+    # A semicolon may join the parts of a parallel copy.
+    if entry.pass_name and len(section.extents) == 1 and ";" not in section.text:
+        text = entry.dump.without_margins(section.text)
+        return len(_NEW_DEFINITION.findall(text) or _OLD_DEFINITION.findall(text))
+    return sum(map(_values_defined, entry.dump.shader.lines))
+
+
+def count_instructions(shader: Shader) -> int:
+    return sum(map(is_instruction, shader.lines))
+
+
+def is_instruction(line: Line) -> bool:
+    node = line.form.node
+    return node.is_instruction if isinstance(node, n.Broken) else isinstance(node, n.Instruction)
+
+
+def _values_defined(line: Line) -> int:
+    if isinstance(node := line.form.node, n.ParallelCopy):
+        return sum(isinstance(dest, n.Value) for dest, _ in node.copies)
+    return bool(line.defines and line.defines.startswith(("%", "ssa_")))
