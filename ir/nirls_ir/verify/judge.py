@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from functools import cached_property
-from random import Random
 from typing import NamedTuple
 
 from nirls_ir.opinfo.signatures import Opcode
@@ -18,7 +17,7 @@ from nirls_ir.run.world import Location, World
 from nirls_ir.syntax import nodes as n
 from nirls_ir.verify.effects import compare_effects, effect_at, is_close, is_same
 from nirls_ir.verify.interface import compare_interfaces
-from nirls_ir.verify.leeway import BlurredWorld, Leeway
+from nirls_ir.verify.leeway import BlurredWorld, Chance, Leeway
 
 _LOOSE_RUNS = 16
 _MARGIN = 4
@@ -63,7 +62,7 @@ class Judge:
         self._step_limit = 20_000 + 30 * self._size
         self._longest = 0
         self._rounded = 0
-        self._random = Random(0)
+        self._random = Chance(0)
 
     def try_input(self, given: Input, traced: bool = False) -> Trial:
         """Run both shaders in one world, and compare their effects."""
@@ -119,6 +118,9 @@ class Judge:
             ]
             for location, cell in mismatches.items()
         }
+        self._random.original_is_finite = all(
+            math.isfinite(number) for number in trial.world.answers.values() if isinstance(number, float)
+        )
         for _ in range(_LOOSE_RUNS):
             for side, program in enumerate(self._loose_programs):
                 outcome = self._execute(program, BlurredWorld(trial.world, self._random))
@@ -194,7 +196,8 @@ def _may_agree(before: set[Channel | None], after: set[Channel | None], bits: in
         [FLOATS[bits].decode(word) for word in side if isinstance(word, int)] for side in (before, after)
     )
     if not all(map(math.isfinite, old + new)):
-        return True
+        is_always_nan = all(is_same(word, FLOATS[bits].nan, bits) for word in after)
+        return not (is_always_nan and all(map(math.isfinite, old)))
     scatter = max(old) - min(old) + max(new) - min(new)
     return max(min(new) - max(old), min(old) - max(new)) <= _MARGIN * scatter
 

@@ -45,12 +45,20 @@ class _Freedom(NamedTuple):
     ignores_special_values: bool
     ignores_sign_of_zero: bool
     is_rewritten: bool
+    is_original: bool
+
+
+class Chance(Random):
+    """What the loose runs of two shaders share."""
+
+    original_is_finite = True
+    """Whether the first shader has met neither NaN nor infinity. If so, a pass may not bring in a NaN."""
 
 
 class Leeway:
     """An adapter for `Program`."""
 
-    def __init__(self, kept: Container[int], is_original: bool, random: Random) -> None:
+    def __init__(self, kept: Container[int], is_original: bool, random: Chance) -> None:
         """`kept` holds the rows of the instructions that the other shader has too."""
         self._kept = kept
         self._is_original = is_original
@@ -74,19 +82,17 @@ class Leeway:
         )
 
     def _freedom(self, node: n.Alu, is_rewritten: bool) -> _Freedom:
-        is_basic = bool(_BASIC.match(node.op))
-        keeps = (
-            set(node.controls) | ({"exact", "sz", "inf", "nan"} if node.exact else set())
-            if is_basic
-            else set()
-        )
+        keeps: tuple[str, ...] = ()
+        if _BASIC.match(node.op):
+            keeps = ("exact", "sz", "inf", "nan") if node.exact else node.controls
         # New code has no say in the sign of a zero, or `0 - x` could stand for a negation.
         may_lose_sign = self._is_original or bool(_PICKS_A_ZERO.match(node.op))
         return _Freedom(
             rounds=bool(_ROUNDS.match(node.op)) and "exact" not in keeps,
-            ignores_special_values=is_rewritten and not keeps >= {"inf", "nan"},
+            ignores_special_values=is_rewritten and not ("inf" in keeps and "nan" in keeps),
             ignores_sign_of_zero=is_rewritten and may_lose_sign and "sz" not in keeps,
             is_rewritten=is_rewritten,
+            is_original=self._is_original,
         )
 
 
@@ -98,7 +104,7 @@ class _LooseKernel:
         layouts: list[FloatFormat | None],
         size: int,
         freedom: _Freedom,
-        random: Random,
+        random: Chance,
     ) -> None:
         self._op = op
         self._kernel = kernel
@@ -116,6 +122,8 @@ class _LooseKernel:
             _decoded(source, layout) for source, layout in zip(sources, self._source_layouts, strict=True)
         ]
         numbers, results = [x for operand in operands for x in operand], _decoded(result, self._result_layout)
+        if self._freedom.is_original and not all(map(math.isfinite, numbers + results)):
+            self._random.original_is_finite = False
         if self._freedom.ignores_special_values and (
             self._is_special(numbers, results) or self._is_tie(operands)
         ):
@@ -138,7 +146,7 @@ class _LooseKernel:
     def _is_special(self, numbers: list[float], results: list[float]) -> bool:
         """An infinity that a division by zero or an input brings in is not: it is the same in any order."""
         if any(map(math.isnan, numbers + results)):
-            return True
+            return not self._random.original_is_finite
         if self._op == "fpow" and (numbers[0] < 0 or numbers[0] == 0 >= numbers[1]):
             return True
         if any(0 < abs(x) < FLOATS[self._size].smallest_normal for x in numbers) and not self._freedom.rounds:

@@ -1,0 +1,34 @@
+"""`nirls import-mesa`: an op-info table from a Mesa checkout. It runs that checkout's Python."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from nirls.cli.output import printable
+from nirls.errors import UserError
+from nirls_ir.opinfo.extract import ExtractionError, extract_table
+from nirls_ir.opinfo.signatures import Table
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "checkout", metavar="CHECKOUT", help="a Mesa source tree that you trust: its Python is run"
+    )
+    parser.add_argument("-o", "--output", metavar="FILE", default="-", help="default: standard output")
+
+
+def run(arguments: Namespace) -> int:
+    try:
+        text = extract_table(Path(arguments.checkout))
+        if arguments.output == "-":
+            sys.stdout.write(text)
+            return 0
+        Path(arguments.output).write_text(text, encoding="utf-8")
+    except ExtractionError as error:
+        raise UserError(str(error)) from None
+    except OSError as error:
+        raise UserError(f"cannot use {error.filename or arguments.output}: {error.strerror}") from None
+    table = Table(arguments.output, text)
+    counts = f"{len(table.opcode_names)} opcodes and {len(table.intrinsic_names)} intrinsics"
+    print(printable(f"wrote {counts}; use them with --mesa {arguments.output}"), file=sys.stderr)
+    return 0
