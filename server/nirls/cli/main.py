@@ -1,12 +1,21 @@
-"""Picks the subcommand. Each is a module with `add_arguments` and `run`, imported only when chosen."""
+"""Picks the subcommand, and turns every way that it can end into an exit code.
+
+Each subcommand is a module with `add_arguments` and `run`, imported only when chosen.
+"""
 
 import argparse
+import gc
+import io
+import os
 import sys
+from contextlib import suppress
 from importlib import import_module
+from itertools import pairwise
+from typing import NoReturn
 
 from nirls import __version__
-from nirls.cli.output import printable
-from nirls.errors import UserError
+from nirls.cli.output import remark, write_json
+from nirls.errors import UserError, reason
 
 COMMANDS = {
     "lint": "report invalid NIR, and what a target's back end would refuse",
@@ -21,24 +30,98 @@ COMMANDS = {
     "import-mesa": "make an op-info table from a Mesa checkout",
     "serve": "run the language server on standard input and output",
 }
+_LISTING_COMMANDS = ("lint", "dumps", "blame")  # their JSON is an array, even after a failure
+
+_EPILOGUE = """\
+examples:
+  NIR_DEBUG=print ./app 2> app.log   have a debug build of Mesa print each pass
+  nirls dumps app.log                list what it printed
+  nirls lint app.log --target vc4    check every dump, and the last for a back end
+  nirls explain fsat                 look up an opcode
+
+A path may be - for standard input. `nirls COMMAND --help` lists a command's options.
+exit codes: 0 fine, 1 errors or a difference, 2 bad usage or input, 3 no verdict
+"""
+
+# As a shell reports a death by SIGINT and by SIGPIPE.
+_INTERRUPTED, _READER_GONE = 130, 141
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(
-        prog="nirls", description="Read, check and lower the NIR that Mesa prints."
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.print_usage(sys.stderr)
+        raise UserError(message)
+
+
+def main() -> NoReturn:
+    words = sys.argv[1:]
+    if words[:1] == ["serve"]:
+        sys.exit(_exit_code(words))
+    # A short run makes millions of objects and few cycles: neither collect them nor tear them down.
+    gc.disable()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    code = _exit_code(words)
+    with suppress(OSError):
+        sys.stderr.flush()
+    if sys.getprofile() or sys.gettrace():  # a profiler has yet to write its results
+        sys.exit(code)
+    os._exit(code)
+
+
+def _exit_code(words: list[str]) -> int:
+    try:
+        code = _run(words)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        return _READER_GONE
+    except OSError as error:
+        with suppress(OSError):
+            remark(f"{error.filename or 'cannot write the output'}: {reason(error)}")
+        return 2
+    return code
+
+
+def _run(words: list[str]) -> int:
+    try:
+        arguments = _parser(words[0] if words else "").parse_args(words)
+        code: int = arguments.run(arguments)
+    except SystemExit as request:  # --help and --version
+        return int(request.code or 0)
+    except UserError as error:
+        return _fail(str(error), words)
+    except MemoryError:
+        pass  # say so below, once the memory is free again
+    else:
+        return code
+    return _fail("out of memory", words)
+
+
+def _fail(message: str, words: list[str]) -> int:
+    remark(message)
+    # Read from the words, since the failure may be that they do not parse.
+    if "--format=json" in words or ("--format", "json") in pairwise(words):
+        write_json([] if words[0] in _LISTING_COMMANDS else {"error": message})
+    return 2
+
+
+def _parser(chosen: str) -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="nirls",
+        description="Read, check and lower the NIR that Mesa prints.",
+        epilog=_EPILOGUE,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"nirls {__version__}")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary)
-        if sys.argv[1:2] == [name]:
+    commands = parser.add_subparsers(title="commands", dest="command", required=True, metavar="COMMAND")
+    for name in [chosen] if chosen in COMMANDS else COMMANDS:
+        command = commands.add_parser(
+            name, help=COMMANDS[name], description=COMMANDS[name], allow_abbrev=False
+        )
+        if name == chosen:
             module = import_module(f"nirls.cli.{name.replace('-', '_')}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
-    arguments = parser.parse_args()
-    try:
-        code: int = arguments.run(arguments)
-    except UserError as error:
-        print(f"nirls: {printable(str(error))}", file=sys.stderr)
-        return 2
-    return code
+    return parser

@@ -3,9 +3,10 @@
 import os
 import re
 import sys
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
-from nirls.files import TextFile
+if TYPE_CHECKING:
+    from nirls.files import TextFile
 
 _UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 
@@ -34,7 +35,7 @@ def remark(message: str) -> None:
     print(inert(f"nirls: {message}"), file=sys.stderr)
 
 
-def write_text(file: TextFile, text: str) -> None:
+def write_text(file: "TextFile", text: str) -> None:
     """A new version of a file, as the bytes that it would hold: nothing is replaced or translated."""
     sys.stdout.flush()
     sys.stdout.buffer.write(file.encoded(text))

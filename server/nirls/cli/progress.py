@@ -1,0 +1,34 @@
+"""A line on the terminal that says how far a long job has come."""
+
+import sys
+from time import monotonic
+
+from nirls.cli.output import one_line
+
+_QUIET_START = 0.2  # seconds; a quick job shows nothing
+_INTERVAL = 0.1
+_LONGEST_LABEL = 50  # a line that wraps cannot be redrawn
+_ERASE = "\r\x1b[K"
+
+
+class Progress:
+    """A context manager. Call it with the number of steps done."""
+
+    def __init__(self, label: str, total: int) -> None:
+        self._label = one_line(label)[:_LONGEST_LABEL]
+        self._total = total
+        self._is_wanted = sys.stderr.isatty()
+        self._is_shown = False
+        self._due = monotonic() + _QUIET_START
+
+    def __call__(self, done: int) -> None:
+        if self._is_wanted and monotonic() >= self._due:
+            print(f"{_ERASE}{self._label}: {done}/{self._total}", end="", file=sys.stderr, flush=True)
+            self._is_shown, self._due = True, monotonic() + _INTERVAL
+
+    def __enter__(self) -> "Progress":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._is_shown:
+            print(_ERASE, end="", file=sys.stderr, flush=True)

@@ -1,0 +1,132 @@
+"""What one `nirls.toml` says. It is data alone: nothing in it is ever run."""
+
+import os
+import tomllib
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar, get_args
+
+from nirls_passes.targets import TARGETS, Target, target_from_settings
+
+from nirls.config import Config
+from nirls.errors import UserError
+from nirls.rules import RULES
+from nirls.spelling import no_such
+from nirls_ir.findings import Severity
+from nirls_ir.opinfo.signatures import RELEASES
+
+KEYS = ("target", "path-targets", "targets", "mesa", "select", "ignore", "severities", "exclude")
+_TYPE_NAMES = {str: "a string", list: "a list", dict: "a table"}
+
+_Value = TypeVar("_Value")
+_Matcher = Callable[[str], bool]
+
+
+class Project:
+    """Raises UserError for a mistake anywhere in the text, whichever file it would concern."""
+
+    def __init__(self, folder: str, text: str) -> None:
+        self._folder = folder
+        try:
+            values = tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise UserError(f"it is not valid TOML: {error}") from None
+        for key in values:
+            _one_of(key, KEYS, "key")
+
+        def read(key: str, parse: Callable[[Any], _Value], default: _Value) -> _Value:
+            with _inside(key):
+                return parse(values[key]) if key in values else default
+
+        config = Config(
+            user_targets=read("targets", _user_targets, ()),
+            severities=read("severities", _severities, ()),
+            select=read("select", _rule_codes, None),
+            ignore=read("ignore", _rule_codes, frozenset()),
+        )
+
+        def aimed_at(name: object) -> Config:
+            target = config.targets[_one_of(name, config.targets, "target")]
+            return config._replace(target=target, target_origin="nirls.toml")
+
+        def path_configs(table: object) -> list[tuple[_Matcher, Config]]:
+            return [(_matcher([pattern]), aimed_at(name)) for pattern, name in _typed(table, dict).items()]
+
+        self._config = read("target", aimed_at, config)
+        self._path_configs = read("path-targets", path_configs, [])
+        self._is_excluded = read("exclude", _matcher, None)
+        self.mesa = read("mesa", self._release_or_table, None)
+
+    def config_for(self, path: str) -> Config:
+        """As in `.gitignore`, the last pattern that matches wins."""
+        matching = [config for matches, config in self._path_configs if matches(self._relative(path))]
+        return matching[-1] if matching else self._config
+
+    def excludes(self, path: str) -> bool:
+        return self._is_excluded is not None and self._is_excluded(self._relative(path))
+
+    def _relative(self, path: str) -> str:
+        return os.path.relpath(path, self._folder) + ("/" if os.path.isdir(path) else "")
+
+    def _release_or_table(self, value: object) -> str:
+        name = _typed(value, str)
+        if name in RELEASES:
+            return name
+        if not os.path.isfile(table := os.path.join(self._folder, name)):
+            raise UserError(f"`{name}` is neither one of {', '.join(RELEASES)} nor a file")
+        return table
+
+
+def _one_of(value: object, known: Collection[str], kind: str) -> str:
+    name = _typed(value, str)
+    if name not in known:
+        raise UserError(no_such(kind, name, known))
+    return name
+
+
+def _rule_codes(value: object) -> frozenset[str]:
+    return frozenset(_one_of(code, RULES, "rule") for code in _typed(value, list))
+
+
+def _severities(value: object) -> tuple[tuple[str, Severity], ...]:
+    table = _typed(value, dict)
+    for code, severity in table.items():
+        _one_of(code, RULES, "rule")
+        _one_of(severity, get_args(Severity), "severity")
+    return tuple(table.items())
+
+
+def _user_targets(value: object) -> tuple[Target, ...]:
+    targets = []
+    for name, table in _typed(value, dict).items():
+        with _inside(name):
+            if name in TARGETS:
+                raise UserError("a built-in target has that name")
+            try:
+                targets.append(target_from_settings(name, _typed(table, dict)))
+            except ValueError as error:
+                raise UserError(str(error)) from None
+    return tuple(targets)
+
+
+def _matcher(patterns: object) -> _Matcher:
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return GitIgnoreSpec.from_lines([_typed(each, str) for each in _typed(patterns, list)]).match_file
+    except ValueError as error:
+        raise UserError(str(error)) from None
+
+
+def _typed(value: object, kind: type[_Value]) -> _Value:
+    if not isinstance(value, kind):
+        raise UserError(f"expected {_TYPE_NAMES[kind]}, not {value!r}")
+    return value
+
+
+@contextmanager
+def _inside(key: str) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"in `{key}`: {error}") from None

@@ -1,0 +1,7 @@
+"""Every rule, by its code."""
+
+from nirls_passes.checks import RULES as TARGET_RULES
+
+from nirls_ir.validate.rules import RULES as VALIDITY_RULES
+
+RULES = {**VALIDITY_RULES, **TARGET_RULES}
