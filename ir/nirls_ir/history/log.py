@@ -1,4 +1,4 @@
-"""A document as the history of each of its shaders. Nothing here parses an instruction."""
+"""A document as the history of each of its shaders. Listing them parses no instruction."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -8,6 +8,7 @@ from nirls_ir.history.grouping import fingerprint, number_shaders
 from nirls_ir.text.document import PASS_NAME, Document, Dump
 from nirls_ir.text.margins import without_margin
 from nirls_ir.text.rows import visible
+from nirls_ir.text.section import Section
 
 
 class Entry(NamedTuple):
@@ -18,6 +19,12 @@ class Entry(NamedTuple):
     pass_name: str | None
     shader_number: int
     previous: int | None  # the number of the same shader's dump before this one
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether Mesa's output stops in the middle of it, as after a crash. This parses the dump."""
+        functions = self.dump.shader.functions
+        return self.dump.is_headed and not (functions and functions[-1].outline.closed)
 
 
 class History(NamedTuple):
@@ -41,7 +48,9 @@ class Log:
         latest: dict[int, int] = {}
         dumps = zip(self.document.dumps, self._fingerprints, number_shaders(self._fingerprints), strict=True)
         for number, (dump, marks, shader) in enumerate(dumps, 1):
-            entries.append(Entry(number, dump, marks.pass_name if marks else None, shader, latest.get(shader)))
+            entries.append(
+                Entry(number, dump, marks.pass_name if marks else None, shader, latest.get(shader))
+            )
             latest[shader] = number
         return entries
 
@@ -67,13 +76,26 @@ class Log:
     def previous(self, entry: Entry) -> Entry | None:
         return self.entry(entry.previous) if entry.previous else None
 
+    def history_of(self, entry: Entry) -> History:
+        return self.histories[entry.shader_number - 1]
+
     def history(self, number: int) -> History | None:
         return self.histories[number - 1] if 1 <= number <= len(self.histories) else None
 
     def passes_run(self) -> Iterator[str]:
         """Every pass that the log names, in order. Most made no progress, and so have no dump."""
         for section in self.document.sections:
-            after_dumps = visible(section.text).split("\n")[section.extents[-1].stop if section.extents else 0 :]
-            for row in after_dumps:
-                if "(finished)" not in row and (found := PASS_NAME.fullmatch(without_margin(section.margin, row))):
-                    yield found[1]
+            yield from _passes_named(section)
+
+    def passes_at_end(self) -> list[str]:
+        """Those named below the last dump. If the program crashed in a pass, it is the last of these."""
+        return list(_passes_named(self.document.sections[-1]))
+
+
+def _passes_named(section: Section) -> Iterator[str]:
+    end_of_dumps = section.extents[-1].stop if section.extents else 0
+    for row in visible(section.text).split("\n")[end_of_dumps:]:
+        found = PASS_NAME.fullmatch(without_margin(section.margin, row))
+        # A pass that runs others is named again when it ends, and a lone word may be the program's own.
+        if found and "(finished)" not in row and "_" in found[1]:
+            yield found[1]

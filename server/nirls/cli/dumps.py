@@ -1,15 +1,18 @@
 """`nirls dumps`: the shaders in a log, or the passes of some of them."""
 
-import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from nirls.cli.logs import counted, describe_shader, read_log, remark, short_stage
-from nirls.cli.options import add_format
-from nirls.cli.output import printable
+from nirls.cli.logs import describe_shader, read_log, short_stage
+from nirls.cli.options import add_format, add_mesa
+from nirls.cli.output import counted, inert, one_line, remark, write_json
 from nirls.errors import UserError
 from nirls_ir.history.log import Entry, History, Log
 from nirls_ir.history.sizes import count_values
+
+if TYPE_CHECKING:
+    from nirls_ir.history.steps import Step
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,20 +20,27 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--shader", type=int, metavar="N", help="list the passes of this shader")
     parser.add_argument("--stage", help="only shaders of this stage, such as vertex or frag")
     parser.add_argument("--name", metavar="TEXT", help="only shaders with this in their name or source hash")
-    parser.add_argument("--pass", dest="pass_name", metavar="TEXT", help="only passes with this in their name")
+    parser.add_argument(
+        "--pass", dest="pass_name", metavar="TEXT", help="only passes with this in their name"
+    )
+    parser.add_argument("--changed", action="store_true", help="leave out passes that changed nothing real")
+    add_mesa(parser)
     add_format(parser)
 
 
 def run(arguments: Namespace) -> int:
     log = read_log(arguments.file)
     histories = [each for each in _candidates(log, arguments) if _is_wanted(each, arguments)]
-    entries = [
-        entry for each in histories for entry in each.entries if _contains(entry.pass_name, arguments.pass_name)
-    ]
     if arguments.format == "json":
-        print(json.dumps([_as_json(log, entry) for entry in sorted(entries)]))
+        entries = [entry for each in histories for entry in _wanted_entries(each, arguments)]
+        write_json([_as_json(log, entry) for entry in sorted(entries)])
+    elif not histories:
+        remark("no shader matches")
+    elif arguments.shader or arguments.pass_name or arguments.changed or len(histories) == 1:
+        _print_passes(log, histories, arguments)
     else:
         _print_shaders(histories)
+        remark(f"{counted(len(histories), 'shader')}; --shader N lists the passes of one")
     return 0
 
 
@@ -49,12 +59,28 @@ def _is_wanted(history: History, arguments: Namespace) -> bool:
     )
 
 
+def _wanted_entries(history: History, arguments: Namespace) -> list[Entry]:
+    if arguments.changed:
+        return [step.entry for step in _wanted_steps(history, arguments)]
+    return [entry for entry in history.entries if _contains(entry.pass_name, arguments.pass_name)]
+
+
+def _wanted_steps(history: History, arguments: Namespace) -> list["Step"]:
+    # Only now is there something to parse, and these take as long to import as a log takes to list.
+    from nirls.settings import config_for
+    from nirls_ir.history.steps import steps
+
+    opinfo = config_for(arguments.file, mesa=arguments.mesa).opinfo
+    found = steps(history, opinfo, lambda entry: _contains(entry.pass_name, arguments.pass_name))
+    return [step for step in found if step.changed or not arguments.changed]
+
+
 def _contains(text: str | None, wanted: str | None) -> bool:
     return wanted is None or wanted.lower() in (text or "").lower()
 
 
 def _as_json(log: Log, entry: Entry) -> dict[str, object]:
-    history, rows = log.histories[entry.shader_number - 1], entry.dump.rows
+    history, rows = log.history_of(entry), entry.dump.rows
     return {
         "index": entry.number,
         "line": rows.start + 1,
@@ -84,8 +110,34 @@ def _print_shaders(histories: list[History]) -> None:
     _print_table(("shader", "stage", "name", "source", "dumps", "first", "last", "values"), "><<<>>>>", rows)
 
 
+def _print_passes(log: Log, histories: list[History], arguments: Namespace) -> None:
+    gap = ""
+    for history in histories:
+        if steps := _wanted_steps(history, arguments):
+            print(inert(gap + one_line(describe_shader(history))))
+            titles = ("dump", "line", "pass", "instructions", "change", "")
+            _print_table(titles, ">><>><", [_describe_step(step) for step in steps])
+            gap = "\n"
+    if not gap:
+        idle = [name for name in log.passes_run() if _contains(name, arguments.pass_name)]
+        why = f"the log names it {counted(len(idle), 'time')}, but it changed none of these shaders"
+        remark(f"no dump for `{arguments.pass_name}`: {why if idle else 'the log names no such pass'}")
+
+
+def _describe_step(step: "Step") -> tuple[object, ...]:
+    entry = step.entry
+    notes = {
+        f"invalid: {counted(step.errors, 'error')}": step.errors,
+        "cut off": entry.is_cut_off,
+        "no real change": not step.changed,
+    }
+    delta = f"{step.delta:+}" if step.delta else "" if step.delta is None else "0"
+    noted = ", ".join(words for words, applies in notes.items() if applies)
+    return entry.number, entry.dump.row + 1, entry.pass_name or "-", step.instructions, delta, noted
+
+
 def _print_table(titles: Sequence[str], alignments: str, rows: Sequence[Sequence[object]]) -> None:
-    table = [[printable(str(cell)) for cell in row] for row in (titles, *rows)]
+    table = [[inert(one_line(str(cell))) for cell in row] for row in (titles, *rows)]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for row in table:
         cells = zip(row, alignments, widths, strict=True)

@@ -1,9 +1,6 @@
 """What the commands that read a pass log share."""
 
-import sys
-
 from nirls.cli.options import pick_dump, read_document
-from nirls.cli.output import printable
 from nirls_ir.history.log import Entry, History, Log
 
 
@@ -24,13 +21,3 @@ def describe_shader(history: History) -> str:
     """`shader 2 (fragment, GLSL1)`."""
     known = [each for each in (history.stage and short_stage(history.stage), history.name) if each]
     return f"shader {history.number}" + (f" ({', '.join(known)})" if known else "")
-
-
-def counted(count: int, noun: str) -> str:
-    plural = "" if count == 1 else "es" if noun.endswith("s") else "s"
-    return f"{count:,} {noun}{plural}"
-
-
-def remark(words: str) -> None:
-    sys.stdout.flush()
-    print(printable(words), file=sys.stderr)

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from nirls.cli.options import add_dump, pick_dump, read_document
-from nirls.cli.output import printable
+from nirls.cli.output import inert
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -13,5 +13,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     _, document = read_document(arguments.log)
-    print(printable(pick_dump(document, arguments.dump, arguments.log).shader.code), end="")
+    print(inert(pick_dump(document, arguments.dump, arguments.log).shader.code), end="")
     return 0

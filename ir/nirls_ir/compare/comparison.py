@@ -1,0 +1,116 @@
+"""The verdict on each line of two dumps."""
+
+from collections import Counter
+from collections.abc import Iterator
+from enum import Enum
+from functools import cached_property
+from typing import NamedTuple
+
+from nirls_ir.compare.essence import kind
+from nirls_ir.compare.listing import Listing
+from nirls_ir.compare.matching import in_place, match
+from nirls_ir.model.shader import Shader
+
+
+class Fate(Enum):
+    SAME = "same"
+    CHANGED = "changed"
+    MOVED = "moved"
+    ADDED = "added"
+    REMOVED = "removed"
+
+
+class Change(NamedTuple):
+    """A line of the diff, in items. An item that has moved has two: where it was, and where it is."""
+
+    fate: Fate
+    old: int | None
+    new: int | None
+
+
+class Comparison:
+    """It finds no change exactly when renaming alone turns one dump's items into the other's."""
+
+    def __init__(self, old: Listing, new: Listing) -> None:
+        self.old, self.new = old, new
+        self.old_of: dict[int, int] = {}  # holds the names that nothing defines, too
+        self.altered: set[int] = set()  # paired items of `new` that do not say what they did
+        # No other pairing can do better than one change.
+        if len(old) == len(new):
+            self._check({at: at for at in range(len(new))}, give_up_after=1)
+        if len(old) != len(new) or len(self.altered) > 1:
+            self._check(match(old, new), give_up_after=len(new))
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        """Every item of both dumps, in the order of a diff."""
+        return list(self._changes())
+
+    @property
+    def differs(self) -> bool:
+        return any(change.fate is not Fate.SAME for change in self.changes)
+
+    @cached_property
+    def new_of(self) -> dict[int, int]:
+        return {old: new for new, old in self.old_of.items()}
+
+    def summary(self) -> dict[str, Counter[Fate]]:
+        """By opcode, the most affected first."""
+        counts: dict[str, Counter[Fate]] = {}
+        for fate, old, new in self.changes:
+            if fate is Fate.SAME or (fate is Fate.MOVED and new is None):
+                continue
+            was = None if old is None else kind(self.old.lines[old])
+            now = None if new is None else kind(self.new.lines[new])
+            fates = {was: Fate.REMOVED, now: Fate.ADDED} if was and now and was != now else {was or now: fate}
+            for name, each in fates.items():
+                counts.setdefault(name or "", Counter())[each] += 1
+        return dict(sorted(counts.items(), key=lambda entry: (-entry[1].total(), entry[0])))
+
+    def _check(self, pairs: dict[int, int], give_up_after: int) -> None:
+        old, new = self.old, self.new
+        self.old_of, self.altered = dict(pairs), set()
+        claimed: set[int] = set()
+        for now, was in sorted(pairs.items()):
+            sources = new.sources[now]
+            if sources and min(sources) < 0:
+                self._pair_undefined(old.sources[was], sources, claimed)
+            divergences = old.divergences[was], new.divergences[now]
+            if (
+                old.essences[was] != new.essences[now]
+                or old.sources[was] != tuple(map(self.old_of.get, sources))
+                or (divergences[0] != divergences[1] and all(divergences))
+            ):
+                self.altered.add(now)
+                if len(self.altered) > give_up_after:
+                    return
+
+    def _pair_undefined(self, olds: tuple[int, ...], news: tuple[int, ...], claimed: set[int]) -> None:
+        """A fragment uses names from outside it. Each goes with the first that stands in its place."""
+        for old, new in zip(olds, news, strict=False):
+            if old < 0 and new < 0 and old not in claimed and new not in self.old_of:
+                self.old_of[new] = old
+                claimed.add(old)
+
+    def _changes(self) -> Iterator[Change]:
+        new_start = old_start = 0
+        fixed = in_place({new: old for new, old in self.old_of.items() if new >= 0})
+        for new, old in [*fixed, (len(self.new), len(self.old))]:
+            for at in range(old_start, old):
+                has_moved = at in self.new_of and self.new_of[at] not in self.altered
+                yield Change(Fate.MOVED if has_moved else Fate.REMOVED, at, None)
+            for at in range(new_start, new):
+                has_moved = at in self.old_of and at not in self.altered
+                yield Change(Fate.MOVED if has_moved else Fate.ADDED, None, at)
+            if new < len(self.new):
+                yield Change(Fate.CHANGED if new in self.altered else Fate.SAME, old, new)
+            new_start, old_start = new + 1, old + 1
+
+
+def compare(before: Shader, after: Shader) -> Comparison:
+    return Comparison(Listing(before), Listing(after))
+
+
+def is_renaming(old: Listing, new: Listing) -> bool:
+    """Whether there is no change. Much quicker than finding out what the changes are."""
+    return old.essences == new.essences and old.sources == new.sources and not Comparison(old, new).differs

@@ -1,0 +1,71 @@
+"""A comparison as text: two sides for an editor's diff view, or a unified diff."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from nirls_ir.compare.comparison import Change, Comparison, Fate
+from nirls_ir.compare.respelling import Respelling
+from nirls_ir.syntax import nodes as n
+
+
+class Sides(NamedTuple):
+    before: str  # renumbered and padded, so that a plain text diff shows real changes only
+    after: str
+
+
+def sides(comparison: Comparison) -> Sides:
+    after, new = comparison.new.shader.code, comparison.new
+    rows, respelling = after.split("\n")[:-1], Respelling(comparison)
+    before: list[str] = []
+    done, is_block_new = 0, False
+    for fate, was, now in comparison.changes:
+        if now is not None:
+            # Comments and blank lines are no change, so both sides have those of the later dump.
+            before += [] if is_block_new else rows[done : new.rows[now]]
+            done = new.rows[now] + 1
+            if isinstance(new.lines[now].form.node, n.Label) or not new.lines[now].form.in_body:
+                is_block_new = was is None and new.lines[now].form.in_body
+        if was is not None:
+            before.append(rows[done - 1] if fate is Fate.SAME else respelling.line(was))
+    return Sides("".join(f"{row}\n" for row in (*before, *rows[done:])), after)
+
+
+def unified(comparison: Comparison, context: int = 3) -> Iterator[str]:
+    """The hunks, line by line. Each gives where it starts in the two dumps, and in which function."""
+    if not comparison.differs:
+        return
+    old, new, changes = comparison.old, comparison.new, comparison.changes
+    rows, respelling = new.shader.code.split("\n"), Respelling(comparison)
+    for hunk in _hunks(changes, context):
+        olds = [old.rows[each.old] for each in hunk if each.old is not None]
+        news = [new.rows[each.new] for each in hunk if each.new is not None]
+        function = new.shader.function_at(news[-1]) if news else None
+        yield f"@@ -{_extent(olds)} +{_extent(news)} @@ {function.name if function else ''}".rstrip()
+        added: list[str] = []
+        for fate, was, now in hunk:
+            if fate is Fate.SAME and now is not None:
+                yield from added
+                added.clear()
+                yield f" {rows[new.rows[now]]}"
+                continue
+            if was is not None:
+                yield f"-{respelling.line(was)}"
+            if now is not None:
+                added.append(f"+{rows[new.rows[now]]}")
+        yield from added
+
+
+def _hunks(changes: list[Change], context: int) -> Iterator[list[Change]]:
+    start = stop = 0
+    for at, change in enumerate(changes):
+        if change.fate is not Fate.SAME:
+            if at - context > stop:
+                if stop:
+                    yield changes[start:stop]
+                start = at - context
+            stop = at + context + 1
+    yield changes[start:stop]
+
+
+def _extent(rows: list[int]) -> str:
+    return f"{rows[0] + 1 if rows else 0},{len(rows)}"

@@ -1,0 +1,51 @@
+"""What each pass did to a shader."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from nirls_ir.compare.comparison import Comparison, compare, is_renaming
+from nirls_ir.compare.listing import Listing
+from nirls_ir.compare.texts import Sides, sides
+from nirls_ir.history.log import Entry, History, Log
+from nirls_ir.history.sizes import count_instructions
+from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.validate.driver import validate
+
+
+class Step(NamedTuple):
+    entry: Entry
+    instructions: int
+    delta: int | None  # against the previous dump; None for the first
+    changed: bool  # False if only numbers, padding or comments differ
+    errors: int  # of validity
+
+
+def steps(
+    history: History, opinfo: OpInfo | None = None, wanted: Callable[[Entry], bool] = lambda _: True
+) -> Iterator[Step]:
+    """One for each wanted dump. Each is parsed only when its turn comes, so a caller can pause or stop."""
+    listing: Listing | None = None
+    for previous, entry in zip([None, *history.entries], history.entries, strict=False):
+        if not wanted(entry):
+            listing = None
+            continue
+        earlier = listing or (previous and Listing(previous.dump.shader))
+        listing = Listing(entry.dump.shader)
+        count, errors = count_instructions(listing.shader), len(validate(listing.shader, opinfo).errors)
+        if earlier is None:
+            yield Step(entry, count, None, True, errors)
+        else:
+            delta = count - count_instructions(earlier.shader)
+            yield Step(entry, count, delta, not is_renaming(earlier, listing), errors)
+
+
+def pass_comparison(log: Log, entry: Entry) -> Comparison | None:
+    """With the shader's previous dump. None for its first."""
+    previous = log.previous(entry)
+    return compare(previous.dump.shader, entry.dump.shader) if previous else None
+
+
+def pass_sides(log: Log, entry: Entry) -> Sides:
+    """For a diff view. Before a shader's first dump there is nothing."""
+    comparison = pass_comparison(log, entry)
+    return sides(comparison) if comparison else Sides("", entry.dump.shader.code)
