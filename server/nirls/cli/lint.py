@@ -10,13 +10,13 @@ from nirls.analysis import Analysis
 from nirls.checking import Diagnostic, check_section
 from nirls.cli import options
 from nirls.cli.formats import FOR_CI
-from nirls.cli.output import counted, remark
+from nirls.cli.output import remark
 from nirls.cli.progress import Progress
 from nirls.cli.report import Entry, FileReport, entry
 from nirls.config import Config
 from nirls.discovery import Candidate, find_files
 from nirls.errors import UserError
-from nirls.files import STANDARD_INPUT, read_file, write_in_place
+from nirls.files import STANDARD_INPUT, read_file
 from nirls.parallel import SMALLEST_SHARE, ordered_map
 from nirls.settings import config_for, is_excluded
 from nirls_ir.text.document import Dump

@@ -1,0 +1,65 @@
+import re
+from collections import Counter
+
+import pytest
+
+from nirls_ir.opinfo.explain import explain, explainable_names
+from nirls_ir.opinfo.signatures import for_dialect, pinned, shipped
+
+ALL = for_dialect(False)
+
+
+def test_every_opcode_has_a_description_and_a_formula():
+    assert [
+        name for name in ALL.opcode_names if not (explain(name).description and explain(name).formula)
+    ] == []
+
+
+def test_every_index_of_a_described_intrinsic_is_described():
+    described = [
+        each for name in ALL.intrinsic_names if (each := explain(name, kind="intrinsic")).description
+    ]
+    assert {index.name for each in described for index in each.indices if not index.text} == set()
+
+
+@pytest.mark.parametrize(
+    ("name", "formula"),
+    [
+        ("flt16", "a < b"),
+        ("fneu", "a != b"),
+        ("fneo", "a != b && !isnan(a) && !isnan(b)"),
+        ("fgeu", "a >= b || isnan(a) || isnan(b)"),
+        ("b32any_inequal2", "a.x != b.x || a.y != b.y"),
+        ("fdot_replicated2", "a.x * b.x + a.y * b.y"),
+        ("pack_snorm_2x16", "round(a.y * 32767):round(a.x * 32767)"),
+        ("ssbo_atomic_add", "old = memory; memory = add(old, value)"),
+    ],
+)
+def test_families_are_described_by_rule(name, formula):
+    assert explain(name).formula == formula
+
+
+def test_signatures_follow_the_table():
+    assert explain("fdph").signature == "fdph(a: float[3], b: float[4]) -> float[1]"
+    assert explain("load_ubo").signature == "load_ubo(buffer, offset[1]) -> result[n]"
+    assert explain("fmov", pinned(shipped("26.1"))) is None
+
+
+def test_a_name_of_several_kinds_can_be_asked_for_by_kind():
+    assert explain("ddx").kind == "intrinsic"
+    assert explain("ddx", kind="texture source").kind == "texture source"
+    assert explain("wrmask").description == explain("write_mask").description
+
+
+def test_every_suggested_name_can_be_explained():
+    assert all(map(explain, explainable_names()))
+
+
+def test_the_intrinsics_of_real_dumps_are_described(shared):
+    uses = Counter()
+    for pattern in ("shaders/*/*", "drivers/*", "final/*/*", "bifrost/*.nir"):
+        for path in (shared / "mesa").glob(pattern):
+            uses.update(re.findall(r"(?: @|intrinsic )([a-z]\w+)", path.read_text(errors="replace")))
+    known = {name: count for name, count in uses.items() if name in ALL.intrinsic_names}
+    described = sum(count for name, count in known.items() if explain(name, kind="intrinsic").description)
+    assert described >= 0.99 * sum(known.values())

@@ -1,0 +1,175 @@
+import pytest
+
+from nirls_ir.run.report import run_shader
+from nirls_ir.text.document import Document
+from nirls_ir.verify.logged import verify_logged_pass
+from nirls_ir.verify.search import verify
+from nirls_ir.verify.verdict import Finding
+from run.snippets import ZERO, load, shader, store
+
+HEAD = f"""
+{ZERO}
+{load("32x2 %1")}
+{load("32x2 %2", 1)}
+{load("32x2 %3", 2)}
+{load("32 %4", 3, "int32")}
+32x2 %5 = load_const (0x00000000, 0x00000000)
+32x2 %6 = load_const (0xbf800000, 0xbf800000)
+"""
+
+
+def computing(lines):
+    """A shader that stores `%9`. Semicolons part its lines."""
+    mask = "xy" if "x2 %9 =" in lines else "x"
+    return shader(HEAD + lines.replace(";", "\n") + "\n" + store("%9", mask))
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("32x2 %9 = fneg %1", "32x2 %9 = fsub %5, %1"),
+        ("32x2 %8 = fneg %1; 32x2 %9 = fmul %8, %2", "32x2 %8 = fsub %5, %1; 32x2 %9 = fmul %8, %2"),
+        ("32x2 %8 = fneg %1; 32x2 %9 = frcp %8", "32x2 %8 = fsub %5, %1; 32x2 %9 = frcp %8"),
+        ("32x2 %9 = fsat %1.yx", "32x2 %8 = fsat %1.yx; 32x2 %9 = mov %8.yx"),
+        ("1 %8 = flt %1.x, %2.x; 32 %9 = b2b32 %8", "16 %8 = flt16 %1.x, %2.x; 32 %9 = u2u32 %8"),
+        ("1 %9 = flt %1.x, %2.x", "16 %8 = flt16 %1.x, %2.x; 32 %9 = u2u32 %8"),
+        ("1 %9 = flt %1.x, %2.x", "1 %9 = fge %2.x, %1.x"),
+        ("32x2 %9 = fadd %1, %2", "32x2 %9 = fmul %1, %2"),
+        (
+            "32x2 %8 = fabs %1; 32x2 %9 = fsqrt %8",
+            "32x2 %7 = fabs %1; 32x2 %8 = fadd %6, %6; 32x2 %9 = fsqrt %8",
+        ),
+        ("32 %9 = ishr %4, %4", "32 %9 = ushr %4, %4"),
+        ("32x2 %9 = fadd! %1, %5", "32x2 %9 = mov %1"),
+        ("1 %8 = flt! %1.x, %2.x; 1 %9 = inot %8", "1 %9 = fge! %1.x, %2.x"),
+        ("32x2 %8 = fadd! %1, %2; 32x2 %9 = fadd! %8, %3", "32x2 %8 = fadd! %2, %3; 32x2 %9 = fadd! %8, %1"),
+    ],
+)
+def test_a_wrong_rewrite_is_caught_with_an_input_that_replays(before, after):
+    shaders = computing(before), computing(after)
+    verdict = verify(*shaders)
+    assert verdict.finding is Finding.DIFFERENT
+    example = verdict.counterexample
+    for each, effect in zip(shaders, (example.before, example.after), strict=True):
+        assert effect in run_shader(each, seed=example.seed, settings=example.settings).effects
+    assert example.before.hex != example.after.hex
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("32x2 %9 = fneg %1", "32x2 %9 = fmul %1, %6"),
+        ("32x2 %9 = fadd %1, %5", "32x2 %9 = mov %1"),
+        ("32x2 %9 = fmul %1, %5", "32x2 %9 = mov %5"),
+        ("32x2 %8 = fsub %1, %2; 32x2 %9 = fneg %8", "32x2 %8 = fsub %1, %2; 32x2 %9 = fsub %2, %1"),
+        ("1 %8 = flt %1.x, %2.x; 1 %9 = inot %8", "1 %9 = fge %1.x, %2.x"),
+        ("1 %9 = flt %1.x, %2.x", "32 %9 = flt32 %1.x, %2.x"),
+        ("32x2 %8 = fmul %1, %2; 32x2 %9 = fadd %8, %3", "32x2 %9 = ffma %1, %2, %3"),
+        ("32x2 %8 = fadd %1, %2; 32x2 %9 = fsub %8, %2", "32x2 %9 = mov %1"),
+        ("32x2 %9 = fpow %1, %2", "32x2 %7 = flog2 %1; 32x2 %8 = fmul %7, %2; 32x2 %9 = fexp2 %8"),
+        ("32x2 %9 = flrp %1, %2, %3", "32x2 %8 = fsub %2, %1; 32x2 %9 = ffma %8, %3, %1"),
+        (
+            "32x2 %8 = fdiv %1, %2; 32x2 %9 = ffloor %8",
+            "32x2 %7 = frcp %2; 32x2 %8 = fmul %1, %7; 32x2 %9 = ffloor %8",
+        ),
+        ("16x2 %8 = f2fmp %1; 32x2 %9 = f2f32 %8", "32x2 %9 = mov %1"),
+        ("16 %8 = i2imp %4; 32 %9 = i2i32 %8", "16 %8 = i2imp %4; 32 %9 = mov %4"),
+        ("32 %9 = udiv %4, %4", "32 %9 = load_const (0x00000001)"),
+        ("32 %9 = undefined", "32 %9 = mov %4"),
+    ],
+)
+def test_a_rewrite_that_nir_allows_is_not_accused(before, after):
+    assert verify(computing(before), computing(after)).finding is Finding.NO_DIFFERENCE
+
+
+def test_rounding_is_mentioned_only_where_it_occurs():
+    fused, unfused = (
+        computing("32x2 %9 = ffma %1, %2, %3"),
+        computing("32x2 %8 = fmul %1, %2; 32x2 %9 = fadd %8, %3"),
+    )
+    assert "rounding" in verify(fused, unfused).summary
+    assert verify(fused, fused).summary == "64 inputs reached 2 of 2 blocks (100%)"
+
+
+def test_inputs_are_steered_into_a_rare_branch():
+    def guarded(op):
+        return computing(
+            "32 %7 = load_const (0x00123456); 1 %8 = ieq %4, %7; if %8 {; block b1:;"
+            f"32 %10 = {op} %1.x, %2.x; }} else {{; block b2:; }}; block b3:; 32 %9 = phi b1: %10, b2: %0"
+        )
+
+    example = verify(guarded("fadd"), guarded("fsub")).counterexample
+    assert example.settings["in.VAR3.x"] == "0x123456"
+    assert (example.parting.before.name, example.parting.after.name) == ("%10", "%10")
+    same = verify(guarded("fadd"), guarded("fadd"))
+    assert same.blocks_reached == same.blocks == 8
+
+
+def test_the_parting_is_found_by_value_when_names_do_not_line_up():
+    before = computing("32x2 %7 = fmul %1, %2; 32x2 %8 = fadd %7, %3; 32x2 %9 = fsin %8")
+    wrong = computing("32x2 %7 = fmul %1, %2; 32x2 %8 = fsub %7, %3; 32x2 %9 = fsin %8")
+    parting = verify(before, Document(wrong.code.replace("%", "%10")).dumps[0].shader).counterexample.parting
+    assert (parting.before.name, parting.after) == ("%8", None)
+
+
+def test_a_counterexample_leaves_out_inputs_that_do_not_matter():
+    others = "".join(f"{load(f'32x4 %{20 + slot}', slot)};" for slot in range(4, 10))
+    example = verify(
+        computing(others + "32 %9 = mov %1.x"), computing(others + "32 %9 = fneg %1.x")
+    ).counterexample
+    assert "in.VAR0.x" in example.settings
+    assert len(example.settings) <= 2
+
+
+def test_a_dropped_store_is_a_difference():
+    stored = f"{ZERO}\n32 %1 = load_const (0x00000009)\n"
+    verdict = verify(shader(stored + "@store_ssbo (%1, %0, %0) (wrmask=x)"), shader(stored))
+    assert verdict.summary == "ssbo0.0 is 9 before and left alone after"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "reason"),
+    [
+        ("32 %9 = mov %1.x", load("32 %9", 7), "only the second uses in slot VAR7.x"),
+        ("32 %9 = @read_first_invocation (%4)", "32 %9 = mov %4", "`read_first_invocation` is not modelled"),
+        ("32 %9 = mov %4", "32 %9 = undefined", "can leave out.DATA0.x undefined"),
+        ("32 %9 = mov %4", "32 %9 = mov %4; loop {; block b1:; }; block b2:", "still running"),
+        (
+            "32 %9 = mov %4; @sendmsg_amd (%4) (base=1)",
+            "32 %9 = mov %4; @sendmsg_amd (%0) (base=1)",
+            "sendmsg_amd",
+        ),
+    ],
+)
+def test_no_verdict_gives_its_reason(before, after, reason):
+    verdict = verify(computing(before), computing(after))
+    assert verdict.finding is Finding.NO_VERDICT
+    assert reason in verdict.summary
+
+
+def test_lowered_io_is_another_interface_though_the_old_derefs_linger():
+    head = "decl_var shader_out INTERP_MODE_NONE none float colour (FRAG_RESULT_DATA0.x, 0, 0)"
+    start = f"{ZERO}\n32 %1 = deref_var &colour (shader_out float)\n"
+    before, after = (
+        shader(start + "@store_deref (%1, %0) (wrmask=x)", head),
+        shader(start + store("%0"), head),
+    )
+    assert verify(before, after).summary.startswith("the interfaces differ")
+
+
+def test_a_logged_pass_is_blamed_only_for_its_own_work():
+    add, multiply = computing("32x2 %9 = fadd %1, %2"), computing("32x2 %9 = fmul %1, %2")
+    assert verify_logged_pass(add, multiply, "nir_opt_cse", is_adjacent=True).finding is Finding.DIFFERENT
+    excused = [
+        verify_logged_pass(add, multiply, "nir_opt_cse", is_adjacent=False),
+        verify_logged_pass(add, multiply, "nir_lower_viewport_transform", is_adjacent=True),
+        verify_logged_pass(add, computing("32x2 %9 = fadd %1, %1"), "nir_opt_cse", is_adjacent=True),
+    ]
+    assert {verdict.finding for verdict in excused} == {Finding.NO_VERDICT}
+
+
+def test_mesas_own_passes_are_not_accused(shared):
+    for after in sorted((shared / "mesa/passes").glob("*/*.after.nir"))[::25]:
+        paths = after.with_name(after.name.replace(".after.", ".before.")), after
+        verdict = verify(*(Document(path.read_text()).dumps[0].shader for path in paths), inputs=8)
+        assert verdict.finding is not Finding.DIFFERENT, after
