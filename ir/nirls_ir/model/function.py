@@ -114,6 +114,10 @@ class Function:
                 users.setdefault(name, []).append(row)
         return users
 
+    def rows_using(self, name: str | None) -> list[int]:
+        """Quicker than `users` for one name."""
+        return [row for row, line in enumerate(self.lines) if name in line.uses and row in self.rows]
+
     @cached_property
     def has_few_undefined_names(self) -> bool:
         """When many names are undefined, lines are missing: it is no use guessing at misspellings."""
@@ -153,6 +157,10 @@ class Function:
     def over(self, lines: list[Line]) -> "Function":
         """This function over lines with the same outline and definitions, keeping what it has worked out."""
         function = Function.__new__(Function)
-        function.__dict__ = {name: value for name, value in vars(self).copy().items() if name != "users"}
+        function.__dict__ = {
+            name: value
+            for name, value in vars(self).copy().items()
+            if name not in ("users", "has_few_undefined_names")
+        }
         function.lines = lines
         return function

@@ -69,6 +69,12 @@ class Shader:
         node = self.lines[self.declarations[function]].node if function in self.declarations else None
         return node if isinstance(node, n.FunctionDecl) else None
 
+    @cached_property
+    def note_rows(self) -> list[int]:
+        """The rows with one of Mesa's `error:` notes."""
+        rows = [*self.outer_rows, *(row for function in self.functions for row in function.outline.notable)]
+        return sorted(row for row in rows if self.lines[row].form.note)
+
     def is_overloaded(self, function: str) -> bool:
         nodes = (self.lines[row].form.node for row in self.outer_rows)
         return sum(isinstance(node, n.FunctionDecl) and node.name == function for node in nodes) > 1

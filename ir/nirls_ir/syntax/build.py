@@ -75,7 +75,7 @@ def register(name: str, element: n.Element | None, mask: str | None) -> n.Regist
     return n.Register(name, element, _channels(mask) if mask else None)
 
 
-def element(offset: str, indirect: str | None) -> n.Element:
+def element(offset: str, indirect: str | None, _end: str) -> n.Element:
     return n.Element(int(offset), indirect)
 
 

@@ -10,6 +10,7 @@ from itertools import accumulate
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from nirls_ir.constants import as_signed
 from nirls_ir.limits import MAX_LINE_LENGTH
 from nirls_ir.memo import Memo
 from nirls_ir.syntax import nodes as n
@@ -50,18 +51,28 @@ class Token(NamedTuple):
 class Form:
     """All that is the same in lines that differ only in the numbers of their values."""
 
-    __slots__ = ("fact", "in_body", "node", "notable", "note", "pick_uses", "slot_of_dest")
+    __slots__ = (
+        "fact",
+        "in_body",
+        "integer",
+        "is_instruction",
+        "node",
+        "notable",
+        "note",
+        "pick_uses",
+        "slot_of_dest",
+    )
 
     def __init__(self, statement: n.Statement) -> None:
         # Of the first such line: right in everything but the names of values.
         self.node = node = statement.node
         self.note = statement.note
         self.fact = fact_of(node)
+        self.integer = _integer(node)
         dest = getattr(node, "dest", None)
         is_broken_instruction = isinstance(node, n.Broken) and node.is_instruction
-        self.in_body = is_broken_instruction or isinstance(
-            node, (n.Instruction, n.Label, n.Edges, n.If, n.Brace)
-        )
+        self.is_instruction = is_broken_instruction or isinstance(node, n.Instruction)
+        self.in_body = self.is_instruction or isinstance(node, (n.Label, n.Edges, n.If, n.Brace))
         # Whether the line matters to the outline of a dump, beyond what it defines and uses.
         self.notable = bool(
             (isinstance(node, _STRUCTURAL) and not is_broken_instruction)
@@ -180,6 +191,13 @@ class Line:
 
 def read_lines(texts: Iterable[str]) -> list[Line]:
     return list(map(read_line, texts))
+
+
+def _integer(node: n.Node) -> int | None:
+    """The value of a scalar constant, or a deref's constant index."""
+    if isinstance(node, n.Constant) and len(node.values) == 1 and 1 < node.dest.bits <= 64:
+        return as_signed(node.values[0], node.dest.bits)
+    return node.subscript if isinstance(node, n.Deref) else None
 
 
 def _nothing(_: Mapping[str, Any]) -> tuple[()]:

@@ -102,7 +102,7 @@ def _check_channels(opcode: Opcode, node: n.Alu, result: Fact, facts: list[Fact 
             continue
         if source.swizzle and max(source.swizzle) >= fact.width:
             channels = swizzle_text(tuple(range(min(fact.width, 16))), fact.width)
-            message = f"the swizzle reads a channel that {source.name} lacks: it is {fact.size}, so use only {channels}"
+            message = f"{source.name} is {fact.size}, so a swizzle can read only its {channels}"
             yield Fault("swizzle-range", message, "source", nth, (source.name,))
         given, wanted = len(source.swizzle) if source.swizzle else fact.width, size or written
         is_pair = node.op in PAIRED_RESULTS and (given, wanted) == (1, 2) and dest.name[0] != "%"

@@ -28,7 +28,8 @@ def check_call(node: n.Call, site: Site) -> Iterator[Fault]:
         return
     for nth, (argument, (bits, width, _)) in enumerate(zip(arguments, callee.parameters or (), strict=False)):
         if (fact := site.fact(argument.name)) and (fact.bits, fact.width) != (bits, width):
-            message = f"parameter {nth} of `{callee.name}` is {size_text(bits, width)}, but {argument.name} is {fact.size}"
+            message = f"parameter {nth} of `{callee.name}` is {size_text(bits, width)}, "
+            message += f"but {argument.name} is {fact.size}"
             yield Fault("call", message, "source", nth + node.indirect, (argument.name,))
 
 

@@ -41,14 +41,14 @@ _MEANINGS = {
     r"read_only_modes": "the store goes to read-only memory",
     r"glsl_type_is_vector_or_scalar": "the deref points to something that is no scalar or vector",
     r"modes? == ": "the deref's mode differs from that of its variable or parent",
-    r"->type ==|glsl_type_is_|glsl_get_bare_type": "the deref's type does not fit its variable, parent or use",
+    r"->type ==|glsl_type_is_|glsl_get_bare_type": "a deref's type does not fit its place",
     r"nir_block_last_instr": "the jump is not the last instruction of its block",
     r"state->loop": "a break or continue stands outside a loop",
     r"successors|predecessors": "the recorded control-flow edges differ from the real ones",
     r"num_params": "the call or parameter does not match the function's declaration",
     r"src_type_seen|nir_texop_": "the texture operation does not take these sources",
     r"divergent": "the divergence marks are out of date",
-    r"->block ==|parent_instr|parent_if|->parent\b": "a pass moved or replaced an instruction without updating its links",
+    r"->block ==|parent_instr|parent_if|->parent\b": "a pass left an instruction's links stale",
 }
 _LOCATION = re.compile(r"\s*\([^()]*:\d+\)\s*$")
 
@@ -61,15 +61,13 @@ def explain_note(note: str) -> str:
 
 def note_findings(shader: Shader, faulty_rows: Collection[int]) -> Iterator[Finding]:
     """A note is an error unless nirls has found the fault itself, when it is only information."""
-    inner = [row for function in shader.functions for row in function.outline.notable]
-    for row in sorted([*inner, *shader.outer_rows]):
-        if note := shader.lines[row].form.note:
-            subject = _subject(shader, row)
-            is_known = subject in faulty_rows or (subject == row and bool(faulty_rows))
-            related = (Related(Place(row, "note"), "Mesa's note"),) if subject != row else ()
-            yield Finding(
-                Place(subject), "mesa-error", explain_note(note), "info" if is_known else "error", related
-            )
+    for row in shader.note_rows:
+        subject = _subject(shader, row)
+        is_attached = not isinstance(shader.lines[subject].form.node, n.Blank)
+        is_known = subject in faulty_rows or (not is_attached and bool(faulty_rows))
+        related = (Related(Place(row, "note"), "Mesa's note"),) if subject != row else ()
+        message = explain_note(shader.lines[row].form.note)
+        yield Finding(Place(subject), "mesa-error", message, "info" if is_known else "error", related)
 
 
 def _subject(shader: Shader, row: int) -> int:

@@ -82,7 +82,7 @@ def _check_phi(function: Function, row: int, phi: n.Phi) -> Iterator[Fault]:
             node = function.lines[above].form.node
             if isinstance(node, n.Phi):
                 break
-            if isinstance(node, n.Instruction):
+            if function.lines[above].form.is_instruction:
                 related = Related(Place(above), "this instruction comes first")
                 yield Fault(
                     "phi", "a phi belongs at the top of its block; move it up", "phi", related=(related,)

@@ -220,7 +220,7 @@ _RULES = [
     _rule(
         "misplaced-jump",
         "A jump where NIR allows none.",
-        "A jump ends its block; `break` and `continue` need a loop; `goto` does not mix with `if` and `loop`.",
+        "A jump ends its block; `break` and `continue` need a loop; `goto` rules out `if` and `loop`.",
         """
         impl main {
             block b0:

@@ -15,7 +15,7 @@ from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.facts import Fact
 from nirls_ir.syntax.lines import Form, Line
 from nirls_ir.validate.line import check_line
-from nirls_ir.validate.site import Site
+from nirls_ir.validate.site import Fault, Site
 
 _MAX_CLEARED = 200_000
 
@@ -32,7 +32,7 @@ class Screen:
         self._size = 0
 
     def suspects(self, shader: Shader, function: Function) -> list[int]:
-        if self._size > _MAX_CLEARED:
+        if self._size + len(self._cleared) > _MAX_CLEARED:
             self._cleared.clear()
             self._size = 0
         lines, cleared = shader.lines, self._cleared
@@ -52,20 +52,35 @@ class Screen:
                 scope[line.defines] = line.fact
         return suspects
 
+    def check(self, site: Site) -> Fault | None:
+        """`check_line`, remembering what passes."""
+        line = site.line
+        facts = tuple(map(site.fact, line.uses))
+        key = facts[0] if len(facts) == 1 else facts  # as `Line.look_up` gives it
+        if key in self._cleared[line.form]:
+            return None
+        fault = check_line(site)
+        if fault is None and not site.looked_further and not _must_be_placed(line, facts):
+            self._cleared[line.form].add(key)
+            self._size += 1
+        return fault
+
     def _clears(self, shader: Shader, function: Function, line: Line, scope: _Scope) -> bool:
         node = line.form.node
-        if isinstance(node, n.Phi) or (isinstance(node, n.Intrinsic) and node.op == "decl_reg"):
-            return False  # their place matters
-        for name in line.uses:
-            if scope[name] is None and name[0] != "&":
-                return False
-        site = Site(shader, function, self._opinfo, line, scope.get)
-        if isinstance(node, n.Broken) or check_line(site):
+        if _must_be_placed(line, tuple(map(scope.get, line.uses))):
             return False
-        if not site.looked_further:
-            self._cleared[line.form].add(line.look_up(scope))
-            self._size += 1
+        is_broken = isinstance(node, n.Broken)
+        return not is_broken and self.check(Site(shader, function, self._opinfo, line, scope.get)) is None
+
+
+def _must_be_placed(line: Line, facts: tuple[Fact | None, ...]) -> bool:
+    """Whether only `check_placement` can clear the line: its place matters, or a name is out of scope."""
+    node = line.form.node
+    if isinstance(node, n.Phi) or (isinstance(node, n.Intrinsic) and node.op == "decl_reg"):
         return True
+    return None in facts and any(
+        fact is None and name[0] != "&" for name, fact in zip(line.uses, facts, strict=True)
+    )
 
 
 def _walk(function: Function) -> Iterator[tuple[int, int, int]]:

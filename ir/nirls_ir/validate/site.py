@@ -14,7 +14,7 @@ from nirls_ir.syntax.lines import Line
 
 class Repair(NamedTuple):
     title: str
-    code: str | None  # the whole line; None removes it
+    code: str  # the whole line
     safe: bool = True
 
 
@@ -30,6 +30,9 @@ class Fault(NamedTuple):
     severity: Severity = "error"
     repair: Repair | None = None
     related: tuple[Related, ...] = ()
+
+
+RowFault = tuple[int, Fault]
 
 
 class Site:

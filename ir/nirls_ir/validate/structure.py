@@ -9,9 +9,8 @@ from nirls_ir.model.flow import Flow
 from nirls_ir.model.function import Function
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Line, Span
-from nirls_ir.validate.site import Fault, Repair
+from nirls_ir.validate.site import Fault, Repair, RowFault
 
-RowFault = tuple[int, Fault]
 _defined_name = attrgetter("defines")
 
 
@@ -45,7 +44,7 @@ def _stray_instructions(function: Function) -> Iterator[RowFault]:
     lines, marks, vertices = function.lines, function.marks, function.flow.vertices
 
     def instruction_in(rows: range) -> int | None:
-        return next((row for row in rows if isinstance(lines[row].form.node, n.Instruction)), None)
+        return next((row for row in rows if lines[row].form.is_instruction), None)
 
     for number, vertex in enumerate(vertices):
         label, above = marks[vertex.first], marks[vertex.first - 1]

@@ -16,7 +16,8 @@ _BASES_OF_QUERY = {
     **dict.fromkeys(("txs", "texture_samples", "query_levels"), ("int", "uint")),
 }
 _SCALAR_ROLES = (
-    "projector", "comparator", "bias", "lod", "min_lod", "ms_index", "plane", "texture_offset", "sampler_offset",
+    "projector", "comparator", "bias", "lod", "min_lod", "ms_index", "plane",
+    "texture_offset", "sampler_offset", "texture_deref", "sampler_deref",
 )  # fmt: skip
 _OPS_WITHOUT_ROLE = {
     "bias": ("tex", "txl", "txd", "txf", "txf_ms", "txs"),
@@ -45,16 +46,14 @@ def check_texture(node: n.Texture, site: Site) -> Iterator[Fault]:
     opaque = texture if isinstance(texture, Opaque) else None
     for nth, fact in enumerate(facts):
         yield from _check_role(node, nth, fact)
-        if fact and (widths := _widths_of_role(node, node.roles[nth], opaque, by_role.get("coord"))):
-            if fact.width not in widths:
-                wanted = (
-                    count(widths[0], "component")
-                    if len(widths) == 1
-                    else f"{alternatives(widths)} components"
-                )
-                yield wrong_width(
-                    f"the {node.roles[nth]} of this `{node.op}`", node.sources[nth], nth, fact, wanted
-                )
+        widths = _widths_of_role(node, node.roles[nth], opaque, by_role.get("coord"))
+        if fact and widths and fact.width not in widths:
+            wanted = (
+                count(widths[0], "component") if len(widths) == 1 else f"{alternatives(widths)} components"
+            )
+            yield wrong_width(
+                f"the {node.roles[nth]} of this `{node.op}`", node.sources[nth], nth, fact, wanted
+            )
     if result := site.dest_fact(node.dest):
         yield from _check_result(node, result, opaque)
 

@@ -1,0 +1,41 @@
+"""Constant array indices. Mesa prints `[2]`, not the name of the `load_const` behind it."""
+
+from collections.abc import Iterator
+
+from nirls_ir.findings import Place, Related
+from nirls_ir.model.function import Function
+from nirls_ir.validate.site import Fault, RowFault
+
+_MAX_CANDIDATES = 50
+
+
+def check_subscripts(function: Function) -> Iterator[RowFault]:
+    """An index is out of reach if constants of its value exist, and none dominates the deref."""
+    lines = function.lines
+    rows = [row for row in function.rows if lines[row].form.integer is not None]
+    if not any(lines[row].uses for row in rows) or not function.has_sound_flow:
+        return
+    entry_end = function.block_starts[1]
+    in_entry: set[int | None] = set()
+    constants: dict[int | None, list[int]] = {}
+    doubtful: list[tuple[int, int]] = []  # a deref's row, and how many constants of its value precede it
+    for row in rows:
+        line = lines[row]
+        integer = line.form.integer
+        if not line.uses:
+            constants.setdefault(integer, []).append(row)
+            if row < entry_end:
+                in_entry.add(integer)
+        elif integer not in in_entry:
+            doubtful.append((row, len(constants.get(integer, ()))))
+    for row, above in doubtful:
+        integer = lines[row].form.integer
+        candidates = constants.get(integer, [])
+        if not candidates or above > _MAX_CANDIDATES:
+            continue
+        if not any(function.dominates(constant, row) for constant in reversed(candidates[:above])):
+            related = Related(
+                Place(candidates[min(above, len(candidates) - 1)], "dest"), "this one does not reach it"
+            )
+            message = f"the index needs a `load_const` of {integer} on every path to this line; move one up"
+            yield row, Fault("dominance", message, "integer", 0, (f"[{integer}]",), related=(related,))

@@ -1,0 +1,313 @@
+import pytest
+from ir.marked import check, check_fix, check_main, findings_of
+
+from nirls_ir.opinfo.signatures import pinned, shipped
+from nirls_ir.validate.rules import RULES
+
+DIAMOND = """
+1 %0 = undefined
+if %0 {{
+block b1:
+32 %1 = undefined
+{then}
+}} else {{
+block b2:
+32 %2 = undefined
+}}
+block b3:
+{after}
+"""
+
+
+def check_diamond(after, then=""):
+    return check_main(DIAMOND.format(then=then, after=after))
+
+
+@pytest.mark.parametrize("code", sorted(RULES.keys() - {"unknown-target"}))
+def test_each_rule_flags_its_own_example(code):
+    assert [(f.code, f.severity) for *_, f in findings_of(RULES[code].example)] == [(code, RULES[code].severity)]
+
+
+def test_a_bad_line_costs_one_finding_and_the_rest_is_still_checked():
+    check_main("""
+        32 %0 = undefined
+        32 %1 = fadd %0,, %0
+                        ^ syntax: expected a value such as %3
+        32 %2 fneg %1
+              ^^^^ syntax: expected `=`
+        32 %3 = fadd %1, %2.w
+        32 %4 = fneg %0.y
+                     ^^^^ swizzle-range
+    """)
+
+
+def test_a_broken_if_does_not_spoil_the_structure():
+    check_main("""
+        1 %0 = undefined
+        if %0 (
+              ^ syntax
+        block b1:
+        } else {
+        block b2:
+        }
+        block b3:
+        1 %1 = phi b1: %0, b2: %0
+    """)
+
+
+def test_newer_mesa_is_at_most_a_warning():
+    findings = check("""
+        shader: MESA_SHADER_COMPUTE
+        brand_new_field: 1, 2
+        32 %0 = @load_quantum_state (spin=up)
+                 ^^^^^^^^^^^^^^^^^^ unknown-opcode
+        32 %1 = fsqtr %0
+                ^^^^^ unknown-opcode: did you mean `fsqrt`?
+        32 %2 = @load_ssbo (%0, %0, %0) (access=none, brand_new_index=1)
+                 ^^^^^^^^^ source-count
+        32 %3 = fneg %2
+    """)
+    assert {finding.severity for finding in findings} == {"warning"}
+
+
+def test_any_release_is_accepted_unless_one_is_pinned():
+    check("32 %0 = undefined\n32 %1 = fddx %0")
+    check("32 %0 = undefined\n32 %1 = fddx %0\n        ^^^^ unknown-opcode: Mesa 26.1", pinned(shipped("26.1")))
+
+
+def test_one_wrong_definition_is_one_finding():
+    (finding,) = check_main("""
+        32 %0 = undefined
+        16 %1 = fadd %0, %0
+        ^^^^^ bit-size: make it 32-bit
+        32 %2 = fmul %1, %0
+        32 %3 = fneg %1
+    """)
+    assert [related.place.row for related in finding.related] == [2, 4, 5]
+
+
+def test_the_definition_is_the_related_place():
+    (finding,) = check_main("""
+        16x2 %0 = undefined
+        16 %1 = fneg %0.z
+                     ^^^^ swizzle-range
+    """)
+    assert [related.message for related in finding.related] == ["%0 is defined here as 16x2"]
+
+
+def test_separate_faults_stay_separate():
+    check_main("""
+        32x3 %0 = undefined
+        32 %1 = flt %0.x, %0.y
+        ^^^^^ bit-size: gives a bool1
+        32x2 %2 = fdot3 %0, %0
+        ^^^^^^^ component-count: gives 1 component
+        32x2 %3 = fneg %0
+                       ^^ component-count: swizzle of 2 letters
+        8 %4 = load_const (0x100)
+                           ^^^^^ bit-size
+        32x6 %5 = undefined
+        ^^^^^^^ component-count
+    """)
+
+
+def test_a_misspelt_value_gets_the_nearest_and_one_finding():
+    check_main("""
+        32 %123 = undefined
+        32 %7 = fneg %1234
+                     ^^^^^ undefined-value: did you mean %123?
+        32 %8 = fabs %1234
+    """)
+
+
+def test_dominance():
+    check_diamond("32 %3 = fneg %1\n             ^^ dominance: every path")
+    check_diamond("32 %3 = fneg %2", then="return")
+    check_diamond("32 %3 = phi b1: %1, b2: %2")
+    check_diamond("32 %3 = phi b1: %1, b2: %1\n                        ^^ dominance: end of b2")
+
+
+def test_a_value_from_a_loop_is_in_reach_after_it_and_anything_is_in_reach_of_dead_code():
+    check_main("""
+        loop {
+        block b1:
+        32 %1 = phi b0: %0, b1: %2
+                        ^^ undefined-value
+        32 %2 = fneg %1
+        }
+        block b2:
+        32 %3 = fneg %2
+    """)
+
+
+def test_an_if_condition_is_a_scalar_use():
+    check_main("""
+        1x2 %0 = undefined
+        if %0 {
+           ^^ component-count
+        block b1:
+        } else {
+        block b2:
+        }
+        block b3:
+    """)
+
+
+def test_phis_follow_the_real_predecessors():
+    check_diamond("32 %3 = phi b1: %1, b2: %2\n            ^^ phi: b1 does not lead to b3", then="return")
+    check_diamond("32 %3 = phi b1: %1\n        ^^^ phi: needs a source for b2\n32 %4 = phi b1: %1")
+    check_diamond("32 %4 = undefined\n32 %3 = phi b1: %1, b2: %2\n        ^^^ phi: top of its block")
+    check_diamond("16 %3 = phi b1: %1, b2: %2\n                ^^ bit-size")
+
+
+def test_jumps_and_structure():
+    check_diamond("", then="halt\n^^^^ misplaced-jump: last instruction\n32 %5 = undefined")
+    check_main("""
+        loop {
+        ^^^^^^ block-structure: never closed
+        block b1:
+        break
+    """)
+    check_main("}\n^ block-structure: closes nothing\nblock b1:")
+    check_main("""
+        loop {
+        block b1:
+        continue
+        } continue {
+        block b2:
+        return
+        ^^^^^^ misplaced-jump: continue construct
+        }
+        block b3:
+    """)
+
+
+def test_gotos():
+    check_main("""
+        1 %0 = undefined
+        goto b1 if %0 else b2
+        block b1:
+        1 %1 = inot %0
+        goto b2
+        block b2:
+        1 %2 = phi b0: %0, b1: %1
+        1 %3 = inot %1
+                    ^^ dominance
+        goto b99
+    """)
+
+
+def test_deref_chains():
+    check("""
+        decl_var uniform INTERP_MODE_NONE none mat3[2] m (0, 0, 0)
+        32 %0 = deref_var &m (uniform mat3[2])
+        32 %1 = deref_array &(*%0)[0] (uniform mat3)
+        32 %2 = deref_array &(*%1)[0] (uniform vec4)
+                                               ^^^^ deref: not vec4
+        32 %3 = deref_var &undeclared (shader_out bvec2)
+        32x2 %4 = @load_deref (%3) (access=none)
+        1x3 %5 = @load_deref (%3) (access=none)
+        ^^^^^^ component-count: points to bvec2
+        32 %6 = deref_var &m (ubo mat3[2])
+                              ^^^ deref: declared as uniform
+        32 %7 = @load_deref (%4) (access=none)
+                             ^^ deref: needs a deref
+    """)
+
+
+def test_a_constant_index_needs_its_constant_in_reach():
+    check_main("""
+        32 %0 = deref_var &a (uniform vec4[4])
+        32 %1 = deref_array &(*%0)[2] (uniform vec4)
+                                   ^ dominance: `load_const` of 2
+        32 %2 = load_const (0x00000002)
+        32 %3 = deref_array &(*%0)[2] (uniform vec4)
+    """)
+
+
+def test_textures():
+    check("""
+        32 %0 = deref_var &t (uniform sampler2D)
+        32x3 %1 = undefined
+        32x4 %2 = (float32)tex %0 (texture_deref), %1 (coord)
+                                                   ^^ component-count: 2 components
+        32x2 %3 = undefined
+        32x4 %4 = (int32)tex %0 (texture_deref), %3 (coord)
+                   ^^^^^ texture: gives float
+        32x5 %5 = (float32)tex %0 (texture_deref), %3 (coord), sparse
+        16x4 %6 = (float32)tex %3 (coord), 0 (texture)
+        ^^^^^^^ bit-size
+    """)
+
+
+def test_old_registers_and_the_vivante_pair():
+    check("""
+        decl_reg vec2 32 r0
+        decl_reg vec1 32 r1[2]
+        vec1 32 ssa_0 = undefined
+        vec2 32 ssa_1 = flog2 ssa_0
+        r0.z = fneg ssa_0
+        ^^^^ write-mask
+        r1[2] = fneg ssa_0
+        ^^^^^ register: no element 2
+        intrinsic store_output (ssa_1, ssa_0) (0, 7, 0) /* base=0 */ /* wrmask=xy */ /* component=0 */
+                                                                     ^^^^^^^^^^^^^^^ write-mask
+    """)
+
+
+def test_a_debug_name_is_not_a_swizzle():
+    check_main("""
+        32x2 %0.w = undefined
+        32x2 %1 = fneg %0.w
+        32 %2 = fneg %0.w.y
+        32 %3 = fneg %0.w.z
+                     ^^^^^^ swizzle-range
+    """)
+
+
+def test_a_parallel_copy_defines_each_of_its_values():
+    check_main("32 %0 = undefined\n32 %1 = %0; 32 %2 = %0\n32 %3 = fadd %1, %2")
+
+
+def test_stale_constants_are_mended():
+    check_fix(
+        """
+        32 %0 = load_const (0x40000000 = 1.000000 = 1)
+        32 %1 = fadd %0 (1.000000), %0 (0x1)
+        32 %2 = fneg %1 (3.000000).x
+        """,
+        """
+        32 %0 = load_const (0x40000000 = 2.000000 = 1073741824)
+        32 %1 = fadd %0 (2.000000), %0 (0x40000000)
+        32 %2 = fneg %1.x
+        """,
+    )
+
+
+@pytest.mark.parametrize("text", ["block b0:  // preds:, succs: {}", "block b0:\n/* succs: {} */"])
+def test_stale_edges_are_mended(text):
+    check_fix(*(f"impl main {{\n{text.format(name)}\nblock b1:\n}}\n" for name in ("b7 b8", "b1")))
+
+
+def test_mesas_notes_go_to_their_instruction():
+    findings = check("""
+        32 %0 = undefined
+        32 %1 = fneg %0.y
+                     ^^^^ swizzle-range
+        ^^^^^^^^^^^^^^^^^ mesa-error: a swizzle reads a channel that its source lacks
+        error: src->swizzle[i] < num_components (nir_validate.c:1)
+        32 %2 = fabs %0 error: novel (nir_validate.c:2)
+        ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ mesa-error: `novel`
+    """)
+    assert [finding.severity for finding in findings] == ["error", "info", "error"]
+
+
+def test_what_a_fragment_lacks_is_no_error():
+    check("""
+        ...
+        32 %9 = phi b1: %3, b7: %4
+        } else {
+        break
+        32x4 %10 = vec4 %9, %
+    """)
+    check("impl main {\nblock b0:\n[...]\n32 %1 = fneg %0\nblock b9:\n}")
