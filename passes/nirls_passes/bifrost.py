@@ -1,0 +1,81 @@
+"""Which swizzles Bifrost can encode. A 32-bit register holds two 16-bit halves: `.xy`, `.zw` and so on."""
+
+from typing import NamedTuple
+
+from nirls_passes import opcodes
+from nirls_passes.operation import Operation
+
+IDENTITY, SWAP, REPLICATE, HIGH_HALF, TWO_REGISTERS = (
+    "reads both halves in order",
+    "swaps the halves of a register",
+    "repeats one half of a register",
+    "reads the high half of a register",
+    "takes its halves from two registers",
+)
+
+_NOTHING = frozenset([IDENTITY])
+_SWAP_ONLY = _NOTHING | {SWAP}
+_FREELY = _SWAP_ONLY | {REPLICATE, HIGH_HALF}
+
+
+class Encoding(NamedTuple):
+    instruction: str
+    first: frozenset[str]  # the swizzles that the first source may have
+    others: frozenset[str]
+    summary: str
+
+
+CLAMPS = ("fsat", "fsat_signed", "fclamp_pos", "fsat_signed_mali", "fclamp_pos_mali")
+_DERIVATIVES = [f"fdd{axis}{kind}" for axis in "xy" for kind in ("", "_fine", "_coarse", "_must_abs_mali")]
+
+ENCODINGS = {
+    op: encoding
+    for ops, encoding in (
+        (("imin", "imax", "umin", "umax"), Encoding("CSEL", _NOTHING, _NOTHING, "takes no swizzle")),
+        # As intrinsics they cannot be swizzled in the first place.
+        (_DERIVATIVES, Encoding("CLPER", _NOTHING, _NOTHING, "takes no swizzle")),
+        (
+            ("iand", "ior", "ixor", "inot"),
+            Encoding("shift-and-logic", _NOTHING, _NOTHING, "takes no swizzle"),
+        ),
+        (opcodes.SHIFTS, Encoding("shift-and-logic", _NOTHING, _FREELY, "swizzles only its count")),
+        (
+            ("iadd", "iadd_sat", "uadd_sat"),
+            Encoding("IADD", _SWAP_ONLY, _FREELY, "can only swap its first source"),
+        ),
+        (
+            ("isub", "isub_sat", "usub_sat"),
+            Encoding("ISUB", _SWAP_ONLY, _FREELY, "can only swap its first source"),
+        ),
+        (("b16csel", "b2i16"), Encoding("MUX.v2i16", _SWAP_ONLY, _SWAP_ONLY, "can only swap")),
+        (CLAMPS, Encoding("FCLAMP", _NOTHING, _NOTHING, "takes no swizzle")),
+    )
+    for op in ops
+}
+_WIDE_MUX = Encoding("MUX.i32", _NOTHING, _NOTHING, "takes no swizzle")
+ANY_OTHER = Encoding("", _FREELY, _FREELY, "swizzles only within one register")
+
+
+def movement(channels: tuple[int, ...]) -> str:
+    """What a swizzle of one or two 16-bit channels asks of the hardware."""
+    if len(channels) == 1:
+        return HIGH_HALF if channels[0] % 2 else IDENTITY
+    low, high = channels
+    if low // 2 != high // 2:
+        return TWO_REGISTERS
+    return REPLICATE if low == high else IDENTITY if low < high else SWAP
+
+
+def refusing_encoding(operation: Operation, nth: int) -> Encoding | None:
+    """The instruction that cannot take the `nth` source's swizzle, given that the source has 16 bits."""
+    channels, opcode = operation.channels(nth), operation.opcode
+    if operation.op in opcodes.MOVES or opcode.output_size or opcode.input_sizes[nth] > 1:
+        return None
+    # Anything wider than a register must be split first, which changes its swizzles.
+    if len(channels) > 2 or (len(channels) == 2 and operation.bits > 16):
+        return None
+    if operation.bits == 32 and opcode.input_types[nth].base == "bool":
+        encoding = _WIDE_MUX
+    else:
+        encoding = ENCODINGS.get(operation.op, ANY_OTHER) if operation.bits == 16 else ANY_OTHER
+    return None if movement(channels) in (encoding.others if nth else encoding.first) else encoding

@@ -1,0 +1,51 @@
+"""An ALU instruction together with its signature and the size of what it writes."""
+
+from typing import NamedTuple
+
+from nirls_ir.opinfo.signatures import Opcode, OpInfo
+from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax.facts import Fact
+
+
+class Operation(NamedTuple):
+    node: n.Alu
+    opcode: Opcode
+    bits: int  # 0 for a register that the text does not declare
+    width: int  # the number of channels written
+
+    @property
+    def op(self) -> str:
+        return self.node.op
+
+    def channels(self, nth: int) -> tuple[int, ...]:
+        """Those that the `nth` source reads, in order."""
+        return self.node.sources[nth].swizzle or tuple(range(self.opcode.input_sizes[nth] or self.width))
+
+    def source(self, nth: int) -> n.Source:
+        """With its swizzle spelt out."""
+        return self.node.sources[nth]._replace(swizzle=self.channels(nth))
+
+    def channel(self, nth: int, at: int) -> n.Source:
+        """What the `nth` source gives to one channel. A source of fixed size 1 gives the same to all."""
+        channels = self.channels(nth)
+        return self.node.sources[nth]._replace(swizzle=(channels[at if len(channels) > 1 else 0],))
+
+
+def is_per_channel(opcode: Opcode) -> bool:
+    return not opcode.output_size and all(size < 2 for size in opcode.input_sizes)
+
+
+def operation_of(node: n.Node, opinfo: OpInfo, register: Fact | None = None) -> Operation | None:
+    """None unless it is a known opcode with its number of sources. `register` is what it writes, if one."""
+    if not isinstance(node, n.Alu) or (opcode := opinfo.opcode(node.op)) is None:
+        return None
+    if len(opcode.input_sizes) != len(node.sources):
+        fitting = (each for each in opinfo.opcodes(node.op) if len(each.input_sizes) == len(node.sources))
+        if (opcode := next(fitting, None)) is None:
+            return None
+    if isinstance(node.dest, n.Value):
+        return Operation(node, opcode, node.dest.bits, node.dest.width)
+    if register:
+        return Operation(node, opcode, register.bits, len(node.dest.mask or ()) or register.width)
+    swizzle = node.sources[0].swizzle if is_per_channel(opcode) else None
+    return Operation(node, opcode, 0, len(node.dest.mask or swizzle or "x"))
