@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, get_args
 
-from nirls_passes.targets import TARGETS, Target, target_from_settings
+from nirls_passes.targets import Target, target_from_settings
 
 from nirls.config import Config
 from nirls.errors import UserError
@@ -99,13 +99,10 @@ def _severities(value: object) -> tuple[tuple[str, Severity], ...]:
 def _user_targets(value: object) -> tuple[Target, ...]:
     targets = []
     for name, table in _typed(value, dict).items():
-        with _inside(name):
-            if name in TARGETS:
-                raise UserError("a built-in target has that name")
-            try:
-                targets.append(target_from_settings(name, _typed(table, dict)))
-            except ValueError as error:
-                raise UserError(str(error)) from None
+        try:
+            targets.append(target_from_settings(name, _typed(table, dict)))
+        except ValueError as error:
+            raise UserError(str(error)) from None
     return tuple(targets)
 
 
