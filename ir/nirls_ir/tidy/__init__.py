@@ -1,0 +1,1 @@
+"""Edits that keep a shader's meaning and make it easier to read."""

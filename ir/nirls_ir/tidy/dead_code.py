@@ -1,0 +1,83 @@
+"""Finds the instructions that nothing needs."""
+
+from collections.abc import Iterable
+
+from nirls_ir.findings import Edit
+from nirls_ir.model.function import Function
+from nirls_ir.model.shader import Shader
+from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax.lines import Form, Line
+
+_PURE = (n.Alu, n.Constant, n.Undefined, n.Deref, n.Phi, n.Texture)
+
+
+def remove_dead_code(shader: Shader, opinfo: OpInfo) -> list[Edit]:
+    return [Edit(row, ()) for function in shader.functions for row in dead_rows(function, opinfo)]
+
+
+def dead_rows(function: Function, opinfo: OpInfo) -> list[int]:
+    """Those from which no effect follows, loops of phis included. None where lines may be missing."""
+    if not function.is_complete:
+        return []
+    lines, definitions = function.lines, function.definitions
+    removable = {form for form in {lines[row].form for row in function.rows} if _is_removable(form, opinfo)}
+    # A name that is defined twice is a mistake to be mended, not to be swept away.
+    dead = {row for row in definitions.values() if lines[row].form in removable}
+    live = [row for row in function.rows if row not in dead]
+    for row in live:
+        for name in lines[row].uses:
+            if (definition := definitions.get(name, -1)) in dead:
+                dead.remove(definition)
+                live.append(definition)
+    subscripts = constant_subscripts(lines[row] for row in live)
+    return sorted(row for row in dead if not may_be_subscript(lines[row], subscripts))
+
+
+def unused_values(function: Function) -> set[str]:
+    """The values that no line reads."""
+    if not function.is_complete:
+        return set()
+    lines = function.lines[function.rows.start : function.rows.stop]
+    subscripts = constant_subscripts(lines)
+    unread = function.definitions.keys() - {name for line in lines for name in line.uses}
+    return {
+        name
+        for name in unread
+        if not may_be_subscript(function.lines[function.definitions[name]], subscripts)
+    }
+
+
+def constant_subscripts(lines: Iterable[Line]) -> set[int]:
+    nodes = (form.node for form in {line.form for line in lines})
+    return {node.subscript for node in nodes if isinstance(node, n.Deref) and node.subscript is not None}
+
+
+def may_be_subscript(line: Line, subscripts: set[int]) -> bool:
+    """Mesa prints a deref's constant index without the name of its value, which then only looks unused."""
+    node = line.form.node
+    return (
+        isinstance(node, n.Constant)
+        and not subscripts.isdisjoint((line.form.integer, *node.values[:1]))
+        and len(node.values) == 1
+    )
+
+
+def _is_removable(form: Form, opinfo: OpInfo) -> bool:
+    node = form.node
+    if form.note or not isinstance(getattr(node, "dest", None), n.Value):
+        return False
+    if not isinstance(node, n.Intrinsic):
+        return isinstance(node, _PURE)
+    signatures = opinfo.intrinsics(node.op)
+    return (
+        bool(signatures)
+        and all("can_eliminate" in each.flags for each in signatures)
+        and not _is_volatile(node)
+    )
+
+
+def _is_volatile(node: n.Intrinsic) -> bool:
+    """Older releases print the access flags as a number, whose bits they each assign differently."""
+    access = node.named("access") or ""
+    return "volatile" in access or (access.isdecimal() and int(access[-4:]) & 0b110 != 0)

@@ -1,0 +1,36 @@
+"""Numbers each function's values from 0, in the order of their definitions."""
+
+from nirls_ir.findings import Edit
+from nirls_ir.model.function import Function
+from nirls_ir.model.shader import Shader
+from nirls_ir.syntax.lines import VALUE_NAME
+from nirls_ir.tidy.names import renamed_values, with_replacements
+
+
+def renumber(shader: Shader) -> list[Edit]:
+    edits = []
+    for function in shader.functions:
+        names = new_names(function)
+        for row in function.rows if names else ():
+            line = shader.lines[row]
+            if replacements := renamed_values(line, names):
+                edits.append(Edit(row, (with_replacements(line.text, replacements),)))
+    return edits
+
+
+def new_names(function: Function) -> dict[str, str]:
+    """Of the values whose name changes. A fragment has none: the rest of it may use any number."""
+    if not function.is_complete:
+        return {}
+    definitions = function.definitions
+    # A name that is used but not defined keeps its number, and stays undefined.
+    reserved = function.users.keys() - definitions.keys()
+    names, number = {}, 0
+    for old in sorted(filter(VALUE_NAME.fullmatch, definitions), key=definitions.__getitem__):
+        stem = old.rstrip("0123456789")
+        while (new := f"{stem}{number}") in reserved:
+            number += 1
+        if new != old:
+            names[old] = new
+        number += 1
+    return names

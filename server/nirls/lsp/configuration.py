@@ -1,0 +1,125 @@
+"""Follows the editor's settings and `nirls.toml`."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from pygls.uris import to_fs_path
+
+from nirls.analysis import Analysis
+from nirls.config import Config
+from nirls.errors import UserError
+from nirls.lsp.preferences import Preferences
+from nirls.lsp.server import Server
+from nirls.lsp.wire import Json, optional
+from nirls.settings import SETTINGS_FILE, config_for, files_behind, forget_settings
+
+_WATCHED_FILES = "workspace/didChangeWatchedFiles"
+_SECONDS_BETWEEN_LOOKS = 1
+
+
+def register(server: Server) -> None:
+    server.handle("initialized", _start_watching)
+    server.handle("workspace/didChangeConfiguration", _settings_changed)
+    server.handle(_WATCHED_FILES, lambda server, _: _reconfigure(server))
+
+
+def config_of(server: Server, uri: str, shown: set[str] | None = None) -> Config:
+    """What is wrong is shown to the user, unless it is in `shown`, and the rest still applies."""
+    shown = set() if shown is None else shown
+    path, target, mesa = _path_of(uri), server.preferences.target, server.preferences.mesa
+    for attempt, arguments in enumerate([(path, target, mesa), (None, target, mesa), (path, None, None)]):
+        try:
+            return config_for(*arguments)
+        except UserError as error:
+            if not attempt and str(error) not in shown:
+                shown.add(str(error))
+                server.show(f"nirls: {error}")
+    return Config()
+
+
+def _path_of(uri: str) -> str | None:
+    with suppress(ValueError):
+        path = to_fs_path(uri) if uri.startswith("file:") else None
+        return None if path is None or "\0" in path else path
+    return None
+
+
+def _settings_changed(server: Server, params: Json) -> None:
+    if (settings := optional(params, "settings.nirls", dict)) is not None:
+        _adopt(server, settings)
+    elif server.supports("workspace.configuration"):
+        server.spawn(_fetch_settings(server))
+
+
+async def _fetch_settings(server: Server) -> None:
+    match await server.ask("workspace/configuration", {"items": [{"section": "nirls"}]}):
+        case [dict(settings)]:
+            _adopt(server, settings)
+
+
+def _adopt(server: Server, settings: Json) -> None:
+    old, server.preferences = server.preferences, Preferences.from_json(settings)
+    if old != server.preferences:
+        _reconfigure(server, republish=old.max_findings != server.preferences.max_findings)
+
+
+def _reconfigure(server: Server, republish: bool = False) -> None:
+    forget_settings()
+    shown: set[str] = set()
+    for uri, snapshot in list(server.documents.items()):
+        config = config_of(server, uri, shown)
+        if config != snapshot.analysis.config:
+            server.store(uri, replace(snapshot, analysis=Analysis(snapshot.document, config)))
+        elif republish:
+            server.store(uri, snapshot)
+    server.refresh("inlayHint")
+    server.refresh("codeLens")
+
+
+def _start_watching(server: Server, _params: Json) -> None:
+    if server.supports("workspace.didChangeWatchedFiles.dynamicRegistration"):
+        options = {"watchers": [{"globPattern": f"**/{SETTINGS_FILE}"}]}
+        watcher = {"id": SETTINGS_FILE, "method": _WATCHED_FILES, "registerOptions": options}
+        server.protocol.send_request("client/registerCapability", {"registrations": [watcher]})
+    server.spawn(_poll(server))
+
+
+async def _poll(server: Server) -> None:
+    """Not every editor watches files, and none watches above its workspace."""
+    # Kept after a document is closed, because the settings that were read for it are kept too.
+    seen: dict[Path, tuple[int, ...]] = {}
+    watched: set[str] = set()
+
+    def watch(server: Server, uri: str) -> None:
+        if uri not in server.documents:
+            watched.discard(uri)
+        elif uri not in watched:
+            watched.add(uri)
+            seen.update({file: _stamp(file) for file in _settings_files(uri) if file not in seen})
+
+    server.document_listeners.append(watch)
+    while True:
+        for uri in server.documents:
+            watch(server, uri)
+        await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+        if any(_stamp(file) != stamp for file, stamp in seen.items()):
+            seen.clear()
+            watched.clear()
+            _reconfigure(server)
+
+
+def _settings_files(uri: str) -> list[Path]:
+    """Those that apply to a document, and those that would if they were made."""
+    path = _path_of(uri)
+    if path is None:
+        return []
+    return [*map(Path, files_behind(path)), *(folder / SETTINGS_FILE for folder in Path(path).parents)]
+
+
+def _stamp(file: Path) -> tuple[int, ...]:
+    with suppress(OSError, ValueError):
+        status = file.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns
+    return ()

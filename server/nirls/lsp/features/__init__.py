@@ -1,0 +1,1 @@
+"""One file for each standard feature. Each has a `register` that `main.py` calls."""

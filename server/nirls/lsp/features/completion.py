@@ -1,0 +1,180 @@
+"""Opcodes, intrinsics, values, swizzles and index names, each only where it may stand."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice, product
+from typing import Literal
+
+from lsprotocol.types import CompletionItemKind as Kind
+
+from nirls.cli.output import printable
+from nirls.lsp.cursor import Cursor, cursor_at
+from nirls.lsp.draft import Draft, read_draft
+from nirls.lsp.markdown import explained, markup, prose
+from nirls.lsp.server import Server
+from nirls.lsp.wire import Json, optional, required
+from nirls_ir.model.function import Function
+from nirls_ir.opinfo.descriptions.indices import PRINTED_AS
+from nirls_ir.opinfo.explain import explain
+from nirls_ir.opinfo.signatures import OpInfo, for_dialect
+from nirls_ir.printing import swizzle_text
+from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax.lines import VALUE_NAME, Span, read_line
+
+_KEYWORDS = ("load_const", "undefined", "phi", "deref_var", "deref_array", "deref_struct", "deref_cast")
+_SWIZZLED = re.compile(r"(%\d+|\bssa_\d+|\br\d+)(?: \([^()]*\))?\.$")
+_INCOMING = re.compile(r"\b((?:b|block_)\d+): *$")
+_MOST_VALUES = 100
+_MOST_SWIZZLES = 256
+
+
+def register(server: Server) -> None:
+    options = {"triggerCharacters": ["%", "@", ".", "("], "resolveProvider": True}
+    server.handle("textDocument/completion", _complete, completionProvider=options)
+    server.handle("completionItem/resolve", _resolve)
+
+
+def _complete(server: Server, params: Json) -> Json | None:
+    cursor = cursor_at(server.snapshot(params), params)
+    draft = cursor and read_draft(cursor)
+    if not cursor or not draft or not cursor.function:
+        return None
+    items, is_incomplete = _items(cursor, cursor.function, draft)
+    typed = cursor.range(Span(cursor.column - len(draft.word), cursor.column))
+    return {
+        "isIncomplete": is_incomplete,
+        "items": [{**each, "textEdit": {"range": typed, "newText": each["label"]}} for each in items],
+    }
+
+
+def _items(cursor: Cursor, function: Function, draft: Draft) -> tuple[list[Json], bool]:
+    """And whether typing on may bring others."""
+    before = cursor.before.removesuffix(draft.word)
+    if draft.part == "name":
+        if draft.is_intrinsic:
+            return _intrinsics(cursor.opinfo, draft.has_result), False
+        return _opcodes(cursor.opinfo), False
+    if draft.part == "index":
+        return list(_index_names(cursor, draft)) if before.rstrip().endswith(("(", ",")) else [], False
+    if swizzled := _SWIZZLED.search(before):
+        return _swizzles(cursor, function, draft, swizzled[1]) if draft.part == "source" else [], True
+    is_operand = draft.part == "source" or before.lstrip().startswith(("if ", "call ", "goto "))
+    if not is_operand or draft.op in ("load_const", "undefined", "deref_var"):
+        return [], False
+    return list(islice(_values(cursor, function, draft, before), _MOST_VALUES)), True
+
+
+# ---- Names from the op-info tables. Their documentation is sent when one is selected.
+
+
+@lru_cache(maxsize=4)
+def _opcodes(opinfo: OpInfo) -> list[Json]:
+    names = sorted({name for table in opinfo.tables for name in table.opcode_names})
+    keywords = [{"label": word, "kind": Kind.Keyword.value} for word in _KEYWORDS]
+    return [*(_operation(name, "opcode", opinfo) for name in names), *keywords]
+
+
+@lru_cache(maxsize=4)
+def _intrinsics(opinfo: OpInfo, has_result: bool) -> list[Json]:
+    names = sorted({name for table in opinfo.tables for name in table.intrinsic_names})
+    return [
+        _operation(name, "intrinsic", opinfo)
+        for name in names
+        if (intrinsic := opinfo.intrinsic(name)) and (intrinsic.dest_components is not None) == has_result
+    ]
+
+
+def _operation(name: str, kind: Literal["opcode", "intrinsic"], opinfo: OpInfo) -> Json:
+    explanation = explain(name, opinfo, kind)
+    assert explanation
+    data = [kind, opinfo.tables[0].release]
+    return {"label": name, "kind": Kind.Function.value, "detail": explanation.signature, "data": data}
+
+
+def _resolve(server: Server, item: Json) -> Json:
+    match optional(item, "data", list):
+        case ["opcode" | "intrinsic" as kind, release]:
+            pinned = [each.analysis.config.opinfo for each in server.documents.values()]
+            known = filter(None, (*pinned, for_dialect(True), for_dialect(False)))
+            opinfo = next((each for each in known if each.tables[0].release == release), None)
+            if explanation := explain(required(item, "label", str), opinfo, kind):
+                return {**item, "documentation": markup(*explained(explanation)[1:])}
+    return item
+
+
+def _index_names(cursor: Cursor, draft: Draft) -> Iterator[Json]:
+    explanation = explain(draft.op, cursor.opinfo, "intrinsic")
+    printed = {name: spelling for spelling, name in PRINTED_AS.items()}
+    for at, (name, text) in enumerate(explanation.indices if explanation else ()):
+        label = "io location=" if name == "io_semantics" else f"{printed.get(name, name)}="
+        if not re.search(rf"\b{re.escape(label)}", cursor.line.text):
+            documentation = markup(prose(text))
+            yield {
+                "label": label,
+                "kind": Kind.Property.value,
+                "sortText": f"{at:02}",
+                "documentation": documentation,
+            }
+
+
+# ---- Operands
+
+
+def _values(cursor: Cursor, function: Function, draft: Draft, before: str) -> Iterator[Json]:
+    """Those that dominate the use, nearest first. A phi uses its source at the end of a predecessor."""
+    use = cursor.row
+    if draft.op == "phi":
+        incoming = _INCOMING.search(before)
+        block = function.block_named(incoming[1]) if incoming else None
+        if block is None:
+            names = function.flow.names(function.block_at(use).preds)
+            yield from ({"label": f"{name}:", "kind": Kind.Reference.value} for name in names if name)
+            return
+        use = block.rows[-1]
+    for rank, row in enumerate(_dominating_rows(function, use, includes_use=draft.op == "phi")):
+        line = function.lines[row]
+        if line.defines and line.defines.startswith(draft.word) and VALUE_NAME.fullmatch(line.defines):
+            yield {
+                "label": line.defines,
+                "kind": (Kind.Constant if isinstance(line.form.node, n.Constant) else Kind.Variable).value,
+                "detail": printable(" ".join(line.text[:200].split())),
+                "sortText": f"{rank:07}",
+            }
+
+
+def _dominating_rows(function: Function, use: int, includes_use: bool) -> Iterator[int]:
+    """In a function whose structure is broken, as while an `if` is typed, all the rows above."""
+    number = function.block_number(use)
+    if not function.has_sound_flow or not function.flow.dominance.is_reachable(number):
+        yield from reversed(range(function.rows.start, use + includes_use))
+        return
+    yield from reversed(range(function.block_starts[number], use + includes_use))
+    while number:
+        number = function.flow.dominance.parents[number]
+        yield from reversed(function.blocks[number].rows)
+
+
+def _swizzles(cursor: Cursor, function: Function, draft: Draft, name: str) -> list[Json]:
+    """Each that reads as many channels as the opcode takes. If they are too many, the next letter."""
+    opcode = None if draft.is_intrinsic else cursor.opinfo.opcode(draft.op)
+    fact = cursor.shader.fact(function, name)
+    if fact is None or opcode is None or draft.nth >= len(opcode.input_sizes):
+        return []
+    letters = swizzle_text(tuple(range(min(fact.width, 16))), fact.width)[1:]
+    missing = (opcode.input_sizes[draft.nth] or _result_width(cursor, function)) - len(draft.word)
+    if missing < 0 or draft.word.strip(letters):
+        return []
+    count = missing if missing <= 16 and len(letters) ** missing <= _MOST_SWIZZLES else 1
+    return [
+        {"label": draft.word + "".join(rest), "kind": Kind.Field.value, "sortText": f"{rank:03}"}
+        for rank, rest in enumerate(product(letters, repeat=count))
+    ]
+
+
+def _result_width(cursor: Cursor, function: Function) -> int:
+    dest = getattr(read_line(f"{cursor.before.partition('=')[0]}= mov %0").node, "dest", None)
+    if isinstance(dest, n.Register):
+        fact = cursor.shader.fact(function, dest.name)
+        return len(dest.mask) if dest.mask else fact.width if fact else 1
+    return dest.width if dest else 1

@@ -1,0 +1,96 @@
+"""What stands under the cursor: op-info for an operation, and all that is known of a name."""
+
+import re
+
+from nirls.lsp.cursor import Cursor, cursor_at
+from nirls.lsp.features.value_hover import describe_value, quoted
+from nirls.lsp.markdown import code, code_block, explained, markup, prose
+from nirls.lsp.positional import named_positions
+from nirls.lsp.readings import table_of_readings
+from nirls.lsp.server import Server
+from nirls.lsp.symbols import Symbol, symbol_at
+from nirls.lsp.wire import Json
+from nirls_ir.opinfo.explain import Kind, explain
+from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax.lines import Span, Token
+from nirls_passes.checks import legality_by_target
+
+_KIND_OF_ROLE: dict[str, Kind] = {
+    "opcode": "opcode",
+    "intrinsic": "intrinsic",
+    "texture_op": "texture operation",
+    "untyped_texture_op": "texture operation",
+    "role": "texture source",
+    "index": "index",
+    "index_comment": "index",
+}
+
+
+def register(server: Server) -> None:
+    server.handle("textDocument/hover", _hover, hoverProvider=True)
+
+
+def _hover(server: Server, params: Json) -> Json | None:
+    cursor = cursor_at(server.snapshot(params), params)
+    if cursor is None:
+        return None
+    if found := symbol_at(cursor):
+        paragraphs, where = _symbol(found[0], cursor), cursor.range(found[1])
+    elif token := cursor.token("load_const", "channel", "readings", *_KIND_OF_ROLE):
+        paragraphs, where = _part(cursor, token), cursor.range(token)
+    else:
+        return None
+    return {"contents": markup(*paragraphs), "range": where} if any(paragraphs) else None
+
+
+def _symbol(symbol: Symbol, cursor: Cursor) -> list[str]:
+    row, function = symbol.row, symbol.function
+    if row is None:
+        return []
+    if function and symbol.kind in ("value", "register"):
+        return describe_value(cursor, function, symbol.name, row)
+    if function and symbol.kind == "block":
+        block = function.block_at(row)
+        edges = {"Predecessors": block.preds, "Successors": block.succs}
+        names = {
+            words: [code(name) for name in function.flow.names(each) if name] for words, each in edges.items()
+        }
+        return [
+            code_block([f"block {symbol.name}:"]),
+            *(f"{words}: {', '.join(each)}" for words, each in names.items() if each),
+        ]
+    if symbol.kind == "function":
+        row = symbol.shader.declarations.get(symbol.name, row)
+    return [code_block([quoted(symbol.shader.lines[row])])]
+
+
+def _part(cursor: Cursor, token: Token) -> list[str]:
+    node = cursor.line.form.node
+    if isinstance(node, n.Constant):
+        return [table_of_readings(node.values, node.dest.bits)]
+    kind, name = _KIND_OF_ROLE[token.role], cursor.line.text[token.start : token.end].strip("()")
+    if isinstance(node, n.Intrinsic) and kind == "index":
+        name = _index_name(cursor, node, token)
+    explanation = explain(name, cursor.opinfo, kind)
+    if explanation is None:
+        return []
+    return [*explained(explanation), _legality(cursor, name) if kind == "opcode" else ""]
+
+
+def _index_name(cursor: Cursor, node: n.Intrinsic, token: Token) -> str:
+    if node.positional and token.role == "index":
+        names = dict(named_positions(cursor.line, cursor.opinfo))
+        return names.get(Span(token.start, token.end), "")
+    words = cursor.line.text[token.start : token.end].strip("/* ")
+    return re.split("[=( ]", words)[0].replace("-", "_")
+
+
+def _legality(cursor: Cursor, name: str) -> str:
+    """On the dump's target, or on each if it has none."""
+    analysis, opcode = cursor.snapshot.analysis, cursor.opinfo.opcode(name)
+    target, _ = analysis.target(cursor.dump)
+    verdicts = (
+        legality_by_target(opcode, [target] if target else analysis.config.targets.values()) if opcode else {}
+    )
+    rows = [f"- {code(each)}: {prose(words)}" for each, words in verdicts.items()]
+    return "\n".join([f"**{'Target' if target else 'Targets'}**", *rows]) if rows else ""

@@ -1,0 +1,124 @@
+"""The hover on a value or a register: its definition, type, constant, expression and uses."""
+
+from nirls.lsp.cursor import Cursor
+from nirls.lsp.markdown import code, code_block
+from nirls.lsp.readings import beside_use, table_of_readings
+from nirls_ir.model.function import Function
+from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.printing import swizzle_text
+from nirls_ir.run.fold import fold
+from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax.lines import Line
+from nirls_ir.tidy.dead_code import constant_subscripts, may_be_subscript
+
+_LEVELS = 3
+_MOST_USES = 8
+_LINE_LENGTH = 72
+_DIVERGENCE = {"div": "divergent", "con": "convergent"}
+
+
+def describe_value(cursor: Cursor, function: Function, name: str, row: int) -> list[str]:
+    line, fact = cursor.shader.lines[row], function.fact(name)
+    paragraphs = [code_block([quoted(line)]), _summary(cursor, function, name, row)]
+    if fact and fact.kind == "constant":
+        paragraphs.append(table_of_readings(fact.values, fact.bits))
+    elif isinstance(line.form.node, n.Alu):
+        paragraphs.append(_folded(cursor, function, name))
+    if any(_is_expanded(function, each) for each in line.uses) and _is_expanded(function, name):
+        expression = _Expression(function, cursor.opinfo).laid_out(name)
+        paragraphs.append(f"**Expression**\n{code_block(expression)}")
+    return [*paragraphs, _uses(cursor, function, name, line)]
+
+
+def quoted(line: Line) -> str:
+    return " ".join(line.text[:1000].split())
+
+
+def _summary(cursor: Cursor, function: Function, name: str, row: int) -> str:
+    node, fact = function.lines[row].form.node, function.fact(name)
+    opcode = cursor.opinfo.opcode(node.op) if isinstance(node, n.Alu) else None
+    dest = getattr(node, "dest", None)
+    kind = opcode.output_type.base if opcode else (node.type or "") if isinstance(node, n.Texture) else ""
+    block = function.block_at(row).name if function.lines[row].form.in_body else None
+    parts = [
+        fact.size if fact else None,
+        f"points to {code(' '.join((*fact.modes, fact.type)))}"
+        if fact and fact.is_deref
+        else kind and code(kind),
+        _DIVERGENCE.get(dest.divergence) if isinstance(dest, n.Value) else None,
+        f"line {cursor.dump.row + row + 1}{f' in {code(block)}' if block else ''}",
+    ]
+    return " · ".join(filter(None, parts))
+
+
+def _folded(cursor: Cursor, function: Function, name: str) -> str:
+    result = fold(cursor.shader, function, name, cursor.opinfo)
+    if result is None:
+        return ""
+    known = tuple(int(bits, 16) for bits in result.hex if bits is not None)
+    table = table_of_readings(known, result.bits) if len(known) == len(result.channels) else ""
+    return f"Always {code(result.text)}\n\n{table}".rstrip()
+
+
+def _uses(cursor: Cursor, function: Function, name: str, definition: Line) -> str:
+    rows = function.rows_using(name)
+    if not rows and not function.is_complete:
+        return ""
+    if not rows:
+        subscripts = constant_subscripts(function.lines[row] for row in function.rows)
+        if may_be_subscript(definition, subscripts):
+            return "No use by name, but it may be a deref's constant index, which Mesa prints as a number."
+        return "Unused."
+    listed = [
+        f"{quoted(function.lines[row])}  // line {cursor.dump.row + row + 1}" for row in rows[:_MOST_USES]
+    ]
+    listed += [f"// and {len(rows) - _MOST_USES:,} more"] * (len(rows) > _MOST_USES)
+    return f"**{len(rows):,} use{'s' * (len(rows) > 1)}**\n{code_block(listed)}"
+
+
+def _is_expanded(function: Function, name: str) -> bool:
+    """A phi would lead round a loop, and a register has no single definition."""
+    node = function.producer(name)
+    return isinstance(node, (n.Alu, n.Intrinsic, n.Texture, n.Constant, n.Deref))
+
+
+class _Expression:
+    def __init__(self, function: Function, opinfo: OpInfo) -> None:
+        self._function = function
+        self._opinfo = opinfo
+
+    def laid_out(self, name: str) -> list[str]:
+        """On one line if it fits, or else with one for each operand."""
+        node = self._function.producer(name)
+        assert isinstance(node, n.Instruction)
+        head, operands = self._call(node, _LEVELS)
+        whole = f"{head}({', '.join(operands)})"
+        return (
+            [whole]
+            if len(whole) <= _LINE_LENGTH
+            else [f"{head}(", *(f"    {each}," for each in operands), ")"]
+        )
+
+    def _call(self, node: n.Instruction, levels: int) -> tuple[str, list[str]]:
+        head = f"deref_{node.kind}" if isinstance(node, n.Deref) else getattr(node, "op", "")
+        operands = [self._operand(node, nth, levels - 1) for nth in range(min(len(node.sources), 16))]
+        if isinstance(node, n.Deref) and (node.name or node.subscript is not None):
+            operands.append(node.name or str(node.subscript))
+        if isinstance(node, n.Intrinsic) and (base := node.named("base")):
+            operands.append(f"base={base}")
+        return f"@{head}" if isinstance(node, n.Intrinsic) else head, operands
+
+    def _operand(self, user: n.Instruction, nth: int, levels: int) -> str:
+        source = user.sources[nth]
+        node, fact = self._function.producer(source.name), self._function.fact(source.name)
+        swizzle = swizzle_text(source.swizzle, fact.width if fact else 4) if source.swizzle else ""
+        if fact and fact.kind == "constant" and (channels := beside_use(fact, user, nth, self._opinfo)):
+            text = f"({channels})" if "," in channels else channels
+        elif isinstance(node, n.Deref) and node.kind == "var":
+            text = f"&{node.name}"
+        elif levels and isinstance(node, (n.Alu, n.Intrinsic, n.Texture, n.Deref)):
+            head, operands = self._call(node, levels)
+            text = f"{head}({', '.join(operands)}){swizzle}"
+        else:
+            text = source.name + swizzle
+        return "-" * source.negate + (f"abs({text})" if source.absolute else text)

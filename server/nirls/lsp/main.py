@@ -1,0 +1,76 @@
+"""Puts the server together and runs it."""
+
+import asyncio
+import gc
+import logging
+import signal
+import sys
+from threading import Thread
+from typing import NoReturn
+
+from nirls.lsp import configuration, lifecycle, sync
+from nirls.lsp.actions import repairs, tidying
+from nirls.lsp.features import (
+    code_actions,
+    completion,
+    diagnostics,
+    folding,
+    formatting,
+    hover,
+    inlay_hints,
+    navigation,
+    outline,
+    rename,
+    semantic_tokens,
+    signature_help,
+)
+from nirls.lsp.server import Server
+from nirls.lsp.stdio import Output, read_messages
+
+FEATURES = (
+    lifecycle,
+    sync,
+    configuration,
+    diagnostics,
+    hover,
+    navigation,
+    rename,
+    outline,
+    folding,
+    semantic_tokens,
+    completion,
+    signature_help,
+    inlay_hints,
+    formatting,
+    code_actions,
+    repairs,
+    tidying,
+)
+
+
+def serve() -> NoReturn:
+    server = Server()
+    for feature in FEATURES:
+        feature.register(server)
+    server.protocol.set_writer(Output())
+    logging.getLogger("pygls").setLevel(logging.CRITICAL)  # it logs each refused request as a crash
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _keep_pauses_short()
+
+    loop = asyncio.new_event_loop()
+
+    def read() -> None:
+        read_messages(lambda message: loop.call_soon_threadsafe(server.protocol.receive, message))
+        loop.call_soon_threadsafe(loop.stop)
+
+    Thread(target=read, name="input", daemon=True).start()
+    loop.run_forever()
+    lifecycle.exit_server(server)
+
+
+def _keep_pauses_short() -> None:
+    # A hover must not wait long for a worker thread to give up the interpreter.
+    sys.setswitchinterval(0.001)
+    # Parsed lines are many and form no cycles: a full collection would be a long pause for nothing.
+    gc.freeze()
+    gc.set_threshold(5_000, 2, 10_000)

@@ -1,0 +1,59 @@
+"""Markdown in which text from a dump stays text, whatever it looks like."""
+
+import re
+
+from nirls.cli.output import printable
+from nirls.lsp.wire import Json
+from nirls_ir.opinfo.explain import Explanation, Item
+
+_MAX_LINE_LENGTH = 200
+
+
+def markup(*paragraphs: str) -> Json:
+    return {"kind": "markdown", "value": "\n\n".join(filter(None, paragraphs))}
+
+
+def code(text: str) -> str:
+    text = _one_line(text)
+    ticks = _ticks_around(text, 1)
+    return f"{ticks} {text} {ticks}" if "`" in text or not text else f"`{text}`"
+
+
+def code_block(lines: list[str], language: str = "mesa-nir") -> str:
+    text = "\n".join(map(_one_line, lines))
+    fence = _ticks_around(text, 3)
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def prose(text: str) -> str:
+    """Plain sentences with names in backticks."""
+    parts = re.split(r"`([^`]+)`", printable(text).replace("\n", " "))
+    parts[::2] = [re.sub(r"[\\`*_\[\]<>&~|#$]", r"\\\g<0>", words) for words in parts[::2]]
+    parts[1::2] = map(code, parts[1::2])
+    return "".join(parts)
+
+
+def explained(explanation: Explanation) -> list[str]:
+    """Its paragraphs."""
+    return [
+        code_block([explanation.signature or f"{explanation.name}: {explanation.kind}"], "text"),
+        prose(explanation.description),
+        explanation.formula and code(explanation.formula),
+        _listed("", explanation.operands),
+        _listed("Flags" if explanation.kind == "intrinsic" else "Properties", explanation.properties),
+        _listed("Indices", explanation.indices),
+    ]
+
+
+def _listed(heading: str, items: tuple[Item, ...]) -> str:
+    rows = "\n".join(f"- {code(name)}{': ' if text else ''}{prose(text)}" for name, text in items)
+    return f"**{heading}**\n{rows}" if heading and rows else rows
+
+
+def _one_line(text: str) -> str:
+    text = printable(text[: _MAX_LINE_LENGTH + 1]).replace("\n", " ")
+    return text if len(text) <= _MAX_LINE_LENGTH else f"{text[:-1]}…"
+
+
+def _ticks_around(text: str, fewest: int) -> str:
+    return "`" * max([fewest, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -1,0 +1,102 @@
+"""One version of an open document, and the way between its places and the client's."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import count
+
+from nirls.analysis import Analysis
+from nirls.lsp.encoding import Encoding
+from nirls.lsp.wire import Json, lsp_range, required
+from nirls_ir.findings import Edit
+from nirls_ir.model.shader import Shader
+from nirls_ir.syntax.lines import Span
+from nirls_ir.text.document import Document, Dump, Position
+from nirls_ir.text.rows import line_end
+
+_MOST_ROWS_READ_WHOLE = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """Immutable, so a long request can keep one while the editor goes on."""
+
+    uri: str
+    version: int
+    analysis: Analysis
+    encoding: Encoding
+    edited_row: int | None = None  # of the latest edit
+    # Unlike `version`, it is never reused when a document is closed and opened again.
+    serial: int = field(default_factory=count().__next__, init=False)
+
+    @property
+    def document(self) -> Document:
+        return self.analysis.document
+
+    @property
+    def is_large(self) -> bool:
+        """Too large to be parsed whole after each edit, for the sake of an outline or of colours."""
+        return self.document.row_count > _MOST_ROWS_READ_WHOLE
+
+    # ---- From the client
+
+    def position(self, params: Json, key: str = "position") -> Position:
+        return read_position(self.document, self.encoding, params, key)
+
+    def rows(self, params: Json, key: str = "range") -> range:
+        """The rows that a range touches. It does not touch one at whose very start it ends."""
+        start, end = sorted(
+            (required(params, f"{key}.{side}.line", int), required(params, f"{key}.{side}.character", int))
+            for side in ("start", "end")
+        )
+        stop = end[0] + (end[1] > 0 or end[0] == start[0])
+        return range(max(0, start[0]), min(stop, self.document.row_count))
+
+    def dumps_in(self, rows: range) -> Iterator[tuple[Dump, range]]:
+        """Each dump that these rows touch, and which of its own rows they are."""
+        document = self.document
+        for number in range(document.section_number(rows.start), document.section_number(rows.stop - 1) + 1):
+            for dump in document.dumps_in(number):
+                own = dump.rows
+                if shared := range(
+                    max(rows.start, own.start) - own.start, min(rows.stop, own.stop) - own.start
+                ):
+                    yield dump, shared
+
+    # ---- To the client. Rows are those of the dump, and columns those of the code.
+
+    def code_range(self, dump: Dump, row: int, span: Span) -> Json:
+        start, end = self.code_columns(dump.shader, row, span)
+        return lsp_range(dump.row + row, start, dump.row + row, end)
+
+    def code_columns(self, shader: Shader, row: int, span: Span) -> Span:
+        if self.has_plain_columns(shader, row):
+            return span
+        start, end = shader.file_span(row, span)
+        return Span(self.encoding.units(shader.rows[row], start), self.encoding.units(shader.rows[row], end))
+
+    @staticmethod
+    def has_plain_columns(shader: Shader, row: int) -> bool:
+        """Whether the code's columns are the client's, as they nearly always are."""
+        text = shader.rows[row]
+        return text.isascii() and text.rstrip("\r\n") == shader.lines[row].text
+
+    def line_end(self, row: int) -> Json:
+        """The position after the last character of a row of the document."""
+        text = self.document.row(row)
+        return {"line": row, "character": self.encoding.units(text, len(text) - len(line_end(text)))}
+
+    def text_edits(self, dump: Dump, edits: Iterable[Edit]) -> list[Json]:
+        shader = dump.shader
+        return [self.replacement(dump.row + each.row, 1, shader.render(each)) for each in sorted(edits)]
+
+    def replacement(self, row: int, length: int, rows: list[str]) -> Json:
+        """A text edit that puts `rows` in the place of so many rows of the document."""
+        is_last = row + length >= self.document.row_count
+        end = self.line_end(row + length - 1) if is_last else {"line": row + length, "character": 0}
+        return {"range": {"start": {"line": row, "character": 0}, "end": end}, "newText": "".join(rows)}
+
+
+def read_position(document: Document, encoding: Encoding, params: Json, key: str) -> Position:
+    """It may lie past the end of its row, or of the text."""
+    row, units = (max(0, required(params, f"{key}.{part}", int)) for part in ("line", "character"))
+    return Position(row, encoding.column(document.row(row), units))
