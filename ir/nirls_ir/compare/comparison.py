@@ -29,17 +29,17 @@ class Change(NamedTuple):
 
 
 class Comparison:
-    """It finds no change exactly when renaming alone turns one dump's items into the other's."""
+    """Two dumps under one pairing of their items.
 
-    def __init__(self, old: Listing, new: Listing) -> None:
+    Whatever the pairing, it finds no change only if renaming alone turns one dump into the other.
+    """
+
+    def __init__(self, old: Listing, new: Listing, pairs: dict[int, int]) -> None:
         self.old, self.new = old, new
-        self.old_of: dict[int, int] = {}  # holds the names that nothing defines, too
-        self.altered: set[int] = set()  # paired items of `new` that do not say what they did
-        # No other pairing can do better than one change.
-        if len(old) == len(new):
-            self._check({at: at for at in range(len(new))}, give_up_after=1)
-        if len(old) != len(new) or len(self.altered) > 1:
-            self._check(match(old, new), give_up_after=len(new))
+        self.old_of = dict(pairs)  # comes to hold the names that nothing defines, too
+        self._claimed: set[int] = set()
+        # The paired items of `new` that do not say what they did.
+        self.altered = {now for now, was in sorted(pairs.items()) if not self._is_same(was, now)}
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -48,7 +48,12 @@ class Comparison:
 
     @property
     def differs(self) -> bool:
-        return any(change.fate is not Fate.SAME for change in self.changes)
+        return self.length > 0
+
+    @cached_property
+    def length(self) -> int:
+        """How many lines a diff marks."""
+        return sum(1 + (fate is Fate.CHANGED) for fate, _, _ in self.changes if fate is not Fate.SAME)
 
     @cached_property
     def new_of(self) -> dict[int, int]:
@@ -67,30 +72,24 @@ class Comparison:
                 counts.setdefault(name or "", Counter())[each] += 1
         return dict(sorted(counts.items(), key=lambda entry: (-entry[1].total(), entry[0])))
 
-    def _check(self, pairs: dict[int, int], give_up_after: int) -> None:
+    def _is_same(self, was: int, now: int) -> bool:
         old, new = self.old, self.new
-        self.old_of, self.altered = dict(pairs), set()
-        claimed: set[int] = set()
-        for now, was in sorted(pairs.items()):
-            sources = new.sources[now]
-            if sources and min(sources) < 0:
-                self._pair_undefined(old.sources[was], sources, claimed)
-            divergences = old.divergences[was], new.divergences[now]
-            if (
-                old.essences[was] != new.essences[now]
-                or old.sources[was] != tuple(map(self.old_of.get, sources))
-                or (divergences[0] != divergences[1] and all(divergences))
-            ):
-                self.altered.add(now)
-                if len(self.altered) > give_up_after:
-                    return
+        sources = new.sources[now]
+        if sources and min(sources) < 0:
+            self._pair_undefined(old.sources[was], sources)
+        divergences = old.divergences[was], new.divergences[now]
+        return (
+            old.essences[was] == new.essences[now]
+            and old.sources[was] == tuple(map(self.old_of.get, sources))
+            and (divergences[0] == divergences[1] or not all(divergences))
+        )
 
-    def _pair_undefined(self, olds: tuple[int, ...], news: tuple[int, ...], claimed: set[int]) -> None:
+    def _pair_undefined(self, olds: tuple[int, ...], news: tuple[int, ...]) -> None:
         """A fragment uses names from outside it. Each goes with the first that stands in its place."""
         for old, new in zip(olds, news, strict=False):
-            if old < 0 and new < 0 and old not in claimed and new not in self.old_of:
+            if old < 0 and new < 0 and old not in self._claimed and new not in self.old_of:
                 self.old_of[new] = old
-                claimed.add(old)
+                self._claimed.add(old)
 
     def _changes(self) -> Iterator[Change]:
         new_start = old_start = 0
@@ -108,9 +107,23 @@ class Comparison:
 
 
 def compare(before: Shader, after: Shader) -> Comparison:
-    return Comparison(Listing(before), Listing(after))
+    return compare_listings(Listing(before), Listing(after))
+
+
+def compare_listings(old: Listing, new: Listing) -> Comparison:
+    if len(old) != len(new):
+        return Comparison(old, new, match(old, new))
+    line_by_line = _line_by_line(old, new)
+    if len(line_by_line.altered) <= 1:  # no other pairing can do better
+        return line_by_line
+    matched = Comparison(old, new, match(old, new))
+    return matched if matched.length <= 2 * len(line_by_line.altered) else line_by_line
 
 
 def is_renaming(old: Listing, new: Listing) -> bool:
     """Whether there is no change. Much quicker than finding out what the changes are."""
-    return old.essences == new.essences and old.sources == new.sources and not Comparison(old, new).differs
+    return old.essences == new.essences and not _line_by_line(old, new).altered
+
+
+def _line_by_line(old: Listing, new: Listing) -> Comparison:
+    return Comparison(old, new, {at: at for at in range(len(new))})

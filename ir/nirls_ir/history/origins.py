@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
-from nirls_ir.compare.comparison import Comparison
+from nirls_ir.compare.comparison import Comparison, compare_listings
 from nirls_ir.compare.essence import kind
 from nirls_ir.compare.listing import Listing
 from nirls_ir.history.log import Entry, Log
@@ -64,16 +64,14 @@ def brought_in_by(log: Log, entry: Entry, select: Selector) -> list[Origin]:
 
 
 def _forerunners(comparison: Comparison, selected: set[int], fresh: set[int]) -> set[int]:
-    """Selected items that went in the pass in which others of their opcode came."""
-    old, new = comparison.old, comparison.new
+    """Selected items that were removed or reshaped by the pass in which more of their opcode came."""
+    old, new, new_of = comparison.old, comparison.new, comparison.new_of
     fresh_kinds = {kind(new.lines[item]) for item in fresh}
     return {
         item
         for item in selected
         if kind(old.lines[item]) in fresh_kinds
-        and (
-            item not in comparison.new_of or kind(new.lines[comparison.new_of[item]]) != kind(old.lines[item])
-        )
+        and (item not in new_of or new.essences[new_of[item]] != old.essences[item])
     }
 
 
@@ -85,6 +83,6 @@ def _items(listing: Listing, rows: Collection[int]) -> set[int]:
 def _backwards(log: Log, entry: Entry, listing: Listing) -> Iterator[tuple[Entry, Comparison]]:
     """Each earlier dump of the shader, compared with the one after it."""
     while previous := log.previous(entry):
-        comparison = Comparison(Listing(previous.dump.shader), listing)
+        comparison = compare_listings(Listing(previous.dump.shader), listing)
         yield previous, comparison
         entry, listing = previous, comparison.old

@@ -1,13 +1,13 @@
 """`nirls dumps`: the shaders in a log, or the passes of some of them."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from nirls.cli.logs import describe_shader, read_log, short_stage
+from nirls.cli.logs import add_shader, describe_shader, pick_histories, read_log, short_stage
 from nirls.cli.options import add_format, add_mesa
 from nirls.cli.output import counted, inert, one_line, remark, write_json
-from nirls.errors import UserError
 from nirls_ir.history.log import Entry, History, Log
 from nirls_ir.history.sizes import count_values
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a log, plain or as .gz or .xz; - for standard input")
-    parser.add_argument("--shader", type=int, metavar="N", help="list the passes of this shader")
+    add_shader(parser, "list the passes of this shader")
     parser.add_argument("--stage", help="only shaders of this stage, such as vertex or frag")
     parser.add_argument("--name", metavar="TEXT", help="only shaders with this in their name or source hash")
     parser.add_argument(
@@ -30,7 +30,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     log = read_log(arguments.file)
-    histories = [each for each in _candidates(log, arguments) if _is_wanted(each, arguments)]
+    histories = [
+        each for each in pick_histories(log, arguments.shader, arguments.file) if _is_wanted(each, arguments)
+    ]
     if arguments.format == "json":
         entries = [entry for each in histories for entry in _wanted_entries(each, arguments)]
         write_json([_as_json(log, entry) for entry in sorted(entries)])
@@ -40,17 +42,9 @@ def run(arguments: Namespace) -> int:
         _print_passes(log, histories, arguments)
     else:
         _print_shaders(histories)
+        sys.stdout.flush()
         remark(f"{counted(len(histories), 'shader')}; --shader N lists the passes of one")
     return 0
-
-
-def _candidates(log: Log, arguments: Namespace) -> list[History]:
-    if arguments.shader is None:
-        return log.histories
-    if history := log.history(arguments.shader):
-        return [history]
-    last = len(log.histories)
-    raise UserError(f"{arguments.file} has no shader {arguments.shader}; its shaders are 1 to {last}")
 
 
 def _is_wanted(history: History, arguments: Namespace) -> bool:

@@ -1,0 +1,215 @@
+"""`nirls blame`: for each shader in a log, the pass that broke it or brought something in."""
+
+import shlex
+import sys
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from nirls.analysis import Analysis
+from nirls.cli.logs import add_shader, describe_shader, pick_histories, read_log
+from nirls.cli.options import add_format, add_mesa, add_target
+from nirls.cli.output import counted, inert, one_line, remark, write_json
+from nirls.cli.progress import Progress
+from nirls.config import Config
+from nirls.errors import UserError
+from nirls.parallel import ordered_map
+from nirls.rules import RULES
+from nirls.settings import config_for
+from nirls.spelling import no_such
+from nirls_ir.compare.essence import kind
+from nirls_ir.history.blame import first_different, first_invalid
+from nirls_ir.history.log import Entry, History, Log
+from nirls_ir.history.origins import Selector, brought_in_by
+from nirls_ir.history.sizes import is_instruction
+from nirls_ir.model.shader import Shader
+from nirls_ir.validate.driver import opinfo_for, validate
+from nirls_ir.verify.verdict import Counterexample, Finding
+from nirls_passes.checks import RULES as TARGET_RULES
+from nirls_passes.checks import check_target
+
+_IDLE_WITHOUT_TARGET = ("vector-op", "unsupported-negate")
+_COST_OF_FOLLOWING = 20
+"""How many times as long it takes to run or compare dumps as to validate them."""
+
+
+class _Accusation(NamedTuple):
+    dump: int
+    kind: str  # invalid, behaviour, code or op
+    message: str
+    row: int | None  # in the dump
+    example: Counterexample | None = None
+
+
+class _Report(NamedTuple):
+    """On one shader."""
+
+    accusations: list[_Accusation]
+    verdicts: Counter[Finding]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("log", metavar="LOG", help="a log, plain or as .gz or .xz; - for standard input")
+    question = parser.add_mutually_exclusive_group()
+    words = "also run each dump, and name the first pass that changes what the shader does"
+    question.add_argument("--behaviour", "--behavior", action="store_true", help=words)
+    words = "instead, name the pass that brought in what this rule still finds in the last dump"
+    question.add_argument("--code", metavar="RULE", help=words)
+    words = "instead, name the pass that brought in this opcode or intrinsic, if the last dump still has it"
+    question.add_argument("--op", metavar="NAME", help=words)
+    add_shader(parser, "look at this shader only")
+    add_target(parser, "the target whose rules --code applies")
+    add_mesa(parser)
+    add_format(parser)
+
+
+def run(arguments: Namespace) -> int:
+    config = config_for(arguments.log, arguments.target, arguments.mesa)
+    if arguments.code is not None and arguments.code not in RULES:
+        raise UserError(no_such("rule", arguments.code, RULES))
+    log = read_log(arguments.log)
+    histories = pick_histories(log, arguments.shader, arguments.log)
+    size = sum(len(entry.dump.section.text) for history in histories for entry in history.entries)
+    size *= _COST_OF_FOLLOWING if arguments.behaviour or arguments.code or arguments.op else 1
+    with Progress("shaders", len(histories)) as progress:
+        reports = ordered_map(_inquiry(log, config, arguments), histories, size, progress)
+    accusations = [each for report in reports for each in report.accusations]
+    if arguments.format == "json":
+        write_json([_as_json(log, each) for each in accusations])
+    elif accusations:
+        print(
+            inert(
+                "\n\n".join("\n".join(map(one_line, _as_text(log, each, arguments))) for each in accusations)
+            )
+        )
+    sys.stdout.flush()
+    for words in _summary(log, reports, arguments):
+        remark(words)
+    return int(bool(accusations))
+
+
+# ---- The questions
+
+
+def _inquiry(log: Log, config: Config, arguments: Namespace) -> Callable[[History], _Report]:
+    if arguments.op is not None:
+        op = arguments.op.removeprefix("@")
+        return lambda history: _origin(log, history, "op", op, partial(_rows_with_op, op))
+    if arguments.code is not None:
+        analysis, code = Analysis(log.document, config), arguments.code
+        return lambda history: _origin(log, history, "code", code, _flagged_by(code, analysis, history))
+    return partial(_faults, config, arguments.behaviour)
+
+
+def _faults(config: Config, behaviour: bool, history: History) -> _Report:
+    invalid = first_invalid(history, config.opinfo)
+    valid = [entry for entry in history.entries if invalid is None or entry.number < invalid.dump]
+    verdicts, accused = first_different(valid, config.opinfo) if behaviour else (Counter(), None)
+    accusations = []
+    if accused:
+        number, verdict = accused
+        parting = verdict.counterexample and verdict.counterexample.parting
+        row = parting.after.row if parting and parting.after else None
+        accusations.append(_Accusation(number, "behaviour", verdict.summary, row, verdict.counterexample))
+    if invalid:
+        first, *others = invalid.errors
+        more = f", and {counted(len(others), 'more error')}" if others else ""
+        message = f"{first.message} [{first.code}]{more}"
+        accusations.append(_Accusation(invalid.dump, "invalid", message, first.place.row))
+    return _Report(accusations, verdicts)
+
+
+def _origin(log: Log, history: History, question: str, name: str, select: Selector) -> _Report:
+    last = history.entries[-1]
+    origins = brought_in_by(log, last, select)
+    if not origins:
+        return _Report([], Counter())
+    oldest, *later = origins
+    since = "is there from the shader's first dump" if oldest.is_first else "comes in here"
+    message = f"`{name}` {since}, and the last dump ({last.number}) has {len(select(last.dump.shader))}"
+    if later:
+        message += f"; more come from {', '.join(_describe_pass(each.entry) for each in later)}"
+    return _Report([_Accusation(oldest.entry.number, question, message, oldest.row)], Counter())
+
+
+def _rows_with_op(op: str, shader: Shader) -> list[int]:
+    forms = {line.form: line for line in shader.lines}
+    wanted = {form for form, line in forms.items() if is_instruction(line) and kind(line) == op}
+    return [row for row, line in enumerate(shader.lines) if line.form in wanted]
+
+
+def _flagged_by(code: str, analysis: Analysis, history: History) -> Selector:
+    target, _ = analysis.target(history.entries[-1].dump)
+    if target is None and code in _IDLE_WITHOUT_TARGET:
+        raise UserError(f"what `{code}` finds depends on the back end; name one with --target")
+
+    def select(shader: Shader) -> set[int]:
+        opinfo = opinfo_for(shader, analysis.config.opinfo)
+        findings = (
+            check_target(shader, opinfo, target)
+            if code in TARGET_RULES
+            else validate(shader, opinfo).findings
+        )
+        return {finding.place.row for finding in findings if finding.code == code}
+
+    return select
+
+
+# ---- The answers
+
+
+def _describe_pass(entry: Entry) -> str:
+    return f"{entry.pass_name or 'a pass with no name'} (dump {entry.number})"
+
+
+def _as_json(log: Log, accusation: _Accusation) -> dict[str, object]:
+    entry, example = log.entries[accusation.dump - 1], accusation.example
+    return {
+        "shader": entry.shader_number,
+        "dump": entry.number,
+        "pass": entry.pass_name,
+        "kind": accusation.kind,
+        "message": accusation.message + (f"; replay with {_inputs(example)}" if example else ""),
+    }
+
+
+def _inputs(example: Counterexample) -> str:
+    settings = [word for name, number in example.settings.items() for word in ("--set", f"{name}={number}")]
+    return shlex.join(["--seed", str(example.seed), *settings])
+
+
+def _as_text(log: Log, accusation: _Accusation, arguments: Namespace) -> Iterator[str]:
+    entry, path = log.entries[accusation.dump - 1], shlex.quote(arguments.log)
+    headlines = {"invalid": "is invalid after", "behaviour": "behaves differently after"}
+    verb = headlines.get(accusation.kind, f"has had `{arguments.code or arguments.op}` since")
+    yield f"{describe_shader(log.history_of(entry))} {verb} {_describe_pass(entry)}"
+    yield f"  {accusation.message}"
+    if accusation.row is not None:
+        code = " ".join(entry.dump.shader.lines[accusation.row].text.split())
+        yield f"  {arguments.log}:{entry.dump.row + accusation.row + 1}: {code}"
+    if entry.previous:
+        yield f"  to see the change: nirls diff {path} --dump {entry.number}"
+    if accusation.example:
+        mesa = f" --mesa {shlex.quote(arguments.mesa)}" if arguments.mesa else ""
+        for when, number in (("before", entry.previous), ("after", entry.number)):
+            yield f"  to run it {when}: nirls run {path} --dump {number}{mesa} {_inputs(accusation.example)}"
+
+
+def _summary(log: Log, reports: list[_Report], arguments: Namespace) -> Iterator[str]:
+    accused, shaders = sum(bool(report.accusations) for report in reports), counted(len(reports), "shader")
+    if wanted := arguments.code or arguments.op:
+        yield f"`{wanted}` is in the last dump of {accused} of {shaders}"
+        return
+    yield f"a pass broke {accused} of {shaders}" if accused else f"no pass is accused in {shaders}"
+    if arguments.behaviour:
+        verdicts = sum((report.verdicts for report in reports), Counter[Finding]())
+        different, same = verdicts[Finding.DIFFERENT], verdicts[Finding.NO_DIFFERENCE]
+        unknown = verdicts[Finding.NO_VERDICT]
+        yield f"passes: {different} with a difference, {same} with none found, {unknown} with no verdict"
+    if log.entries[-1].is_cut_off:
+        advice = "under `stdbuf -oL`, a crash loses no output"
+        yield f"the log stops in the middle of dump {len(log.entries)}; {advice}"
+    elif not accused and (unfinished := log.passes_at_end()):
+        yield f"if the program crashed: the last pass that it began is {unfinished[-1]}"

@@ -1,0 +1,97 @@
+from logs.builders import dump, log_of, passes, program
+from nirls_ir.history.origins import brought_in_by, introduced_by
+from nirls_ir.history.steps import pass_sides, steps
+
+LOG = passes(
+    first=program("32 %3 = mov %1", "32 %4 = fsin %3", "32 %5 = fsub %4, %2"),
+    propagate=program("32 %3 = fsin %1", "32 %4 = fsub %3, %2"),
+    renumber=program("32 %7 = fsin %1", "32 %8 = fsub %7, %2"),
+    lower=program("32 %3 = fsin %1", "32 %4 = fneg %2", "32 %5 = fadd %3, %4"),
+    spoil=program("32 %3 = fsin %1", "32 %4 = fneg %2", "16 %5 = fadd %3, %4"),
+)
+
+
+def rows_with(text):
+    return lambda shader: [row for row, line in enumerate(shader.lines) if text in line.text]
+
+
+def test_steps():
+    found = [(*step[1:4], bool(step.errors)) for step in steps(log_of(LOG).histories[0])]
+    assert found == [
+        (7, None, True, False),
+        (6, -1, True, False),
+        (6, 0, False, False),
+        (7, 1, True, False),
+        (7, 0, True, True),
+    ]
+
+
+def test_a_step_is_measured_against_the_previous_dump_even_if_that_is_not_wanted():
+    found = steps(log_of(LOG).histories[0], wanted=lambda entry: entry.pass_name in ("first", "lower"))
+    assert [step.delta for step in found] == [None, 1]
+
+
+def test_sides_of_a_pass():
+    log = log_of(LOG)
+    assert pass_sides(log, log.entry(1)) == ("", log.entry(1).dump.shader.code)
+    assert pass_sides(log, log.entry(3)) == (log.entry(3).dump.shader.code,) * 2
+
+
+def test_an_instruction_is_followed_back_while_it_stands_unchanged():
+    log = log_of(LOG)
+    last = log.entries[-1]
+
+    def origin(text):
+        found = introduced_by(log, last, rows_with(text)(last.dump.shader)[0])
+        assert text in found.entry.dump.shader.lines[found.row].text
+        return found.entry.pass_name, found.is_first
+
+    assert origin("fadd") == ("spoil", False)
+    assert origin("fneg") == ("lower", False)
+    assert origin("fsin") == ("propagate", False)
+    assert origin("@store_output") == ("first", True)
+    assert introduced_by(log, last, [line.text for line in last.dump.shader.lines].index("")) is None
+
+
+def test_a_row_of_the_log_finds_its_dump():
+    log = log_of(LOG)
+    assert log.entry_at(log.entry(4).dump.row + 2).number == 4
+    assert log.entry_at(0) is None
+
+
+def origins(log, text):
+    return [each.entry.pass_name for each in brought_in_by(log, log.entries[-1], rows_with(text))]
+
+
+def test_an_opcode_is_followed_through_changes_of_its_sources():
+    assert origins(log_of(LOG), "fsin") == ["first"]
+    assert origins(log_of(LOG), "fsub") == []
+
+
+def test_what_is_gone_by_the_end_is_not_blamed():
+    log = passes(
+        first=program("32 %3 = fneg %1", "32 %4 = fsub %1, %2"),
+        lower=program("32 %3 = fneg %1", "32 %4 = fneg %2", "32 %5 = fadd %1, %4"),
+        clean=program("32 %4 = fneg %2", "32 %5 = fadd %1, %4"),
+        again=program("32 %4 = fneg %2", "32 %5 = fadd %1, %4", "32 %6 = fneg %5"),
+    )
+    assert origins(log_of(log), "fneg") == ["lower", "again"]
+
+
+def test_splitting_an_instruction_does_not_bring_its_opcode_in():
+    pair = "32x2 %3 = vec2 %1, %2"
+    log = passes(
+        first=program(pair, "32x2 %4 = fsin %3", "32 %5 = fdot2 %4, %4"),
+        split=program(
+            pair, "32 %6 = fsin %3.x", "32 %7 = fsin %3.y", "32x2 %4 = vec2 %6, %7", "32 %5 = fdot2 %4, %4"
+        ),
+    )
+    assert origins(log_of(log), "fsin") == ["first"]
+
+
+def test_a_log_that_a_crash_cut_off():
+    whole = dump("nir_opt_dce", program("32 %3 = fneg %1"), source=1)
+    for length in range(whole.index("source_"), whole.rindex("}"), 23):
+        last = log_of(whole, whole[:length]).entries[-1]
+        assert last.is_cut_off
+    assert not log_of(whole).entries[0].is_cut_off
