@@ -33,7 +33,7 @@ class Shader:
         """The dump free of prefixes, colour codes and common indentation."""
         indent = self.lines[0].span().start
         texts = (line.text for line in self.lines)
-        return "".join(f"{(text if text[:indent].strip() else text[indent:]).rstrip()}\n" for text in texts)
+        return "".join(f"{text if text[:indent].strip() else text[indent:]}\n" for text in texts)
 
     # ---- Declarations
 
