@@ -1,6 +1,7 @@
 """What one `nirls.toml` says. It is data alone: nothing in it is ever run."""
 
 import os
+import re
 import tomllib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -111,8 +112,8 @@ def _matcher(patterns: object) -> _Matcher:
 
     try:
         return GitIgnoreSpec.from_lines([_typed(each, str) for each in _typed(patterns, list)]).match_file
-    except ValueError as error:
-        raise UserError(str(error)) from None
+    except (ValueError, re.error) as error:
+        raise UserError(f"a pattern is malformed: {error}") from None
 
 
 def _typed(value: object, kind: type[_Value]) -> _Value:

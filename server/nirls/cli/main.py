@@ -5,7 +5,6 @@ Each subcommand is a module with `add_arguments` and `run`, imported only when c
 
 import argparse
 import gc
-import io
 import os
 import sys
 from contextlib import suppress
@@ -59,8 +58,6 @@ def main() -> NoReturn:
         sys.exit(_exit_code(words))
     # A short run makes millions of objects and few cycles: neither collect them nor tear them down.
     gc.disable()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
     code = _exit_code(words)
     with suppress(OSError):
         sys.stderr.flush()
@@ -71,6 +68,8 @@ def main() -> NoReturn:
 
 def _exit_code(words: list[str]) -> int:
     try:
+        if words[:1] != ["serve"]:
+            _open_output()
         code = _run(words)
         sys.stdout.flush()
     except KeyboardInterrupt:
@@ -82,6 +81,12 @@ def _exit_code(words: list[str]) -> int:
             remark(f"{error.filename or 'cannot write the output'}: {reason(error)}")
         return 2
     return code
+
+
+def _open_output() -> None:
+    """Always buffered: under PYTHONUNBUFFERED, a write to a full disk can fall short unseen."""
+    encoding = sys.stdout.encoding if sys.stdout else None
+    sys.stdout = open(1, "w", encoding=encoding, errors="replace", closefd=False)  # noqa: SIM115
 
 
 def _run(words: list[str]) -> int:

@@ -1,0 +1,168 @@
+"""The frame around every subcommand: help, exit codes, and endings that nobody planned."""
+
+import gzip
+import json
+import lzma
+import os
+import signal
+import subprocess
+from contextlib import suppress
+from importlib.metadata import version
+
+import pytest
+
+from cli.samples import STALE_CONSTANT, UNDEFINED, VALID, codes, long_log
+from nirls.cli.main import COMMANDS
+from nirls_ir.limits import MAX_FILE_SIZE
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
+
+
+def limited(name, amount):
+    import resource
+
+    return lambda: resource.setrlimit(getattr(resource, name), (amount, amount))
+
+
+def test_version(nirls):
+    assert nirls("--version").stdout == f"nirls {version('nirls')}\n"
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_command_has_help(nirls, command):
+    result = nirls(command, "--help")
+    assert result.returncode == 0
+    assert result.stdout.startswith(f"usage: nirls {command}")
+
+
+def test_help_lists_the_commands(nirls):
+    text = nirls("--help").stdout
+    assert all(f"    {command}" in text for command in COMMANDS)
+
+
+@pytest.mark.parametrize("words", [[], ["lnit"], ["lint"], ["lint", "-", "--format", "yaml"]])
+def test_bad_usage_exits_2(nirls, words):
+    result = nirls(*words)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "usage: nirls" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["lint"], ["lint", "gone"], ["dumps", "gone"], ["blame", "gone"], ["run", "gone"], ["explain", "gone"]],
+)
+def test_json_is_printed_whatever_the_exit_code(nirls, words):
+    result = nirls(*words, "--format", "json")
+    printed = json.loads(result.stdout)
+    assert result.returncode == 2
+    assert printed == [] or "gone" in printed["error"]
+
+
+def test_a_small_lint_imports_nothing_that_it_does_not_use(nirls):
+    imports = nirls("lint", "-", input=VALID, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    names = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert "nirls.analysis" in names
+    assert names.isdisjoint({"pygls", "tomllib", "pathspec", "multiprocessing", "gzip", "xml", "mmap"})
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("gone.nir", None),
+        ("cut.log.gz", gzip.compress(VALID.encode())[:-20]),
+        ("cut.log.xz", lzma.compress(VALID.encode())[:-20]),
+        ("plain.log.gz", VALID.encode()),
+        ("plain.log.xz", VALID.encode()),
+        ("odd.log", VALID.encode("utf-16") + b"x"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_unreadable_file_does_not_hide_the_others(nirls, write, name, content):
+    if content:
+        write(name, content)
+    result = nirls("lint", name, write("good.nir", UNDEFINED), "--format", "json")
+    assert result.returncode == 2
+    assert f"cannot read {name}: " in result.stderr
+    assert codes(json.loads(result.stdout)) == ["undefined-value"]
+
+
+@posix
+def test_a_file_past_the_limit_is_refused_unread(nirls, write):
+    os.truncate(path := write("sparse.log", VALID), MAX_FILE_SIZE + 1)
+    result = nirls("lint", path, preexec_fn=limited("RLIMIT_AS", 300 * 10**6))
+    assert result.returncode == 2
+    assert "larger than the limit" in result.stderr
+
+
+def test_the_limit_bounds_decompression(write, monkeypatch):
+    from nirls import files
+    from nirls.errors import UserError
+
+    monkeypatch.setattr(files, "MAX_FILE_SIZE", 100_000)  # the real one takes seconds to reach
+    with pytest.raises(UserError, match="larger than the limit"):
+        files.read_file(str(write("bomb.log.gz", gzip.compress(bytes(200_000)))))
+
+
+@posix
+def test_running_out_of_memory_is_said_plainly(nirls, write):
+    path = write("bomb.log.gz", gzip.compress(b"x\n" * 500_000) * 400)
+    result = nirls("lint", path, preexec_fn=limited("RLIMIT_AS", 200 * 10**6))
+    assert (result.returncode, result.stderr) == (2, "nirls: out of memory\n")
+
+
+@posix
+def test_a_full_disk_loses_nothing(nirls, write, tmp_path):
+    path = write("a.nir", STALE_CONSTANT)
+    result = nirls("lint", "--fix", path, preexec_fn=limited("RLIMIT_FSIZE", 50))
+    assert result.returncode == 2
+    assert "it is unchanged" in result.stderr
+    assert "a.nir:8:" in result.stdout
+    assert path.read_text() == STALE_CONSTANT
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_output_that_cannot_be_written_exits_2(nirls):
+    with open("/dev/full", "w") as full:
+        result = nirls("lint", "-", input=UNDEFINED, stdout=full)
+    assert result.returncode == 2
+    assert "cannot write the output" in result.stderr
+
+
+@posix
+def test_a_reader_that_leaves_ends_the_command_quietly(nirls):
+    reader, writer = os.pipe()
+    os.close(reader)
+    result = nirls("lint", "-", input=UNDEFINED, stdout=writer)
+    os.close(writer)
+    assert (result.returncode, result.stderr) == (141, "")
+
+
+@posix
+def test_ctrl_c_ends_the_command_quietly(nirls):
+    with subprocess.Popen(
+        [nirls.path, "lint", "-"],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        process.stdin.write(b"x\n" * 200_000)  # more than a pipe holds, so it has begun to read
+        process.stdin.flush()
+        process.send_signal(signal.SIGINT)
+        assert process.communicate()[1] == b""
+        assert process.returncode == 130
+
+
+@posix
+def test_progress_shows_on_a_terminal_and_is_erased(nirls, write):
+    path = write("a.log", long_log(250))
+    screen, terminal = os.openpty()
+    nirls("lint", path, stderr=terminal)
+    os.close(terminal)
+    shown = b""
+    with open(screen, "rb", buffering=0) as file, suppress(OSError):
+        while block := file.read(4096):
+            shown += block
+    assert b"/251" in shown
+    assert shown.rpartition(b"\r\x1b[K")[2].startswith(b"nirls: ")
+    assert "\r" not in nirls("lint", path, text=False).stderr.decode()
