@@ -35,6 +35,9 @@ def first_different(entries: list[Entry], opinfo: OpInfo | None = None) -> Behav
     """Among consecutive, valid dumps of one shader."""
     tally: Counter[verdicts.Finding] = Counter()
     for before, after in pairwise(entries):
+        if before.dump.shader.lines == after.dump.shader.lines:  # some passes print even if idle
+            tally[verdicts.Finding.NO_DIFFERENCE] += 1
+            continue
         is_adjacent = after.number == before.number + 1
         verdict = verify_logged_pass(
             before.dump.shader, after.dump.shader, after.pass_name, is_adjacent, opinfo
