@@ -1,6 +1,6 @@
 """One version of a document under one configuration: what the command and the server both ask."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from nirls_passes.targets import Target
 from nirls.checking import Aim, Diagnostic, Task, check_section
 from nirls.config import Config
 from nirls.directives import Directives, find_directives
-from nirls_ir.history.grouping import fingerprint, number_shaders
+from nirls_ir.history.grouping import Fingerprint, fingerprint, number_shaders
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.text.document import Document, Dump
 from nirls_ir.text.section import Section
@@ -19,7 +19,7 @@ from nirls_ir.validate.driver import opinfo_for
 class _Survey(NamedTuple):
     """What a section contributes to the tasks of the others."""
 
-    fingerprints: tuple[Hashable, ...]
+    fingerprints: tuple[Fingerprint | None, ...]
     directives: Directives
     choices_above_end: tuple[int, ...]  # for each dump, how many target comments precede its end
 

@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 import random
 import re
 from pathlib import Path
@@ -6,7 +7,7 @@ import pytest
 
 from nirls_ir.limits import MAX_LINE_LENGTH
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.lines import Line, read_line
+from nirls_ir.syntax.lines import read_line
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 V, S = n.Value, n.Source
@@ -93,16 +94,20 @@ LINES = {
 
 @pytest.mark.parametrize(("text", "node"), LINES.items())
 def test_a_line_is_understood(text, node):
-    assert (type(Line(text).node), Line(text).node) == (type(node), node)
+    assert (type(read_line(text).node), read_line(text).node) == (type(node), node)
 
 
 def test_a_note_and_a_comment_are_kept_apart_from_the_instruction():
-    statement = Line("32 %1 = fneg %0 // exact // why error: a == b (file.c:1)").statement
-    assert (statement.node.controls, statement.comment, statement.note) == (("exact",), "// why", "a == b (file.c:1)")
+    statement = read_line("32 %1 = fneg %0 // exact // why error: a == b (file.c:1)").statement
+    assert (statement.node.controls, statement.comment, statement.note) == (
+        ("exact",),
+        "// why",
+        "a == b (file.c:1)",
+    )
 
 
 def test_spans_are_exact():
-    line = Line("\tvec2 32 ssa_10 = fadd  -abs(ssa_1.xy),  ssa_222")
+    line = read_line("\tvec2 32 ssa_10 = fadd  -abs(ssa_1.xy),  ssa_222")
     parts = [("dest", 0), ("opcode", 0), ("source", 0), ("source", 1), ("swizzle", 0)]
     assert [line.text[slice(*line.span(*part))] for part in parts] == [
         "vec2 32 ssa_10", "fadd", "-abs(ssa_1.xy)", "ssa_222", ".xy",
@@ -110,21 +115,28 @@ def test_spans_are_exact():
 
 
 def test_a_name_inside_a_variable_is_not_a_value():
-    first, second = (read_line(f"vec1 32 ssa_0 = deref_var &ssa_{number} (uniform float)") for number in (1, 2))
+    first, second = (
+        read_line(f"vec1 32 ssa_0 = deref_var &ssa_{number} (uniform float)") for number in (1, 2)
+    )
     assert (first.uses, second.uses) == (("&ssa_1",), ("&ssa_2",))
 
 
-@pytest.mark.parametrize("text", ["32 %1 = fneg " + "(" * 5000, "9" * 5000 + " %1 = undefined", "a" * MAX_LINE_LENGTH + " "])
+@pytest.mark.parametrize(
+    "text", ["32 %1 = fneg " + "(" * 5000, "9" * 5000 + " %1 = undefined", "a" * MAX_LINE_LENGTH + " "]
+)
 def test_absurd_lines_are_broken_lines(text):
-    assert isinstance(Line(text).node, n.Broken)
-    assert Line(text).expected
+    assert isinstance(read_line(text).node, n.Broken)
+    assert read_line(text).expected
 
 
 def test_a_line_read_through_its_form_names_what_parsing_it_names():
     rng = random.Random(1)
-    texts = [*LINES, *(line for path in sorted(FIXTURES.glob("*.nir")) for line in path.read_text().split("\n"))]
+    texts = [
+        *LINES,
+        *(line for path in sorted(FIXTURES.glob("*.nir")) for line in path.read_text().split("\n")),
+    ]
     for text in texts * 3:
-        line = Line(re.sub(r"(%|ssa_)\d+", lambda found: f"{found[1]}{rng.randrange(4) ** 7}", text))
+        line = read_line(re.sub(r"(%|ssa_)\d+", lambda found: f"{found[1]}{rng.randrange(4) ** 7}", text))
         sources = [source.name for source in getattr(line.node, "sources", ())]
         assert list(line.uses[: len(sources)]) == sources
         if isinstance(dest := getattr(line.node, "dest", None), n.Value):

@@ -3,8 +3,8 @@ import re
 from pathlib import Path
 
 import pytest
-from ir.marked import findings_of
 
+from ir.marked import findings_of
 from nirls_ir.findings import Edit
 from nirls_ir.text.document import Document, Position
 
@@ -14,7 +14,9 @@ FAULTY = {NEW.replace("%9.x", "%1.y"): "%1.y", OLD.replace("ssa_1.wwww", "ssa_0.
 
 
 def prefixed(prefix):
-    return lambda text: "".join(prefix.format(row * 7) + line for row, line in enumerate(text.splitlines(True)))
+    return lambda text: "".join(
+        prefix.format(row * 7) + line for row, line in enumerate(text.splitlines(True))
+    )
 
 
 FORMS = {
@@ -30,7 +32,9 @@ FORMS = {
     "glued": lambda text: f"compiling 3 shaders...{text}",
     "fenced": lambda text: f"See:\n```nir\n{text}```\nif only: it worked {{\n",
     "raw string": lambda text: f'check(R"({text})");\n}}\n',
-    "indented raw string": lambda text: f'TEST(a, b)\n{{\n   check(R"(\n{prefixed("      ")(text)}   )");\n}}\n',
+    "indented raw string": lambda text: (
+        f'TEST(a, b)\n{{\n   check(R"(\n{prefixed("      ")(text)}   )");\n}}\n'
+    ),
     "colour": lambda text: re.sub(r"(?m)^.+$", "\x1b[1;32m\\g<0>\x1b[0m", text),
     "grep colour": lambda text: text.replace("=", "\x1b[01m\x1b[K=\x1b[m\x1b[K"),
     "mesa": prefixed("MESA: info: "),
@@ -66,12 +70,16 @@ def test_an_edit_keeps_the_form(form):
     edit = Edit(row, (code.replace("%11", "%77"), code.replace("fexp2 %9", "flog2 %77")))
     edited = document.with_shaders({dump: dump.shader.apply([edit])})
     old = document.row(dump.row + row)
-    assert edited.text == document.text.replace(old, old.replace("%11", "%77") + old.replace("fexp2 %9", "flog2 %77"))
+    assert edited.text == document.text.replace(
+        old, old.replace("%11", "%77") + old.replace("fexp2 %9", "flog2 %77")
+    )
     assert findings_of(edited.text) == []
 
 
 def test_dumps_are_found_between_other_text():
-    document = Document(f"starting\nnir_opt_dce\n{NEW}\nv1: %3 = v_mul %1, %2\nnir_lower_io (finished)\n{OLD}\n{OLD}")
+    document = Document(
+        f"starting\nnir_opt_dce\n{NEW}\nv1: %3 = v_mul %1, %2\nnir_lower_io (finished)\n{OLD}\n{OLD}"
+    )
     assert [(dump.label, dump.identity.name, len(dump.rows)) for dump in document.dumps] == [
         ("nir_opt_dce", "GLSL7", NEW.count("\n")),
         ("nir_lower_io", "GLSL2", OLD.count("\n")),
@@ -91,7 +99,11 @@ def test_another_programs_line_in_a_prefixed_dump_is_not_an_error():
 
 @pytest.mark.parametrize(
     "text",
-    ["- `con 32 %1 = fneg %0`, it said", "Unknown intrinsic: 32 %1 = @load_x (%0) (base=0)", "NIR: vec1 32 ssa_1 = fneg ssa_0"],
+    [
+        "- `con 32 %1 = fneg %0`, it said",
+        "Unknown intrinsic: 32 %1 = @load_x (%0) (base=0)",
+        "NIR: vec1 32 ssa_1 = fneg ssa_0",
+    ],
 )
 def test_a_lone_instruction_is_read(text):
     (dump,) = Document(f"prose\n{text}\nmore prose\n").dumps
@@ -100,7 +112,8 @@ def test_a_lone_instruction_is_read(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "if x {\n} else {\n}\nreturn\n", "  %3 = fadd float %1, %2\n", "r0 = mov r1\n", "@alice (thanks)\n"]
+    "text",
+    ["", "if x {\n} else {\n}\nreturn\n", "  %3 = fadd float %1, %2\n", "r0 = mov r1\n", "@alice (thanks)\n"],
 )
 def test_other_text_is_no_dump(text):
     assert Document(text).dumps == []
@@ -123,9 +136,13 @@ def test_any_series_of_edits_gives_the_document_of_the_final_text():
         end = min(len(text), start + rng.choice([0, 0, 1, 1, 40]))
         if "\r" in (text[start - 1 : start], text[end - 1 : end]):
             continue
-        positions = [Position(text.count("\n", 0, at), at - text.rfind("\n", 0, at) - 1) for at in (start, end)]
+        positions = [
+            Position(text.count("\n", 0, at), at - text.rfind("\n", 0, at) - 1) for at in (start, end)
+        ]
         inserted = rng.choice(insertions)
         text = text[:start] + inserted + text[end:]
         document, fresh = document.edited(*positions, inserted), Document(text)
         assert (document.text, document.section_rows) == (text, fresh.section_rows)
-        assert [(d.rows, d.shader.code) for d in document.dumps] == [(d.rows, d.shader.code) for d in fresh.dumps]
+        assert [(d.rows, d.shader.code) for d in document.dumps] == [
+            (d.rows, d.shader.code) for d in fresh.dumps
+        ]

@@ -1,6 +1,6 @@
 import pytest
-from ir.marked import check, check_fix, check_main, findings_of
 
+from ir.marked import check, check_fix, check_main, findings_of
 from nirls_ir.opinfo.signatures import pinned, shipped
 from nirls_ir.validate.rules import RULES
 
@@ -25,7 +25,9 @@ def check_diamond(after, then=""):
 
 @pytest.mark.parametrize("code", sorted(RULES.keys() - {"unknown-target"}))
 def test_each_rule_flags_its_own_example(code):
-    assert [(f.code, f.severity) for *_, f in findings_of(RULES[code].example)] == [(code, RULES[code].severity)]
+    assert [(f.code, f.severity) for *_, f in findings_of(RULES[code].example)] == [
+        (code, RULES[code].severity)
+    ]
 
 
 def test_a_bad_line_costs_one_finding_and_the_rest_is_still_checked():
@@ -72,7 +74,9 @@ def test_newer_mesa_is_at_most_a_warning():
 
 def test_any_release_is_accepted_unless_one_is_pinned():
     check("32 %0 = undefined\n32 %1 = fddx %0")
-    check("32 %0 = undefined\n32 %1 = fddx %0\n        ^^^^ unknown-opcode: Mesa 26.1", pinned(shipped("26.1")))
+    check(
+        "32 %0 = undefined\n32 %1 = fddx %0\n        ^^^^ unknown-opcode: Mesa 26.1", pinned(shipped("26.1"))
+    )
 
 
 def test_one_wrong_definition_is_one_finding():

@@ -47,6 +47,7 @@ class Flow:
         self.marks = [form.node for form in marks]
         builder = _Builder(self.marks)
         self.vertices = builder.vertices  # in the order of the text; the last is the end block
+        self._names = [vertex.name for vertex in self.vertices]
         self.regions = builder.regions
         self.flaws = builder.flaws
         self.edge_comments = builder.edge_comments  # mark -> block
@@ -56,8 +57,8 @@ class Flow:
     def dominance(self) -> Dominance:
         return Dominance([block.succs for block in self.vertices], [block.preds for block in self.vertices])
 
-    def names(self, blocks: list[int]) -> list[str | None]:
-        return [self.vertices[block].name for block in blocks]
+    def names(self, blocks: list[int]) -> tuple[str | None, ...]:
+        return tuple(map(self._names.__getitem__, blocks))
 
 
 class _Construct:

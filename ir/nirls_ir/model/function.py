@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from nirls_ir.model.flow import Flow, Region, flows
-from nirls_ir.model.outline import FunctionOutline, is_mark
+from nirls_ir.model.outline import FunctionOutline
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.facts import Fact, plain_fact
-from nirls_ir.syntax.lines import Line, read_line
+from nirls_ir.syntax.lines import Lines, read_line
 
 
 class Block(NamedTuple):
@@ -22,25 +22,32 @@ class Block(NamedTuple):
 
 
 class Function:
-    def __init__(self, lines: list[Line], outline: FunctionOutline) -> None:
+    def __init__(self, lines: Lines, outline: FunctionOutline) -> None:
         self.lines = lines  # of the whole dump
         self.outline = outline
         self.rows = range(outline.start, outline.end)
-        head = lines[outline.start].form.node
+        forms = lines.forms
+        head = forms[outline.start].node
         self.name = head.name if isinstance(head, n.Impl) else ""  # a fragment has none
-        inner = [row for row in outline.notable if is_mark(lines[row])]
+        inner = [row for row in outline.notable if forms[row].is_mark]
         self.marks = [outline.start - (not self.name), *inner, outline.end - outline.closed]
-        self.remarkable = [row for row in outline.notable if not is_mark(lines[row])]
+        self.remarkable = [row for row in outline.notable if not forms[row].is_mark]
+        self.debug_names = {
+            name: dest.debug_name
+            for row in self.remarkable
+            if isinstance(dest := getattr(forms[row].node, "dest", None), n.Value)
+            and dest.debug_name
+            and (name := lines.defines[row])
+        }
         # Whether nothing is cut off or elided. What an incomplete function lacks is no error.
         self.is_complete = outline.closed and not any(
-            isinstance(node := lines[row].form.node, n.Aside) and node.kind == "elision"
-            for row in self.remarkable
+            isinstance(node := forms[row].node, n.Aside) and node.kind == "elision" for row in self.remarkable
         )
 
     @cached_property
     def flow(self) -> Flow:
         edge = read_line("").form
-        return flows[(edge, *[self.lines[row].form for row in self.marks[1:-1]], edge)]
+        return flows[(edge, *map(self.lines.forms.__getitem__, self.marks[1:-1]), edge)]
 
     @cached_property
     def has_sound_flow(self) -> bool:
@@ -99,8 +106,8 @@ class Function:
     @cached_property
     def definitions(self) -> dict[str, int]:
         """The first row that defines each value, register and local `&variable`."""
-        lines = self.lines
-        rows = {name: row for row in reversed(self.rows) if (name := lines[row].defines)}
+        defines = self.lines.defines
+        rows = {name: row for row in reversed(self.rows) if (name := defines[row])}
         for name, (row, _) in self._copied_values.items():
             rows.setdefault(name, row)
         return rows
@@ -110,19 +117,14 @@ class Function:
         """The rows that use each name, once for each use. A constant deref index is not among them."""
         users: dict[str, list[int]] = {}
         for row in self.rows:
-            for name in self.lines[row].uses:
+            for name in self.lines.uses(row):
                 users.setdefault(name, []).append(row)
         return users
 
     def rows_using(self, name: str | None) -> list[int]:
-        """Quicker than `users` for one name."""
-        return [row for row, line in enumerate(self.lines) if name in line.uses and row in self.rows]
-
-    @cached_property
-    def has_few_undefined_names(self) -> bool:
-        """When many names are undefined, lines are missing: it is no use guessing at misspellings."""
-        used = {name for row in self.rows for name in self.lines[row].uses if name[0] != "&"}
-        return len(used - self.definitions.keys()) <= 10
+        """Quicker than `users` for one value."""
+        texts = self.lines.texts
+        return [row for row in self.rows if name and name in texts[row] and name in self.lines.uses(row)]
 
     @cached_property
     def _copied_values(self) -> dict[str, tuple[int, Fact]]:
@@ -130,7 +132,7 @@ class Function:
         return {
             dest.name: (row, plain_fact(dest))
             for row in self.remarkable
-            if isinstance(self.lines[row].form.node, n.ParallelCopy)
+            if isinstance(self.lines.forms[row].node, n.ParallelCopy)
             and isinstance(node := self.lines[row].node, n.ParallelCopy)
             for dest, _ in node.copies
             if isinstance(dest, n.Value)
@@ -141,7 +143,7 @@ class Function:
         if name in self._copied_values:
             return self._copied_values[name][1]
         row = self.definitions.get(name)
-        return None if row is None else self.lines[row].fact
+        return None if row is None else self.lines.forms[row].fact
 
     def producer(self, name: str) -> n.Node | None:
         row = self.definitions.get(name)
@@ -154,13 +156,9 @@ class Function:
             return definition < use
         return self.flow.dominance.dominates(above, below)
 
-    def over(self, lines: list[Line]) -> "Function":
+    def over(self, lines: Lines) -> "Function":
         """This function over lines with the same outline and definitions, keeping what it has worked out."""
         function = Function.__new__(Function)
-        function.__dict__ = {
-            name: value
-            for name, value in vars(self).copy().items()
-            if name not in ("users", "has_few_undefined_names")
-        }
+        function.__dict__ = {name: value for name, value in vars(self).copy().items() if name != "users"}
         function.lines = lines
         return function

@@ -4,9 +4,8 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.lines import Line
+from nirls_ir.syntax.lines import Line, Lines
 
-_MARKS = (n.Label, n.Edges, n.If, n.Brace, n.Jump)
 _FENCES = ("```", "~~~")
 
 
@@ -26,10 +25,6 @@ class DumpOutline(NamedTuple):
     start: int
     end: int
     functions: list[FunctionOutline]  # in rows of the dump
-
-
-def is_mark(line: Line) -> bool:
-    return isinstance(line.form.node, _MARKS)
 
 
 def is_header(line: Line) -> bool:
@@ -56,16 +51,17 @@ def is_foreign(line: Line) -> bool:
     return isinstance(node, n.Field) or (isinstance(node, n.Aside) and node.kind == "member")
 
 
-def find_dumps(lines: list[Line], whole: bool = False) -> list[DumpOutline]:
+def find_dumps(lines: Lines, whole: bool = False) -> list[DumpOutline]:
     """With `whole`, the lines are known to be exactly one dump."""
     return _Finder(lines, whole).dumps()
 
 
 class _Finder:
-    def __init__(self, lines: list[Line], whole: bool) -> None:
+    def __init__(self, lines: Lines, whole: bool) -> None:
         self._lines = lines
+        self._forms = lines.forms
         self._whole = whole
-        self._notable = [row for row, line in enumerate(lines) if line.form.notable]
+        self._notable = lines.notable
 
     def dumps(self) -> list[DumpOutline]:
         if self._whole:
@@ -81,26 +77,29 @@ class _Finder:
 
     def _widened(self, row: int, limit: int) -> int:
         """A fragment may open with lines that alone prove nothing, such as `loop {`."""
-        if not self._lines[row].form.in_body:
+        if not self._forms[row].in_body:
             return row
-        while row > limit and (self._lines[row - 1].form.in_body or _is_elision(self._lines[row - 1])):
+        while row > limit and (self._forms[row - 1].in_body or _is_elision(self._lines[row - 1])):
             row -= 1
         return row
 
     def _dump(self, start: int) -> DumpOutline:
-        lines = self._lines
+        forms = self._forms
         functions: list[FunctionOutline] = []
         names: set[str] = set()
         row = end = start
         in_struct = False
-        while row < len(lines):
-            line = lines[row]
-            node = line.form.node
+        while row < len(forms):
+            form = forms[row]
+            if self._whole and not (form.notable or form.in_body):
+                row += 1
+                continue
+            node = form.node
             if row > start and not self._whole and self._is_past_dump(row, functions, names):
                 break
             if in_struct and isinstance(node, n.Brace):
                 in_struct = False
-            elif isinstance(node, n.Impl) or line.form.in_body:
+            elif isinstance(node, n.Impl) or form.in_body:
                 functions.append(self._function(row))
                 names.add(node.name if isinstance(node, n.Impl) else "")
                 row = end = functions[-1].end
@@ -108,7 +107,7 @@ class _Finder:
             elif isinstance(node, n.Aside) and node.kind == "struct":
                 in_struct = True
             row += 1
-            if not isinstance(node, (n.Blank, n.Broken)) or line.form.note:
+            if not isinstance(node, (n.Blank, n.Broken)) or form.note:
                 end = row
         return DumpOutline(start, end, [each.shifted(-start) for each in functions] if start else functions)
 
@@ -132,7 +131,7 @@ class _Finder:
 
     def _function(self, start: int) -> FunctionOutline:
         first = bisect_left(self._notable, start)
-        if isinstance(self._lines[start].form.node, n.Impl):
+        if isinstance(self._forms[start].node, n.Impl):
             first += 1
             if (last := self._closing_brace(first)) is not None:
                 return FunctionOutline(start, self._notable[last] + 1, self._notable[first:last], True)
@@ -141,10 +140,12 @@ class _Finder:
 
     def _closing_brace(self, first: int) -> int | None:
         """Where a function ends. A brace too many or too few inside it does not move that place."""
-        lines, notable = self._lines, self._notable
+        forms, notable = self._forms, self._notable
         depth = 0
         for at in range(first, len(notable)):
-            node = lines[notable[at]].form.node
+            node = forms[notable[at]].node
+            if isinstance(node, (n.Label, n.Edges)):
+                continue
             if isinstance(node, n.If):
                 depth += 1
             elif isinstance(node, n.Brace):
@@ -155,7 +156,7 @@ class _Finder:
                         return at
                     depth -= 1
             elif isinstance(node, (n.Impl, n.FunctionDecl, n.Field)) or (
-                isinstance(node, n.Broken) and _is_fence(lines[notable[at]])
+                isinstance(node, n.Broken) and _is_fence(self._lines[notable[at]])
             ):
                 break
         return None
@@ -164,7 +165,7 @@ class _Finder:
         """Only the end block has no `preds`, and no brace between it and the block before."""
         if at <= first:
             return False
-        label, before = (self._lines[self._notable[each]].form.node for each in (at, at - 1))
+        label, before = (self._forms[self._notable[each]].node for each in (at, at - 1))
         return (
             isinstance(label, n.Label) and not label.edges and isinstance(before, (n.Edges, n.Label, n.Jump))
         )
@@ -174,7 +175,7 @@ class _Finder:
         if at + 1 == len(self._notable):
             return False
         row, following = self._notable[at : at + 2]
-        node = self._lines[following].form.node
+        node = self._forms[following].node
         adjacent = following == row + 1
         return adjacent and (
             isinstance(node, n.Label) or (isinstance(node, n.Brace) and self._goes_on_after(at))
@@ -182,7 +183,7 @@ class _Finder:
 
     def _goes_on_after(self, at: int) -> bool:
         following = self._notable[at + 2 : at + 3]
-        return any(isinstance(self._lines[row].form.node, n.Label) for row in following)
+        return any(isinstance(self._forms[row].node, n.Label) for row in following)
 
     def _end_of_fragment(self, start: int) -> int:
         """A fragment runs until other text, or until it defines a value again."""

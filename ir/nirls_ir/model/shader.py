@@ -9,19 +9,17 @@ from nirls_ir.model.function import Function
 from nirls_ir.model.outline import FunctionOutline, find_dumps
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.facts import Fact
-from nirls_ir.syntax.lines import Line, Span, read_line
+from nirls_ir.syntax.lines import Form, Line, Lines, Span
 from nirls_ir.text import rows as raw
 
 
 class Shader:
-    def __init__(
-        self, lines: list[Line], outlines: list[FunctionOutline], rows: Callable[[], list[str]]
-    ) -> None:
+    def __init__(self, lines: Lines, outlines: list[FunctionOutline], rows: Callable[[], list[str]]) -> None:
         self.lines = lines
         self._rows = rows
-        for outline in outlines:
-            _read_past_debug_names(lines, outline)
         self.functions = [Function(lines, outline) for outline in outlines]
+        for function in self.functions:
+            _read_past_debug_names(function)
 
     @cached_property
     def rows(self) -> list[str]:
@@ -32,7 +30,7 @@ class Shader:
     def code(self) -> str:
         """The dump free of prefixes, colour codes and common indentation."""
         indent = self.lines[0].span().start
-        texts = (line.text for line in self.lines)
+        texts = self.lines.texts
         return "".join(f"{text if text[:indent].strip() else text[indent:]}\n" for text in texts)
 
     # ---- Declarations
@@ -46,7 +44,7 @@ class Shader:
 
     @cached_property
     def header(self) -> dict[str, str]:
-        nodes = (self.lines[row].form.node for row in reversed(self.outer_rows))
+        nodes = (self.lines.forms[row].node for row in reversed(self.outer_rows))
         return {node.key: node.value for node in nodes if isinstance(node, n.Field)}
 
     @property
@@ -57,12 +55,12 @@ class Shader:
     @cached_property
     def globals(self) -> dict[str, int]:
         """The row that declares each `&variable` outside the functions."""
-        return {name: row for row in self.outer_rows if (name := self.lines[row].defines)}
+        return {name: row for row in self.outer_rows if (name := self.lines.defines[row])}
 
     @cached_property
     def declarations(self) -> dict[str, int]:
         """The row of each `decl_function`."""
-        nodes = ((row, self.lines[row].form.node) for row in self.outer_rows)
+        nodes = ((row, self.lines.forms[row].node) for row in self.outer_rows)
         return {node.name: row for row, node in nodes if isinstance(node, n.FunctionDecl)}
 
     def declaration(self, function: str) -> n.FunctionDecl | None:
@@ -72,27 +70,26 @@ class Shader:
     @cached_property
     def note_rows(self) -> list[int]:
         """The rows with one of Mesa's `error:` notes."""
-        rows = [*self.outer_rows, *(row for function in self.functions for row in function.outline.notable)]
-        return sorted(row for row in rows if self.lines[row].form.note)
+        return [row for row in self.lines.notable if self.lines.forms[row].note]
 
     def is_overloaded(self, function: str) -> bool:
-        nodes = (self.lines[row].form.node for row in self.outer_rows)
+        nodes = (self.lines.forms[row].node for row in self.outer_rows)
         return sum(isinstance(node, n.FunctionDecl) and node.name == function for node in nodes) > 1
 
     @cached_property
     def prints_float_controls(self) -> bool:
         """Whether some instruction has `// exact` or `// preserve:…`, as Mesa 26 prints them."""
-        return any(getattr(form.node, "controls", None) for form in {line.form for line in self.lines})
+        return any(getattr(form.node, "controls", None) for form in set(self.lines.forms))
 
     @cached_property
     def is_old_dialect(self) -> bool:
         """Whether it is written as before Mesa 23.2: `vec4 32 ssa_1`, `block_0`."""
-        for function in self.functions:
-            for line in map(self.lines.__getitem__, function.rows):
-                if isinstance(line.form.node, n.Label):
-                    return line.form.node.name.startswith("block_")
-                if line.form.in_body and (name := line.defines or next(iter(line.uses), None)):
-                    return not name.startswith("%")
+        for row in (row for function in self.functions for row in function.rows):
+            form = self.lines.forms[row]
+            if isinstance(form.node, n.Label):
+                return form.node.name.startswith("block_")
+            if form.in_body and (name := self.lines.defines[row] or next(iter(self.lines.uses(row)), None)):
+                return not name.startswith("%")
         return False
 
     # ---- Look-ups
@@ -110,7 +107,7 @@ class Shader:
 
     def fact(self, function: Function, name: str) -> Fact | None:
         if name in self.globals and name not in function.definitions:
-            return self.lines[self.globals[name]].fact
+            return self.lines.forms[self.globals[name]].fact
         return function.fact(name)
 
     # ---- Between code and the file's text
@@ -142,17 +139,15 @@ class Shader:
 
     def apply(self, edits: Iterable[Edit]) -> "Shader":
         """The dump after edits to distinct rows."""
-        lines: list[Line] = []
+        texts: list[str] = []
         rows: list[str] = []
-        done = 0
+        old, done = self.lines.texts, 0
         for edit in sorted(edits):
-            rendered = self.render(edit)
-            lines += self.lines[done : edit.row]
-            lines += [read_line(raw.padded_like(self.lines[edit.row].text, code)) for code in edit.lines]
-            rows += self.rows[done : edit.row] + rendered
+            texts += old[done : edit.row] + [raw.padded_like(old[edit.row], code) for code in edit.lines]
+            rows += self.rows[done : edit.row] + self.render(edit)
             done = edit.row + 1
-        lines += self.lines[done:]
         rows += self.rows[done:]
+        lines = Lines("\n".join(texts + old[done:]))
         return Shader(lines, find_dumps(lines, whole=True)[0].functions, lambda: rows)
 
     def with_instruction(self, row: int, line: Line, rows: list[str]) -> "Shader | None":
@@ -160,39 +155,24 @@ class Shader:
         old, function = self.lines[row], self.function_at(row)
         if function is None or not function.is_complete or line.defines != old.defines:
             return None
-        if not (_is_replaceable(old) and _is_replaceable(line)) or any(
-            map(_has_debug_name, self._remarkable)
-        ):
+        if not (_is_replaceable(old.form) and _is_replaceable(line.form)):
             return None
         shader = Shader.__new__(Shader)
-        shader.__dict__ = {
-            name: value for name, value in vars(self).copy().items() if name != "prints_float_controls"
-        }
-        shader.lines = lines = self.lines.copy()
-        lines[row] = line
+        shader.__dict__ = vars(self).copy()
+        shader.__dict__.pop("prints_float_controls", None)
+        shader.lines = self.lines.with_line(row, line.past_debug_names(function.debug_names))
         shader.rows = rows
         shader._rows = lambda: rows
-        shader.functions = [each.over(lines) for each in self.functions]
+        shader.functions = [each.over(shader.lines) for each in self.functions]
         return shader
 
-    @property
-    def _remarkable(self) -> list[Line]:
-        return [self.lines[row] for function in self.functions for row in function.remarkable]
+
+def _is_replaceable(form: Form) -> bool:
+    return form.in_body and not form.notable
 
 
-def _is_replaceable(line: Line) -> bool:
-    return line.form.in_body and not line.form.notable
-
-
-def _has_debug_name(line: Line) -> bool:
-    dest = getattr(line.form.node, "dest", None)
-    return isinstance(dest, n.Value) and bool(dest.debug_name)
-
-
-def _read_past_debug_names(lines: list[Line], outline: FunctionOutline) -> None:
-    named = [lines[row] for row in outline.notable if lines[row].defines and _has_debug_name(lines[row])]
-    names = {dest.name: dest.debug_name for line in named if (dest := getattr(line.node, "dest", None))}
-    if names:
-        for row in range(outline.start, outline.end):
-            if not names.keys().isdisjoint(lines[row].uses):
-                lines[row] = lines[row].past_debug_names(names)
+def _read_past_debug_names(function: Function) -> None:
+    lines, names = function.lines, function.debug_names
+    for row in function.rows if names else ():
+        if not names.keys().isdisjoint(lines.uses(row)):
+            lines.put(row, lines[row].past_debug_names(names))

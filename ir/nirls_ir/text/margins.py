@@ -67,7 +67,12 @@ def cut_margins(rows: list[str]) -> list[str]:
         elif margin and code is row and not margin.match(row):
             if is_unmistakable(read_line(row)):
                 margin = None
-            elif not _is_plain_nir(row) and at + 1 < len(rows) and margin.match(rows[at + 1]) and "```" not in row:
+            elif (
+                not _is_plain_nir(row)
+                and at + 1 < len(rows)
+                and margin.match(rows[at + 1])
+                and "```" not in row
+            ):
                 code = ""  # another program wrote it into the middle of the dump
         codes.append(code)
     return codes

@@ -3,13 +3,14 @@
 import re
 import weakref
 from collections import deque
-from functools import cached_property
+from collections.abc import Callable
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from nirls_ir.model.outline import find_dumps
 from nirls_ir.model.shader import Shader
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.lines import read_line, read_lines
+from nirls_ir.syntax.lines import Lines, read_line
 from nirls_ir.text.margins import Margin, cut_margins, margin_like, may_hold_nir, without_margin
 from nirls_ir.text.rows import count_line_ends, split_rows, visible
 
@@ -138,28 +139,25 @@ class Section:
 
     def _parse(self) -> list[Found]:
         code = self._sole_dump()
-        if code is None and not may_hold_nir(text := visible(self.text)):
-            return []
-        lines = read_lines(
-            cut_margins(text.removesuffix("\n").split("\n")) if code is None else code.split("\n")
-        )
-        source = self.text  # not `self`: a shader must not keep its section parsed
-
-        def found(start: int, end: int, functions: list) -> Found:  # type: ignore[type-arg]
-            return Found(start, Shader(lines[start:end], functions, lambda: rows()[start:end]))
-
-        known_rows: list[list[str]] = [self.__dict__["_rows"]] if "_rows" in self.__dict__ else []
-
-        def rows() -> list[str]:
-            if not known_rows:
-                known_rows.append(split_rows(source))
-            return known_rows[0]
-
-        return [found(*outline) for outline in find_dumps(lines, whole=code is not None)]
+        is_sole_dump = code is not None
+        if code is None:
+            if not may_hold_nir(text := visible(self.text)):
+                return []
+            code = "\n".join(cut_margins(text.removesuffix("\n").split("\n")))
+        lines = Lines(code)
+        rows = cache(partial(split_rows, self.text))  # not `self.rows`: a shader must not keep its section
+        return [
+            Found(start, Shader(lines.part(start, end), functions, partial(_between, rows, start, end)))
+            for start, end, functions in find_dumps(lines, whole=is_sole_dump)
+        ]
 
     def forget(self) -> None:
         self._found = self.edited_from = None
         self.__dict__.pop("_rows", None)
+
+
+def _between(rows: Callable[[], list[str]], start: int, end: int) -> list[str]:
+    return rows()[start:end]
 
 
 _recently_parsed: deque[weakref.ref[Section]] = deque()

@@ -12,7 +12,7 @@ from nirls_ir.validate.site import Fault, Repair, Site, count, wrong_result
 # etnaviv widens these results to a pair after NIR is validated, and leaves the write mask at `x`.
 PAIRED_RESULTS = ("flog2", "fsin", "fcos", "fdiv")
 _FLOAT_SIZES = (16, 32, 64)
-_FAMILY_OF_CONTROL = dict.fromkeys(("no-contract", "no-reassoc", "no-transform"), "exact")
+FAMILY_OF_CONTROL = dict.fromkeys(("no-contract", "no-reassoc", "no-transform"), "exact")
 
 
 def check_alu(node: n.Alu, site: Site) -> Iterator[Fault]:
@@ -117,7 +117,7 @@ def _check_channels(opcode: Opcode, node: n.Alu, result: Fact, facts: list[Fact 
 
 def _check_controls(allowed: frozenset[str], node: n.Alu, site: Site) -> Iterator[Fault]:
     refused = [
-        control for control in node.controls if _FAMILY_OF_CONTROL.get(control, control) not in allowed
+        control for control in node.controls if FAMILY_OF_CONTROL.get(control, control) not in allowed
     ]
     if refused:
         repair = None

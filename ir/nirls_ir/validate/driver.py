@@ -9,7 +9,7 @@ from nirls_ir.opinfo.signatures import OpInfo, for_dialect
 from nirls_ir.syntax import nodes as n
 from nirls_ir.text.rows import line_end
 from nirls_ir.validate.causes import one_finding_for_each_cause
-from nirls_ir.validate.line import syntax_fault
+from nirls_ir.validate.line import check_line, syntax_fault
 from nirls_ir.validate.placement import check_placement
 from nirls_ir.validate.screen import Screen
 from nirls_ir.validate.site import Fault, RowFault, Site
@@ -57,9 +57,8 @@ class Validation:
         old, new, function = self.shader.lines[row], shader.lines[row], shader.function_at(row)
         if function is None or self._reaches_further(shader, row):
             return validate(shader, self._opinfo)
-        # Faults that are known are checked again too: their advice may depend on any line.
-        rows = {row, *(other for other in self._by_row if other in function.rows)}
-        if new.fact is not old.fact:
+        rows = {row}
+        if new.defines and new.fact is not old.fact:
             rows.update(function.rows_using(new.defines))
         by_row = {other: fault for other, fault in self._by_row.items() if other not in rows}
         by_row.update(_check_rows(shader, function, self._opinfo, sorted(rows)))
@@ -72,7 +71,8 @@ class Validation:
         """Whether the edit can change what holds of lines that do not use its value."""
         nodes = self.shader.lines[row].form.node, shader.lines[row].form.node
         kinds = set(map(type, nodes))
-        if len(kinds) > 1 and n.Phi in kinds:
+        has_duplicates = any(fault.code == "duplicate-value" for _, fault in self._structure)
+        if has_duplicates or (len(kinds) > 1 and n.Phi in kinds):
             return True
         tells_release = len({bool(getattr(node, "controls", ())) for node in nodes}) > 1
         return tells_release and shader.prints_float_controls != self.shader.prints_float_controls
@@ -93,7 +93,7 @@ def validate(shader: Shader, pinned: OpInfo | None = None) -> Validation:
         subscripts += check_subscripts(function)
         by_row.update(_check_rows(shader, function, opinfo, screen.suspects(shader, function)))
     for row in shader.outer_rows:
-        if isinstance(shader.lines[row].form.node, n.Broken):
+        if shader.lines.forms[row].notable and isinstance(shader.lines.forms[row].node, n.Broken):
             by_row[row] = syntax_fault(shader.lines[row])
     if (last := len(shader.lines) - 1) in by_row and _is_cut_off(shader, by_row[last]):
         del by_row[last]
@@ -101,11 +101,15 @@ def validate(shader: Shader, pinned: OpInfo | None = None) -> Validation:
 
 
 def _check_rows(shader: Shader, function: Function, opinfo: OpInfo, rows: list[int]) -> dict[int, Fault]:
-    fact = partial(shader.fact, function)
+    fact, screen, lines = partial(shader.fact, function), _screen_for(opinfo), shader.lines
     faults = {}
     for row in rows:
-        site = Site(shader, function, opinfo, shader.lines[row], fact)
-        if fault := check_placement(function, row) or _screen_for(opinfo).check(site):
+        fault = check_placement(function, row)
+        if fault is None and not screen.passes(
+            shader, function, lines.forms[row], tuple(map(fact, lines.uses(row)))
+        ):
+            fault = check_line(Site(shader, function, opinfo, lines[row], fact))
+        if fault:
             faults[row] = fault
     return faults
 

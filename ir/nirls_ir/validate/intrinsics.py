@@ -83,18 +83,20 @@ def _against(signature: Signature, node: n.Intrinsic, site: Site) -> Iterator[Fa
             name = node.sources[at].name
             yield wrong_result("bit-size", dest, result, f"{op} gives the {model.bits} bits of {name}", name)
     if own:
-        yield from _check_write_mask(signature, node, *own)
+        yield from _check_write_mask(node, site, *own)
 
 
-def _check_write_mask(signature: Signature, node: n.Intrinsic, name: str, width: int) -> Iterator[Fault]:
+def _check_write_mask(node: n.Intrinsic, site: Site, name: str, width: int) -> Iterator[Fault]:
     letters = node.named("write_mask")
     mask = sum({1 << n.CHANNELS.get(letter, n.NO_SUCH_CHANNEL) for letter in letters or ""})
     if letters and letters.isdecimal():
         mask = node.number("write_mask") or 0
     # The letters show only the channels that exist; the bare number shows all.
-    if len(node.positional) == len(signature.indices) and letters is not None:
-        pairs = zip(signature.indices, node.positional, strict=True)
-        mask |= next((max(0, number) for index, number in pairs if index in ("write_mask", "wrmask")), 0)
+    for signature in site.opinfo.intrinsics(node.op) if node.positional and letters is not None else ():
+        if len(node.positional) == len(signature.indices):
+            numbers = dict(zip(signature.indices, node.positional, strict=True))
+            mask |= max(0, numbers.get("write_mask", numbers.get("wrmask", 0)))
+            break
     if width <= 16 and mask >> width:
         message = f"the write mask names a channel that {name}, with {count(width, 'component')}, lacks"
         yield Fault("write-mask", message, *index_place(node, "write_mask"), (name,))

@@ -5,93 +5,82 @@ from collections.abc import Iterator
 from nirls_ir.findings import Place, Related
 from nirls_ir.model.function import Function
 from nirls_ir.syntax import nodes as n
-from nirls_ir.validate.site import Fault, Repair, nearest
+from nirls_ir.validate.site import Fault, Repair
 
-_MAX_NAMES_TO_SEARCH = 2_000
+_DIGITS = "0123456789"
 
 
 def check_placement(function: Function, row: int) -> Fault | None:
-    if not function.is_complete:
-        return None
-    node = function.lines[row].form.node
-    if isinstance(node, n.Broken):
+    node, uses = function.lines.forms[row].node, function.lines.uses(row)
+    if not function.is_complete or isinstance(node, n.Broken):
         return None
     if isinstance(node, n.Phi):
-        return next(_check_phi(function, row, node), None)
+        return next(_check_phi(function, row, node, uses), None)
     if isinstance(node, n.Intrinsic) and node.op == "decl_reg" and function.block_number(row):
         return Fault("register", "`decl_reg` belongs in the function's first block", "intrinsic")
-    for nth, name in enumerate(function.lines[row].uses):
-        if name[0] != "&" and (fault := _check_use(function, row, nth, row)):
-            return fault
+    for nth, name in enumerate(uses):
+        if name[0] == "&":
+            continue
+        if (definition := function.definitions.get(name)) is None:
+            return _undefined(function, row, nth)
+        if name[0] == "r" or (
+            function.dominates(definition, row) if function.has_sound_flow else definition < row
+        ):
+            continue
+        message = f"{name} is not defined on every path to this line; define it earlier, or add a phi"
+        if definition >= row:
+            message = f"{name} is used before it is defined; move its definition above this line"
+        return Fault("dominance", message, "source", nth, (name,))
     return None
-
-
-def _check_use(function: Function, row: int, nth: int, used_at: int, block: str = "") -> Fault | None:
-    """`used_at` is where the value is read: for a phi, the end of the predecessor `block`."""
-    name = function.lines[row].uses[nth]
-    definition = function.definitions.get(name)
-    if definition is None:
-        return _undefined(function, row, nth)
-    if name[0] == "r" or not (function.has_sound_flow or not block):
-        return None
-    if function.dominates(definition, used_at) if function.has_sound_flow else definition < used_at:
-        return None
-    if block:
-        if not function.flow.dominance.is_reachable(function.block_number(used_at)) or definition == used_at:
-            return None
-        message = f"{name} is not defined on every path to the end of {block}"
-    elif definition >= row:
-        message = f"{name} is used before it is defined; move its definition above this line"
-    else:
-        message = (
-            f"{name} is not defined on every path to this line; merge it with a phi, or define it earlier"
-        )
-    return Fault("dominance", message, "source", nth, (name,))
 
 
 def _undefined(function: Function, row: int, nth: int) -> Fault:
     line = function.lines[row]
     name = line.uses[nth]
-    role = "source" if nth < len(getattr(line.form.node, "sources", ())) else "dest"
+    role, nth = ("source", nth) if nth < len(getattr(line.form.node, "sources", ())) else ("dest", 0)
     message = f"{name} is not {'declared' if name[0] == 'r' else 'defined'} in this function"
-    above = function.lines[max(function.rows.start, row - _MAX_NAMES_TO_SEARCH) : row]
-    guess = None
-    if function.has_few_undefined_names:
-        guess = nearest(
-            name, [other.defines for other in above if other.defines and other.defines[0] == name[0]]
-        )
-    if guess is None:
-        return Fault("undefined-value", message, role, nth * (role == "source"), (name,))
-    start, end = line.span(role, nth * (role == "source"))
-    code = line.text[:start] + line.text[start:end].replace(name, guess, 1) + line.text[end:]
+    above = [each for each in _one_slip_from(name) if function.definitions.get(each, row) < row]
+    if not above:
+        return Fault("undefined-value", message, role, nth, (name,))
+    guess, span = max(above, key=function.definitions.__getitem__), line.span(role, nth)
+    code = line.replaced(span, line.text[span.start : span.end].replace(name, guess, 1))
     repair = Repair(f"Change to {guess}", code, safe=False)
-    return Fault(
-        "undefined-value",
-        f"{message}; did you mean {guess}?",
-        role,
-        nth * (role == "source"),
-        (name,),
-        repair=repair,
-    )
+    return Fault("undefined-value", f"{message}; did you mean {guess}?", role, nth, (name,), repair=repair)
 
 
-def _check_phi(function: Function, row: int, phi: n.Phi) -> Iterator[Fault]:
-    flow, starts, number = function.flow, function.block_starts, function.block_number(row)
+def _one_slip_from(name: str) -> Iterator[str]:
+    """The names with one digit more, fewer or different, or with two exchanged."""
+    for at in range(len(name.rstrip(_DIGITS)), min(len(name), 16) + 1):
+        head, tail = name[:at], name[at:]
+        yield head + tail[1:]
+        yield head + tail[1:2] + tail[:1] + tail[2:]
+        for digit in _DIGITS:
+            yield head + digit + tail
+            yield head + digit + tail[1:]
+
+
+def _check_phi(function: Function, row: int, phi: n.Phi, uses: list[str]) -> Iterator[Fault]:
+    flow, forms, number = function.flow, function.lines.forms, function.block_number(row)
     if function.has_sound_flow:
-        for above in range(row - 1, starts[number], -1):
-            node = function.lines[above].form.node
-            if isinstance(node, n.Phi):
+        for above in range(row - 1, function.block_starts[number], -1):
+            if isinstance(forms[above].node, n.Phi):
                 break
-            if function.lines[above].form.is_instruction:
+            if forms[above].is_instruction:
                 related = Related(Place(above), "this instruction comes first")
-                yield Fault(
-                    "phi", "a phi belongs at the top of its block; move it up", "phi", related=(related,)
-                )
-        yield from _check_phi_blocks(phi, function, number)
-    for nth, block in enumerate(phi.blocks):
-        end = starts[flow.index_of[block] + 1] - 1 if block in flow.index_of else row
-        if fault := _check_use(function, row, nth, end, block):
-            yield fault
+                message = "a phi belongs at the top of its block; move it up"
+                yield Fault("phi", message, "phi", related=(related,))
+        if phi.blocks != flow.names(flow.vertices[number].preds):
+            yield from _check_phi_blocks(phi, function, number)
+    for nth, (block, name) in enumerate(zip(phi.blocks, uses, strict=False)):
+        if (definition := function.definitions.get(name)) is None:
+            yield _undefined(function, row, nth)
+        elif (
+            name[0] != "r"
+            and function.has_sound_flow
+            and not flow.dominance.dominates(function.block_number(definition), flow.index_of[block])
+        ):
+            message = f"{name} is not defined on every path to the end of {block}"
+            yield Fault("dominance", message, "source", nth, (name,))
 
 
 def _check_phi_blocks(phi: n.Phi, function: Function, number: int) -> Iterator[Fault]:

@@ -1,7 +1,7 @@
 """Finds the few rows of a function that may have a fault, at a fraction of a microsecond a line.
 
 It walks the dominator tree with the facts of the names in scope. A line is cleared if all its names
-are in scope and a line of its form, with those facts, has passed `check_line` before.
+are in scope and its form, with those facts, has passed `check_line` before.
 """
 
 from collections import defaultdict
@@ -15,9 +15,11 @@ from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.facts import Fact
 from nirls_ir.syntax.lines import Form, Line
 from nirls_ir.validate.line import check_line
-from nirls_ir.validate.site import Fault, Site
+from nirls_ir.validate.site import Site
 
-_MAX_CLEARED = 200_000
+Facts = tuple[Fact | None, ...]
+_MAX_REMEMBERED = 100_000
+_ALWAYS_SOUND = (n.Label, n.Edges, n.Brace, n.Variable, n.Blank, n.Impl)
 
 
 class _Scope(dict[Any, Fact | None]):
@@ -28,71 +30,75 @@ class _Scope(dict[Any, Fact | None]):
 class Screen:
     def __init__(self, opinfo: OpInfo) -> None:
         self._opinfo = opinfo
-        self._cleared: defaultdict[Form, set[object]] = defaultdict(set)
-        self._size = 0
+        self._passed: set[tuple[Form, Facts]] = set()
+        self._cleared: defaultdict[Form, set[Any]] = defaultdict(set)
 
     def suspects(self, shader: Shader, function: Function) -> list[int]:
-        if self._size + len(self._cleared) > _MAX_CLEARED:
+        if len(self._passed) + len(self._cleared) > _MAX_REMEMBERED:
+            self._passed.clear()
             self._cleared.clear()
-            self._size = 0
         lines, cleared = shader.lines, self._cleared
-        scope = _Scope({name: lines[row].fact for name, row in shader.globals.items()})
-        entered: list[list[Line]] = []
+        forms, names, starts, defines = lines.forms, lines.names, lines.starts, lines.defines
+        scope = _Scope({name: forms[row].fact for name, row in shader.globals.items()})
+        entered: list[range] = []
         suspects = []
-        for start, stop, depth in _walk(function):
+        for rows, depth in _walk(function):
             while len(entered) > depth:
-                for line in entered.pop():
-                    scope[line.defines] = None
-            entered.append(block := lines[start:stop])
-            for row, line in enumerate(block, start):
-                if line.look_up(scope) not in cleared[line.form] and not self._clears(
-                    shader, function, line, scope
-                ):
+                for row in entered.pop():
+                    scope[defines[row]] = None
+            entered.append(rows)
+            for row in rows:
+                form = forms[row]
+                facts: Any = form.look_up(names, starts[row], scope)
+                if facts not in cleared[form] and not self._clears(shader, function, form, facts):
                     suspects.append(row)
-                scope[line.defines] = line.fact
+                scope[defines[row]] = form.fact
         return suspects
 
-    def check(self, site: Site) -> Fault | None:
-        """`check_line`, remembering what passes."""
-        line = site.line
-        facts = tuple(map(site.fact, line.uses))
-        key = facts[0] if len(facts) == 1 else facts  # as `Line.look_up` gives it
-        if key in self._cleared[line.form]:
-            return None
-        fault = check_line(site)
-        if fault is None and not site.looked_further and not _must_be_placed(line, facts):
-            self._cleared[line.form].add(key)
-            self._size += 1
-        return fault
-
-    def _clears(self, shader: Shader, function: Function, line: Line, scope: _Scope) -> bool:
-        node = line.form.node
-        if _must_be_placed(line, tuple(map(scope.get, line.uses))):
+    def passes(self, shader: Shader, function: Function, form: Form, facts: Facts) -> bool:
+        """Whether `check_line` finds nothing in any line of this form whose uses have these facts."""
+        if (form, facts) in self._passed:
+            return True
+        if isinstance(form.node, n.Broken):
             return False
-        is_broken = isinstance(node, n.Broken)
-        return not is_broken and self.check(Site(shader, function, self._opinfo, line, scope.get)) is None
+        sample = Line(form.sample, form, form.sample_names)
+        site = Site(shader, function, self._opinfo, sample, dict(zip(sample.uses, facts, strict=True)).get)
+        if check_line(site):
+            return False
+        if not site.looked_further:
+            self._passed.add((form, facts))
+        return True
+
+    def _clears(self, shader: Shader, function: Function, form: Form, facts: Facts) -> bool:
+        if isinstance(form.node, _ALWAYS_SOUND):
+            self._cleared[form].add(facts)
+            return True
+        if _must_be_placed(form, facts) or not self.passes(shader, function, form, facts):
+            return False
+        if (form, facts) in self._passed:
+            self._cleared[form].add(facts)
+        return True
 
 
-def _must_be_placed(line: Line, facts: tuple[Fact | None, ...]) -> bool:
+def _must_be_placed(form: Form, facts: Facts) -> bool:
     """Whether only `check_placement` can clear the line: its place matters, or a name is out of scope."""
-    node = line.form.node
+    node = form.node
     if isinstance(node, n.Phi) or (isinstance(node, n.Intrinsic) and node.op == "decl_reg"):
         return True
-    return None in facts and any(
-        fact is None and name[0] != "&" for name, fact in zip(line.uses, facts, strict=True)
-    )
+    # A variable need not be declared.
+    return None in facts and not (isinstance(node, n.Deref) and node.kind == "var" and len(facts) == 1)
 
 
-def _walk(function: Function) -> Iterator[tuple[int, int, int]]:
+def _walk(function: Function) -> Iterator[tuple[range, int]]:
     """Ranges of rows, each with the number of earlier ranges whose names are in scope there."""
     if not function.has_sound_flow:
-        yield function.rows.start, function.rows.stop, 0
+        yield function.rows, 0
         return
     starts, dominance = function.block_starts, function.flow.dominance
-    yield function.rows.start, starts[0], 0
+    yield range(function.rows.start, starts[0]), 0
     for block, depth in dominance.preorder:
-        yield starts[block], starts[block + 1], depth + 1
+        yield range(starts[block], starts[block + 1]), depth + 1
     if len(dominance.preorder) < len(function.flow.vertices):
         for block in range(len(function.flow.vertices)):
             if not dominance.is_reachable(block):
-                yield starts[block], starts[block + 1], 1
+                yield range(starts[block], starts[block + 1]), 1

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from operator import attrgetter
 
 from nirls_ir.findings import Place, Related
 from nirls_ir.model.flow import Flow
@@ -10,8 +9,6 @@ from nirls_ir.model.function import Function
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Line, Span
 from nirls_ir.validate.site import Fault, Repair, RowFault
-
-_defined_name = attrgetter("defines")
 
 
 def check_structure(function: Function) -> Iterator[RowFault]:
@@ -29,11 +26,11 @@ def check_structure(function: Function) -> Iterator[RowFault]:
 
 
 def _duplicates(function: Function) -> Iterator[RowFault]:
-    names = list(filter(None, map(_defined_name, function.lines[function.rows.start : function.rows.stop])))
+    names = list(filter(None, function.lines.defines[function.rows.start : function.rows.stop]))
     if len(set(names)) == len(names):
         return
     for row in function.rows:
-        name = function.lines[row].defines
+        name = function.lines.defines[row]
         if name and name[0] != "&" and (first := function.definitions[name]) != row:
             related = Related(Place(first, "dest"), "first defined here")
             message = f"{name} is already defined; give this value a number of its own"
@@ -41,62 +38,50 @@ def _duplicates(function: Function) -> Iterator[RowFault]:
 
 
 def _stray_instructions(function: Function) -> Iterator[RowFault]:
-    lines, marks, vertices = function.lines, function.marks, function.flow.vertices
+    forms, marks, starts = function.lines.forms, function.marks, function.block_starts
 
-    def instruction_in(rows: range) -> int | None:
-        return next((row for row in rows if lines[row].form.is_instruction), None)
+    def instruction_between(above: int, below: int) -> int | None:
+        for row in range(above + 1, below):
+            if forms[row].is_instruction:
+                return row
+        return None
 
-    for number, vertex in enumerate(vertices):
+    for number, vertex in enumerate(function.flow.vertices):
         label, above = marks[vertex.first], marks[vertex.first - 1]
-        follows_brace = label - above > 1 and isinstance(lines[above].form.node, (n.Impl, n.If, n.Brace))
-        if follows_brace and (row := instruction_in(range(above + 1, label))):
+        follows_brace = label - above > 1 and isinstance(forms[above].node, (n.Impl, n.If, n.Brace))
+        if follows_brace and (row := instruction_between(above, label)):
             yield row, Fault("block-structure", "this instruction is in no block; move it below the label")
-        if vertex.jump is not None:
-            jump = marks[vertex.jump]
-            if row := instruction_in(range(jump + 1, function.block_starts[number + 1])):
-                related = Related(Place(row), "this instruction can never run")
-                yield (
-                    jump,
-                    Fault(
-                        "misplaced-jump",
-                        "a jump must be the last instruction of its block",
-                        related=(related,),
-                    ),
-                )
-    if row := instruction_in(range(function.block_starts[-2], function.rows.stop)):
-        yield (
-            row,
-            Fault(
-                "block-structure", "the last block only marks the function's end; move this instruction up"
-            ),
-        )
+        if vertex.jump is not None and (row := instruction_between(marks[vertex.jump], starts[number + 1])):
+            related = Related(Place(row), "this instruction can never run")
+            message = "a jump must be the last instruction of its block"
+            yield marks[vertex.jump], Fault("misplaced-jump", message, related=(related,))
+    if row := instruction_between(starts[-2], function.rows.stop):
+        message = "the last block only marks the function's end; move this instruction up"
+        yield row, Fault("block-structure", message)
 
 
 def _stale_edges(function: Function) -> Iterator[RowFault]:
     for mark, kind, truth in _untrue_comments(function.flow):
         row = function.marks[mark]
-        message = f"the {kind} of this block are {', '.join(truth) or 'none'}"
+        message = f"this comment is out of date: the {kind} of this block are {', '.join(truth) or 'none'}"
         repair = Repair("Update the comment", _with_true_edges(function.lines[row], function.flow, mark))
-        yield (
-            row,
-            Fault("stale-edges", f"this comment is out of date: {message}", "", 0, (), "warning", repair),
-        )
+        yield row, Fault("stale-edges", message, severity="warning", repair=repair)
 
 
 @lru_cache(maxsize=64)
 def _untrue_comments(flow: Flow) -> list[tuple[int, str, list[str]]]:
     untrue = []
     for mark, number in flow.edge_comments.items():
-        vertex, printed = flow.vertices[number], _edges(flow.marks[mark])
-        for kind, names, blocks in (
-            ("predecessors", printed.preds, vertex.preds),
-            ("successors", printed.succs, vertex.succs),
-        ):
-            truth = flow.names(blocks)
-            if names is not None and None not in truth and set(names) != set(truth):
-                untrue.append((mark, kind, list(map(str, truth))))
-                break
+        vertex, (preds, succs) = flow.vertices[number], _edges(flow.marks[mark])
+        if preds is not None and _differ(preds, truth := flow.names(vertex.preds)):
+            untrue.append((mark, "predecessors", list(map(str, truth))))
+        elif succs is not None and _differ(succs, truth := flow.names(vertex.succs)):
+            untrue.append((mark, "successors", list(map(str, truth))))
     return untrue
+
+
+def _differ(printed: tuple[str, ...], truth: tuple[str | None, ...]) -> bool:
+    return printed != truth and None not in truth and set(printed) != set(truth)
 
 
 def _edges(node: n.Node) -> n.Edges:

@@ -11,25 +11,24 @@ _MAX_CANDIDATES = 50
 
 def check_subscripts(function: Function) -> Iterator[RowFault]:
     """An index is out of reach if constants of its value exist, and none dominates the deref."""
-    lines = function.lines
-    rows = [row for row in function.rows if lines[row].form.integer is not None]
-    if not any(lines[row].uses for row in rows) or not function.has_sound_flow:
+    forms = function.lines.forms
+    rows = [row for row in function.rows if forms[row].integer is not None]
+    if not any(forms[row].uses for row in rows) or not function.has_sound_flow:
         return
     entry_end = function.block_starts[1]
     in_entry: set[int | None] = set()
     constants: dict[int | None, list[int]] = {}
     doubtful: list[tuple[int, int]] = []  # a deref's row, and how many constants of its value precede it
     for row in rows:
-        line = lines[row]
-        integer = line.form.integer
-        if not line.uses:
+        integer = forms[row].integer
+        if not forms[row].uses:
             constants.setdefault(integer, []).append(row)
             if row < entry_end:
                 in_entry.add(integer)
         elif integer not in in_entry:
             doubtful.append((row, len(constants.get(integer, ()))))
     for row, above in doubtful:
-        integer = lines[row].form.integer
+        integer = forms[row].integer
         candidates = constants.get(integer, [])
         if not candidates or above > _MAX_CANDIDATES:
             continue

@@ -1,0 +1,173 @@
+"""Forms: what is the same in lines that differ only in the numbers of their values."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from nirls_ir.constants import as_signed
+from nirls_ir.memo import Memo
+from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax.facts import fact_of
+from nirls_ir.syntax.shapes import VALUE_NAME, parse
+
+# A name, or its place among the value names of the line.
+Slot = str | int
+# From a list of names, the place of a line's first in it, and a scope: what the scope has for its uses.
+LookUp = Callable[[list[str], int, Mapping[str, Any]], object]
+
+_BEFORE_DEST = re.compile(r"\s*(?:(?:con|div|vec\d+|\d\w*)\s+)+")
+_INSTRUCTIONS = frozenset(n.Instruction.__args__)
+_IN_BODY = _INSTRUCTIONS | {n.Label, n.Edges, n.If, n.Brace}
+_MARKS = frozenset({n.Label, n.Edges, n.If, n.Brace, n.Jump})
+_NOTABLE = _MARKS | {n.Impl, n.FunctionDecl, n.Aside, n.Broken, n.ParallelCopy}
+_NAMELESS = frozenset({n.Label, n.Edges, n.Brace, n.Field, n.Blank, n.Impl, n.FunctionDecl, n.Aside})
+
+
+class Form:
+    """Parsed from a sample line, so `node` is right in everything but the names of values."""
+
+    __slots__ = (
+        "defines", "defines_first_name", "fact", "in_body", "integer", "is_instruction", "is_mark",
+        "is_shareable", "look_up", "name_count", "node", "notable", "note", "sample", "sample_names",
+        "statement", "uses",
+    )  # fmt: skip
+
+    def __init__(self, sample: str, sample_names: list[str]) -> None:
+        self.sample = sample
+        self.sample_names = sample_names
+        self.name_count = len(sample_names)
+        self.statement = statement = parse(sample)
+        self.node = node = statement.node
+        self.note = statement.note
+        kind = type(node)
+        is_broken_instruction = isinstance(node, n.Broken) and node.is_instruction
+        self.is_instruction = is_broken_instruction or kind in _INSTRUCTIONS
+        self.in_body = is_broken_instruction or kind in _IN_BODY
+        self.is_mark = kind in _MARKS  # it shapes the control flow
+        self.fact = None if kind in _NAMELESS else fact_of(node)
+        self.integer = _integer(node)
+
+        defines, uses = (None, []) if kind in _NAMELESS else _names(node, sample)
+        slots = {name: at for at, name in enumerate(sample_names)}
+        self.defines_first_name = slots.get(defines or "") == 0
+        self.defines = None if self.defines_first_name else defines
+        self.uses: tuple[Slot, ...] = tuple([slots.get(name, name) for name in uses])
+        self.look_up = _look_up(self.uses)
+        # A name may be part of other text, as in `decl_var … ssa_1`. Such a line needs a form of its own.
+        self.is_shareable = not slots or _names_only_values(statement, [defines, *uses], sample_names)
+
+        dest = getattr(node, "dest", None)
+        # Whether it matters to the outline of a dump, beyond what it defines and uses.
+        self.notable = bool(
+            (kind in _NOTABLE and not is_broken_instruction)
+            or self.note
+            or not self.is_shareable
+            or (isinstance(dest, n.Value) and dest.debug_name)
+            or (isinstance(node, n.Field) and node.key == "shader")
+        )
+
+
+class Spelling:
+    """One way to name values, with the forms seen in it."""
+
+    def __init__(self, prefix: str) -> None:
+        self._prefix = prefix
+        self._blank = f"{prefix}0"
+        # A pattern that starts with a literal is searched for much faster than one for both spellings.
+        self._split = re.compile(rf"({prefix}\d+)", re.ASCII).split
+        self._forms: Memo[str, Form] = Memo(self._form, 40_000)
+
+    def read(self, code: str) -> tuple[list[Form], list[str]]:
+        """The form of each line, and the names in all of them. No Python runs for a known form."""
+        split = self._split(code)
+        blanked = self._blank.join(split[::2]).split("\n")
+        return list(map(self._forms.__getitem__, blanked)), split[1::2]
+
+    def _form(self, blanked: str) -> Form:
+        if "  " in blanked and (tidy := " ".join(filter(None, blanked.split(" ")))):
+            return self._forms[tidy]
+        if self._blank not in blanked:
+            return Form(blanked, [])
+        first, *rest = blanked.split(self._blank)
+        names = [f"{self._prefix}{at}" for at in range(len(rest))]
+        return Form(first + "".join(map(str.__add__, names, rest)), names)
+
+
+_NEW, _OLD = Spelling("%"), Spelling("ssa_")
+
+
+def spelling_of(code: str) -> Spelling:
+    """Either reads any text rightly; the one that fits is the one that finds repeats."""
+    middle = code[len(code) // 2 - 2000 : len(code) // 2 + 2000] if len(code) > 4000 else code
+    return _OLD if middle.count("ssa_") > middle.count("%") else _NEW
+
+
+def _integer(node: n.Node) -> int | None:
+    """The value of a scalar constant, or a deref's constant index."""
+    if isinstance(node, n.Constant) and len(node.values) == 1 and 1 < node.dest.bits <= 64:
+        return as_signed(node.values[0], node.dest.bits)
+    return node.subscript if isinstance(node, n.Deref) else None
+
+
+def _names(node: n.Node, text: str) -> tuple[str | None, list[str]]:
+    """What a line defines, and what it uses."""
+    if isinstance(node, n.Variable):
+        return f"&{node.name}" if node.name else None, []
+    if isinstance(node, n.RegisterDecl):
+        return node.name, []
+    if isinstance(node, n.Broken):
+        return _names_in_broken_line(text)
+    sources: tuple[n.Source, ...] = getattr(node, "sources", ())
+    uses = [source.name for source in sources]
+    dests = (
+        [dest for dest, _ in node.copies] if isinstance(node, n.ParallelCopy) else [getattr(node, "dest", 0)]
+    )
+    defines = None
+    for dest in dests:
+        if isinstance(dest, n.Register):
+            uses.append(dest.name)
+        elif isinstance(dest, n.Value):
+            defines = defines or dest.name
+    if "+" in text:
+        elements = [getattr(operand, "element", None) for operand in (*sources, *dests)]
+        uses += [element.indirect for element in elements if element and element.indirect]
+    if isinstance(node, n.Deref) and node.kind == "var" and node.name:
+        uses.append(f"&{node.name}")
+    return defines, uses
+
+
+def _names_in_broken_line(text: str) -> tuple[str | None, list[str]]:
+    """A guess, so that one bad line does not make its value undefined for every user."""
+    before, *rest = VALUE_NAME.split(text)
+    names = rest[::2]
+    if names and (_BEFORE_DEST.fullmatch(before) or "=" in rest[1].partition("(")[0]):
+        return names[0], names[1:]
+    return None, names
+
+
+def _names_only_values(statement: n.Statement, operands: list[str | None], names: list[str]) -> bool:
+    node = statement.node
+    if isinstance(node, n.Deref) and not statement.note and operands[0] == names[0]:
+        # Its comment repeats the names of the whole chain.
+        return not any(name in node.name or name in node.type for name in names)
+    return operands == names or (operands[0] in (None, names[0]) and set(operands).issuperset(names))
+
+
+@lru_cache(maxsize=8192)
+def _look_up(uses: tuple[Slot, ...]) -> LookUp:
+    """Called for every line of a log, so the common cases run no loop."""
+    match uses:
+        case ():
+            return lambda names, at, scope: ()
+        case (str(name),):
+            return lambda names, at, scope: (scope[name],)
+        case (int(a),):
+            return lambda names, at, scope: (scope[names[at + a]],)
+        case (int(a), int(b)):
+            return lambda names, at, scope: (scope[names[at + a]], scope[names[at + b]])
+        case (int(a), int(b), int(c)):
+            return lambda names, at, scope: (scope[names[at + a]], scope[names[at + b]], scope[names[at + c]])
+    return lambda names, at, scope: tuple(
+        [scope[use if isinstance(use, str) else names[at + use]] for use in uses]
+    )
