@@ -138,7 +138,7 @@ def rows_affected_by(before: Shader, after: Shader, row: int) -> set[int]:
     old, new = before.lines[row], after.lines[row]
     # Whether a vec2 is a Vivante pair depends on its users.
     rows.update(function.definitions[name] for name in old.uses + new.uses if name in function.definitions)
-    if _size(old) != _size(new):
+    if new.defines and _size(old) != _size(new):
         rows.update(function.rows_using(new.defines))
     return rows
 
@@ -155,7 +155,7 @@ def legality(opcode: Opcode, target: Target) -> str:
     if target.booleans != "1-bit" and any(
         kind.bits == 1 for kind in (opcode.output_type, *opcode.input_types)
     ):
-        return f"not supported, as it has a 1-bit operand; lower it with `{pass_for('one-bit-bool', op, target)}`"
+        return f"not supported at 1 bit; lower it with `{pass_for('one-bit-bool', op, target)}`"
     limits = []
     if target.is_scalar(op) and can_split(opcode):
         if not is_per_channel(opcode):

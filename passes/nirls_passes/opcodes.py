@@ -11,7 +11,7 @@ SPLITTABLE_PACKS = frozenset(
 _WIDTHS = (2, 3, 4, 5, 8, 16)
 VECTORS = frozenset(f"vec{width}" for width in _WIDTHS)
 
-# A reduction does one opcode on each channel, and joins the results with another.
+# A reduction does one opcode, if any, on each channel, and joins the results with another.
 ALL_ANY = {
     f"b{size}{name}{width}": (f"{compare}{size}", join)
     for name, compare, join in (
@@ -33,4 +33,4 @@ DOT_PRODUCTS = {
     for name in (f"fdot{width}", f"fdot{width}_replicated", f"fdot_replicated{width}", *HOMOGENEOUS_DOTS)
 }
 
-REDUCTIONS = ALL_ANY | DOT_PRODUCTS | {f"fsum{width}": ("mov", "fadd") for width in _WIDTHS}
+REDUCTIONS = ALL_ANY | DOT_PRODUCTS | {f"fsum{width}": ("", "fadd") for width in _WIDTHS}

@@ -1,0 +1,166 @@
+"""`nirls lower`: the file with passes applied, as text, as a patch or in place."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Mapping
+
+from nirls.analysis import Analysis
+from nirls.cli import options
+from nirls.cli.output import remark, write_text
+from nirls.errors import UserError
+from nirls.files import STANDARD_INPUT, TextFile, write_in_place
+from nirls.settings import config_for
+from nirls.spelling import no_such
+from nirls_ir.opinfo.signatures import OpInfo, for_dialect
+from nirls_ir.text.document import Document, Dump
+from nirls_ir.text.rows import line_end
+from nirls_passes.catalogue import PASSES, Pass, alu_to_scalar, passes_for
+from nirls_passes.driver import Lowered, Refusal, lower
+from nirls_passes.opcodes import SPLITTABLE_PACKS
+
+_CONTEXT_ROWS = 3
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "file", metavar="FILE", help="a dump, a log or any text with NIR in it; - for standard input"
+    )
+    parser.add_argument(
+        "--pass",
+        dest="passes",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="PASS",
+        help=f"passes to run on every dump, in order: {', '.join(PASSES)}",
+    )
+    options.add_target(parser, "then run all that this back end needs, on each shader's last dump")
+    parser.add_argument("--only", metavar="OP,...", help="for alu-to-scalar: split only these opcodes")
+    parser.add_argument(
+        "--lower-packs",
+        action="store_true",
+        help=f"for alu-to-scalar: also split {', '.join(sorted(SPLITTABLE_PACKS))}",
+    )
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--diff", action="store_true", help="print a patch instead of the lowered text")
+    output.add_argument("--in-place", action="store_true", help="rewrite the file")
+    parser.add_argument(
+        "--verify",
+        action="store_true",
+        help="test that the result computes the same, and write nothing if not",
+    )
+    options.add_dump(parser)
+    options.add_mesa(parser)
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.in_place and arguments.file == STANDARD_INPUT:
+        raise UserError("--in-place needs a file, not standard input")
+    config = config_for(arguments.file, arguments.target, arguments.mesa)
+    named = _named_passes(arguments, config.opinfo)
+    file, document = options.read_document(arguments.file)
+    results: dict[Dump, Lowered] = {}
+    for dump, passes in _plan(Analysis(document, config), named, arguments):
+        try:
+            lowered = lower(dump.shader, passes, config.opinfo)
+        except Refusal as refusal:
+            remark(f"{file.path}:{dump.row + refusal.row + 1}: cannot lower: {refusal}")
+            return 1
+        if lowered.edits:
+            results[dump] = lowered
+    code = _verify(file, results, config.opinfo) if arguments.verify else 0
+    if code != 1:
+        _write(file, results, arguments)
+    return code
+
+
+def _named_passes(arguments: Namespace, opinfo: OpInfo | None) -> list[Pass]:
+    names = [name for listed in arguments.passes for name in listed.split(",")]
+    for name in names:
+        if name not in PASSES:
+            raise UserError(no_such("pass", name, PASSES))
+    if (arguments.only is not None or arguments.lower_packs) and "alu-to-scalar" not in names:
+        raise UserError("--only and --lower-packs need --pass alu-to-scalar")
+    only = None if arguments.only is None else [op.strip() for op in arguments.only.split(",")]
+    tables = opinfo or for_dialect(old=False)
+    for op in only or ():
+        if tables.opcode(op) is None:
+            raise UserError(no_such("opcode", op, tables.opcode_names))
+        if op in SPLITTABLE_PACKS and not arguments.lower_packs:
+            raise UserError(f"`{op}` is split only under --lower-packs")
+    return [
+        alu_to_scalar(only, arguments.lower_packs) if name == "alu-to-scalar" else PASSES[name]
+        for name in names
+    ]
+
+
+def _plan(analysis: Analysis, named: list[Pass], arguments: Namespace) -> Iterator[tuple[Dump, list[Pass]]]:
+    """Each dump to lower, with its passes. With no pass named, a comment or a setting may give the target."""
+    document = analysis.document
+    aims = [aim for task in analysis.tasks for aim in task.aims]
+    chosen = list(zip(document.dumps, aims, strict=True))
+    if arguments.dump is not None:
+        picked = options.pick_dump(document, arguments.dump, arguments.file)
+        chosen = [(picked, aims[arguments.dump - 1]._replace(is_last=True))]
+    if not named and not any(aim.target for _, aim in chosen):
+        raise UserError("say what to lower, with --pass or --target")
+    for dump, (target, origin, is_last) in chosen:
+        if target and is_last and (arguments.target or not named):
+            if origin == "comment" and arguments.target not in (None, target.name):
+                remark(f"{arguments.file}:{dump.row + 1}: a comment sets the target to {target.name}")
+            yield dump, named + passes_for(target)
+        elif named:
+            yield dump, named
+
+
+def _verify(file: TextFile, results: Mapping[Dump, Lowered], opinfo: OpInfo | None) -> int:
+    """The exit code that `nirls verify` would give."""
+    from nirls_ir.verify.search import verify  # the interpreter is slow to import
+    from nirls_ir.verify.verdict import Finding
+
+    findings = set()
+    for dump, lowered in results.items():
+        verdict = verify(dump.shader, lowered.shader, opinfo)
+        findings.add(verdict.finding)
+        remark(f"{file.path}:{dump.row + 1}: {verdict.finding.value.replace('-', ' ')}: {verdict.summary}")
+    if not results:
+        remark(f"{file.path}: nothing changed, so there is nothing to verify")
+    return 1 if Finding.DIFFERENT in findings else 3 if Finding.NO_VERDICT in findings else 0
+
+
+def _write(file: TextFile, results: Mapping[Dump, Lowered], arguments: Namespace) -> None:
+    if arguments.diff:
+        as_utf8 = file._replace(encoding="utf-8", byte_order_mark=b"")
+        write_text(as_utf8, "".join(_patch(file.path, file.document, results)))
+        return
+    text = file.document.with_shaders({dump: lowered.shader for dump, lowered in results.items()}).text
+    if not arguments.in_place:
+        write_text(file, text)
+    elif results:
+        write_in_place(file, text)
+
+
+def _patch(path: str, document: Document, results: Mapping[Dump, Lowered]) -> Iterator[str]:
+    """A unified diff, straight from the edits: searching a long log for them would take far longer."""
+    changes = {
+        dump.row + edit.row: dump.shader.render(edit)
+        for dump, lowered in results.items()
+        for edit in lowered.edits
+    }
+    rows = [row for section in document.sections for row in section.rows]
+    hunks: list[range] = []
+    for row in sorted(changes):
+        start, stop = max(0, row - _CONTEXT_ROWS), min(len(rows), row + _CONTEXT_ROWS + 1)
+        hunks.append(range(hunks.pop().start if hunks and start <= hunks[-1].stop else start, stop))
+    if hunks:
+        yield f"--- {path}\n+++ {path}\n"
+    shift = 0
+    for hunk in hunks:
+        growth = sum(len(changes[row]) - 1 for row in hunk if row in changes)
+        yield f"@@ -{hunk.start + 1},{len(hunk)} +{hunk.start + 1 + shift},{len(hunk) + growth} @@\n"
+        for row in hunk:
+            old, new = rows[row], changes.get(row, [rows[row]])
+            marked = [f"-{old}"] * (old not in new) + [f"{' ' if each == old else '+'}{each}" for each in new]
+            yield from (
+                each if line_end(each) else f"{each}\n\\ No newline at end of file\n" for each in marked
+            )
+        shift += growth
