@@ -37,6 +37,16 @@ class Command:
         return json.loads(self(*arguments, "--format", "json", **options).stdout)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _cached_bytecode(tmp_path_factory):
+    """Where Python is told to leave no caches, each run of the command would compile all of it anew."""
+    with pytest.MonkeyPatch.context() as patch:
+        if os.environ.get("PYTHONDONTWRITEBYTECODE"):
+            patch.delenv("PYTHONDONTWRITEBYTECODE")
+            patch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.mktemp("bytecode")))
+        yield
+
+
 @pytest.fixture
 def nirls(tmp_path):
     """`nirls("lint", path)` or `nirls.json("lint", path)`, run in `tmp_path`."""

@@ -1,6 +1,7 @@
 """Reading the files that people bring, and saving them again in the form they came in."""
 
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
@@ -24,6 +25,7 @@ class TextFile(NamedTuple):
     document: Document
     encoding: str
     byte_order_mark: bytes
+    status: os.stat_result  # as it was when it was read
 
     @property
     def text(self) -> str:
@@ -39,7 +41,8 @@ def read_file(path: str) -> TextFile:
     is_piped = path == STANDARD_INPUT
     try:
         with open(0 if is_piped else path, "rb", closefd=not is_piped) as stored:
-            if os.fstat(stored.fileno()).st_size > MAX_FILE_SIZE:
+            status = os.fstat(stored.fileno())
+            if status.st_size > MAX_FILE_SIZE:
                 raise OSError(_TOO_LARGE)
             with through_compression(path, stored, "rb") as file:
                 blocks = _blocks(file)
@@ -51,7 +54,7 @@ def read_file(path: str) -> TextFile:
     except (OSError, UnicodeError) as error:
         raise UserError(f"cannot read {path}: {reason(error)}") from None
     mark = "\ufeff".encode(encoding.name)
-    return TextFile(path, document, encoding.name, mark if first.startswith(mark) else b"")
+    return TextFile(path, document, encoding.name, mark if first.startswith(mark) else b"", status)
 
 
 def _blocks(file: IO[bytes]) -> Iterator[bytes]:
@@ -71,13 +74,12 @@ def write_in_place(file: TextFile, text: str) -> None:
     if not os.access(file.path, os.W_OK):
         raise UserError(f"cannot write {file.path}: it is read-only")
     try:
-        _replace(file.path, file.encoded(text))
+        _replace(file.path, file.status, file.encoded(text))
     except (OSError, UnicodeError) as error:
-        raise UserError(f"cannot write {file.path}: {reason(error)}; it is unchanged") from None
+        raise UserError(f"cannot write {file.path}: {reason(error)}; it was left as it is") from None
 
 
-def _replace(path: str, data: bytes) -> None:
-    import shutil
+def _replace(path: str, status: os.stat_result, data: bytes) -> None:
     import tempfile
 
     original = os.path.realpath(path)
@@ -89,9 +91,11 @@ def _replace(path: str, data: bytes) -> None:
             stored.flush()
             os.fsync(descriptor)  # some file systems report a full disk only now
         with suppress(PermissionError, AttributeError):  # only root may give a file away, and not on Windows
-            status = os.stat(original)
             os.chown(draft, status.st_uid, status.st_gid)
-        shutil.copymode(original, draft)
+        os.chmod(draft, stat.S_IMODE(status.st_mode))
+        now = os.stat(original)
+        if (now.st_size, now.st_mtime_ns) != (status.st_size, status.st_mtime_ns):
+            raise OSError("another program wrote to it meanwhile")
         os.replace(draft, original)
     except BaseException:
         with suppress(OSError):

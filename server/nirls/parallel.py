@@ -21,9 +21,17 @@ SMALLEST_SHARE = 500_000
 """In characters of NIR. Less is done before another worker has warmed up."""
 
 
+_is_sharing = False  # while all cores are at work, a map inside the map starts no more workers
+
+
 class _Worker(NamedTuple):
     process: int
     results: IO[bytes]
+
+
+def is_sharing() -> bool:
+    """Whether this runs inside a map that has workers, be it in the parent or in one of them."""
+    return _is_sharing
 
 
 def usable_cores() -> int:
@@ -41,8 +49,15 @@ def ordered_map(
     `function` may run in another process, and now and then twice for an item, so only its result
     counts. `progress` is called in this process, with the number of items begun.
     """
-    shares = min(usable_cores(), len(items), size // SMALLEST_SHARE) if hasattr(os, "fork") else 1
-    results = _shared_out(function, items, shares, progress) if shares > 1 else {}
+    global _is_sharing
+    results = {}
+    shares = min(usable_cores(), len(items), size // SMALLEST_SHARE)
+    if shares > 1 and hasattr(os, "fork") and not _is_sharing:
+        _is_sharing = True
+        try:
+            results = _shared_out(function, items, shares, progress)
+        finally:
+            _is_sharing = False
     # What a worker failed to deliver is done here, so that its exception is raised here too.
     for at, item in enumerate(items):
         if at not in results:

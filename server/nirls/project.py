@@ -7,17 +7,16 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, get_args
 
-from nirls_passes.targets import Target, target_from_settings
-
 from nirls.config import Config
 from nirls.errors import UserError
 from nirls.rules import RULES
 from nirls.spelling import no_such
 from nirls_ir.findings import Severity
 from nirls_ir.opinfo.signatures import RELEASES
+from nirls_passes.targets import Target, target_from_settings
 
 KEYS = ("target", "path-targets", "targets", "mesa", "select", "ignore", "severities", "exclude")
-_TYPE_NAMES = {str: "a string", list: "a list", dict: "a table"}
+_TYPE_NAMES: dict[type, str] = {str: "a string", list: "a list", dict: "a table"}
 
 _Value = TypeVar("_Value")
 _Matcher = Callable[[str], bool]
@@ -54,7 +53,7 @@ class Project:
             return [(_matcher([pattern]), aimed_at(name)) for pattern, name in _typed(table, dict).items()]
 
         self._config = read("target", aimed_at, config)
-        self._path_configs = read("path-targets", path_configs, [])
+        self._path_configs: list[tuple[_Matcher, Config]] = read("path-targets", path_configs, [])
         self._is_excluded = read("exclude", _matcher, None)
         self.mesa = read("mesa", self._release_or_table, None)
 

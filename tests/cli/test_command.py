@@ -12,7 +12,9 @@ from importlib.metadata import version
 import pytest
 
 from cli.samples import STALE_CONSTANT, UNDEFINED, VALID, codes, long_log
+from nirls import files
 from nirls.cli.main import COMMANDS
+from nirls.errors import UserError
 from nirls_ir.limits import MAX_FILE_SIZE
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
@@ -95,9 +97,6 @@ def test_a_file_past_the_limit_is_refused_unread(nirls, write):
 
 
 def test_the_limit_bounds_decompression(write, monkeypatch):
-    from nirls import files
-    from nirls.errors import UserError
-
     monkeypatch.setattr(files, "MAX_FILE_SIZE", 100_000)  # the real one takes seconds to reach
     with pytest.raises(UserError, match="larger than the limit"):
         files.read_file(str(write("bomb.log.gz", gzip.compress(bytes(200_000)))))
@@ -113,12 +112,21 @@ def test_running_out_of_memory_is_said_plainly(nirls, write):
 @posix
 def test_a_full_disk_loses_nothing(nirls, write, tmp_path):
     path = write("a.nir", STALE_CONSTANT)
-    result = nirls("lint", "--fix", path, preexec_fn=limited("RLIMIT_FSIZE", 50))
+    no_caches = {"PYTHONDONTWRITEBYTECODE": "1"}  # they would be cut short too
+    result = nirls("lint", "--fix", path, env=no_caches, preexec_fn=limited("RLIMIT_FSIZE", 50))
     assert result.returncode == 2
-    assert "it is unchanged" in result.stderr
+    assert "left as it is" in result.stderr
     assert "a.nir:8:" in result.stdout
     assert path.read_text() == STALE_CONSTANT
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_log_that_is_still_growing_is_not_replaced(write):
+    file = files.read_file(str(path := write("a.log", VALID)))
+    write("a.log", VALID * 2)
+    with pytest.raises(UserError, match="another program"):
+        files.write_in_place(file, UNDEFINED)
+    assert path.read_text() == VALID * 2
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
@@ -155,7 +163,7 @@ def test_ctrl_c_ends_the_command_quietly(nirls):
 
 @posix
 def test_progress_shows_on_a_terminal_and_is_erased(nirls, write):
-    path = write("a.log", long_log(250))
+    path = write("a.log", long_log(150))
     screen, terminal = os.openpty()
     nirls("lint", path, stderr=terminal)
     os.close(terminal)
@@ -163,6 +171,6 @@ def test_progress_shows_on_a_terminal_and_is_erased(nirls, write):
     with open(screen, "rb", buffering=0) as file, suppress(OSError):
         while block := file.read(4096):
             shown += block
-    assert b"/251" in shown
+    assert b"/151" in shown
     assert shown.rpartition(b"\r\x1b[K")[2].startswith(b"nirls: ")
     assert "\r" not in nirls("lint", path, text=False).stderr.decode()

@@ -73,8 +73,7 @@ def test_gitlab_fingerprints_are_unique_and_survive_moved_lines_and_renumbering(
     assert fingerprints("A new line.\n" + UNDEFINED.replace("%", "%1") * 2) == before
 
 
-@pytest.mark.parametrize("form", FORMATS)
-@pytest.mark.parametrize("colour", ["", "1"])
+@pytest.mark.parametrize(("form", "colour"), [("text", "1"), *((form, "") for form in FORMATS)])
 def test_hostile_text_stays_text(nirls, write, form, colour):
     text = shader("32 %0 = undefined", f"32 %1 = fadd %0, %9 // {HOSTILE}", f"32 %2 = fadd {HOSTILE}")
     path = write("::warning::\x1b[2J<a>,\n::error::##[error].nir", text.encode() + b"\xff\n")

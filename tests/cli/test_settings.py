@@ -5,6 +5,7 @@ import pytest
 
 from cli.samples import NEGATION, UNDEFINED, VECTOR_SINE, codes, shader
 from nirls import settings
+from nirls.errors import UserError
 
 BOTH = shader("32 %0 = undefined", "32 %1 = fneg %0", "32 %2 = fabs %9")
 
@@ -110,8 +111,6 @@ def test_a_table_file_teaches_an_opcode(nirls, write):
     ],
 )
 def test_a_mistake_is_named(write, text, words):
-    from nirls.errors import UserError
-
     path = write("nirls.toml", text)
     with pytest.raises(UserError) as raised:
         settings.config_for(str(path.with_name("a.nir")))

@@ -13,7 +13,7 @@ from itertools import pairwise
 from typing import NoReturn
 
 from nirls import __version__
-from nirls.cli.output import remark, write_json
+from nirls.cli.output import inert, remark, write_json
 from nirls.errors import UserError, reason
 
 COMMANDS = {
@@ -77,8 +77,9 @@ def _exit_code(words: list[str]) -> int:
     except BrokenPipeError:
         return _READER_GONE
     except OSError as error:
-        with suppress(OSError):
-            remark(f"{error.filename or 'cannot write the output'}: {reason(error)}")
+        with suppress(OSError):  # not `remark`, which would try to flush the output again
+            message = f"nirls: {error.filename or 'cannot write the output'}: {reason(error)}"
+            print(inert(message), file=sys.stderr)
         return 2
     return code
 

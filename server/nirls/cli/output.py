@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-from contextlib import suppress
 from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:
@@ -33,8 +32,7 @@ def inert(text: str) -> str:
 
 def remark(message: str) -> None:
     """For the person who runs the command, apart from its results."""
-    with suppress(OSError):  # the last flush reports it
-        sys.stdout.flush()  # keeps the order where both streams go to one log
+    sys.stdout.flush()  # keeps the order where both streams go to one log
     print(inert(f"nirls: {message}"), file=sys.stderr)
 
 

@@ -4,9 +4,10 @@ import sys
 from time import monotonic
 
 from nirls.cli.output import one_line
+from nirls.parallel import is_sharing
 
-_QUIET_START = 0.2  # seconds; a quick job shows nothing
-_INTERVAL = 0.1
+_SMALLEST_JOB = 1_000_000  # characters of NIR; less is over before anyone wonders
+_INTERVAL = 0.1  # seconds
 _LONGEST_LABEL = 50  # a line that wraps cannot be redrawn
 _ERASE = "\r\x1b[K"
 
@@ -14,12 +15,12 @@ _ERASE = "\r\x1b[K"
 class Progress:
     """A context manager. Call it with the number of steps done."""
 
-    def __init__(self, label: str, total: int) -> None:
+    def __init__(self, label: str, total: int, size: int = _SMALLEST_JOB) -> None:
         self._label = one_line(label)[:_LONGEST_LABEL]
         self._total = total
-        self._is_wanted = sys.stderr.isatty()
+        self._is_wanted = total > 1 and size >= _SMALLEST_JOB and not is_sharing() and sys.stderr.isatty()
         self._is_shown = False
-        self._due = monotonic() + _QUIET_START
+        self._due = monotonic()
 
     def __call__(self, done: int) -> None:
         if self._is_wanted and monotonic() >= self._due:

@@ -1,0 +1,100 @@
+"""Checks files for `nirls lint`, and shares that work among the cores."""
+
+from itertools import groupby
+from typing import NamedTuple
+
+from nirls.analysis import Analysis
+from nirls.checking import Task, check_section
+from nirls.cli.options import holds_nir, pick_dump, read_document
+from nirls.cli.progress import Progress
+from nirls.cli.report import Entry, FileReport, entry
+from nirls.config import Config
+from nirls.discovery import Candidate
+from nirls.errors import UserError
+from nirls.files import TextFile, read_file, write_in_place
+from nirls.parallel import SMALLEST_SHARE, ordered_map, usable_cores
+from nirls_ir.text.document import Document, Dump
+
+_FILE_OVERHEAD = 5_000  # opening a file takes about as long as checking this many characters
+
+
+class Request(NamedTuple):
+    hints: bool
+    fix: bool
+    dump: int | None
+
+
+def lint_files(configs: dict[Candidate, Config], request: Request) -> list[FileReport]:
+    """In the order given. Small files are shared among the cores; a large one has them all to itself."""
+    large = max(2 * SMALLEST_SHARE, sum(each.size for each in configs) // (2 * usable_cores()))
+
+    def goes_alone(candidate: Candidate) -> bool:
+        # A worker may repeat an item, and that must not read a pipe or write a file twice.
+        return candidate.size >= large or candidate.is_stream or request.fix
+
+    def lint(candidate: Candidate) -> FileReport:
+        try:
+            return _lint_file(candidate, configs[candidate], request)
+        except UserError as error:
+            return FileReport(candidate.path, [], failure=str(error))
+
+    reports = []
+    for alone, group in groupby(configs, goes_alone):
+        candidates = list(group)
+        size = sum(each.size + _FILE_OVERHEAD for each in candidates)
+        with Progress("checking files", len(candidates), size) as progress:
+            reports += ordered_map(lint, candidates, 0 if alone else size, progress)
+    return reports
+
+
+def _lint_file(candidate: Candidate, config: Config, request: Request) -> FileReport:
+    path = candidate.path
+    file = read_document(path)[0] if candidate.is_named else read_file(path)
+    report = FileReport(path, [])
+    if not holds_nir(file.document):
+        return report
+    analysis = Analysis(file.document, config, request.hints)
+    if request.fix:
+        analysis, report = _fix(file, analysis)
+    if request.dump is None:
+        entries, dumps = _check_document(analysis, path), sum(len(task.aims) for task in analysis.tasks)
+    else:
+        entries, dumps = _check_dump(analysis, pick_dump(analysis.document, request.dump, path)), 1
+    entries = [each for each in entries if request.hints or each.severity != "hint"]
+    return report._replace(entries=entries, dumps=dumps)
+
+
+def _fix(file: TextFile, analysis: Analysis) -> tuple[Analysis, FileReport]:
+    """The analysis of what the file holds afterwards, and a report of what was done."""
+    from nirls.fixing import fix
+
+    fixed = fix(analysis)
+    remarks = [f"{file.path}:{row + 1}: not lowered: {reason}" for row, reason in fixed.refusals]
+    if fixed.analysis is not analysis:
+        try:
+            write_in_place(file, fixed.analysis.document.text)
+        except UserError as error:
+            return analysis, FileReport(file.path, [], failure=str(error))
+        remarks.append(f"changed {file.path}")
+    return fixed.analysis, FileReport(file.path, [], remarks=tuple(remarks))
+
+
+def _check_document(analysis: Analysis, path: str) -> list[Entry]:
+    document, tasks = analysis.document, analysis.tasks
+    size = sum(len(section.text) for section in document.sections)
+    with Progress(f"checking {path}", len(tasks), size) as progress:
+        found = ordered_map(lambda at: _check(document, at, tasks[at]), range(len(tasks)), size, progress)
+    return [each for entries in found for each in entries]
+
+
+def _check_dump(analysis: Analysis, dump: Dump) -> list[Entry]:
+    """A dump that is asked for by number is held to the target's rules, even if it is not a last one."""
+    number = analysis.document.section_number(dump.row)
+    task = analysis.tasks[number]
+    task = task._replace(aims=tuple(aim._replace(is_last=True) for aim in task.aims))
+    return [each for each in _check(analysis.document, number, task) if each.spot.line - 1 in dump.rows]
+
+
+def _check(document: Document, number: int, task: Task) -> list[Entry]:
+    section = document.sections[number]
+    return [entry(each, section.rows, document.section_rows[number]) for each in check_section(section, task)]

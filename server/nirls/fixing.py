@@ -1,0 +1,82 @@
+"""`lint --fix`: the safe fixes of what is reported, then the passes that the target needs."""
+
+from functools import partial
+from typing import NamedTuple
+
+from nirls.analysis import Analysis
+from nirls.checking import Diagnostic, Task, check_section
+from nirls.parallel import ordered_map
+from nirls_ir.findings import Edit
+from nirls_ir.model.shader import Shader
+from nirls_ir.text.document import Document, Dump
+from nirls_ir.text.section import Section
+from nirls_passes.checks import RULES as TARGET_RULES
+from nirls_passes.driver import Refusal, lower, passes_for
+
+_MOST_ROUNDS = 10  # a fix can uncover another, or have to wait for one on the same row
+
+
+class Fixed(NamedTuple):
+    analysis: Analysis  # the one that went in, if nothing changed
+    refusals: list[tuple[int, str]]  # the document's row, and why a dump was not lowered
+
+
+class _Outcome(NamedTuple):
+    """Of one round on one section."""
+
+    text: str | None  # None if it stays
+    refusals: list[tuple[int, str]]  # in the section's rows
+
+
+def fix(analysis: Analysis) -> Fixed:
+    outcomes: dict[int, _Outcome] = {}
+    pending = list(range(len(analysis.document.sections)))
+    for _ in range(_MOST_ROUNDS):
+        sections = analysis.document.sections.copy()
+        size = sum(len(sections[number].text) for number in pending)
+        mend = partial(_fix_section, analysis.document, analysis.tasks)
+        outcomes.update(zip(pending, ordered_map(mend, pending, size), strict=True))
+        changed = {number: text for number in pending if (text := outcomes[number].text) is not None}
+        if not changed:
+            break
+        for number, text in changed.items():
+            sections[number] = Section(text, sections[number].headed)
+        analysis, pending = analysis.updated(Document(sections)), list(changed)
+    first_rows = analysis.document.section_rows
+    return Fixed(
+        analysis, [(first_rows[at] + row, why) for at, each in outcomes.items() for row, why in each.refusals]
+    )
+
+
+def _fix_section(document: Document, tasks: list[Task], number: int) -> _Outcome:
+    section, task = document.sections[number], tasks[number]
+    diagnostics = check_section(section, task)
+    shaders, refusals = {}, []
+    for dump in document.dumps_in(number) if diagnostics else ():
+        extent = section.extents[dump.nth]
+        own = [each.shifted(-extent.start) for each in diagnostics if each.location.row in extent]
+        try:
+            if shader := _repaired(dump.shader, own) or _lowered(dump, own, task):
+                shaders[dump] = shader
+        except Refusal as refusal:
+            refusals.append((extent.start + refusal.row, refusal.reason))
+    text = Document([section]).with_shaders(shaders).text
+    return _Outcome(None if text == section.text else text, refusals)
+
+
+def _repaired(shader: Shader, diagnostics: list[Diagnostic]) -> Shader | None:
+    edits: dict[int, Edit] = {}
+    for each in diagnostics:
+        if each.fix and each.fix.safe and not any(edit.row in edits for edit in each.fix.edits):
+            edits |= {edit.row: edit for edit in each.fix.edits}
+    return shader.apply(edits.values()) if edits else None
+
+
+def _lowered(dump: Dump, diagnostics: list[Diagnostic], task: Task) -> Shader | None:
+    target, config = task.aims[dump.nth].target, task.config
+    flagged = {each.location.row for each in diagnostics if each.code in TARGET_RULES}
+    if target is None or not flagged:
+        return None
+    passes = [each for each in passes_for(target) if any(map(config.reports, each.rules))]
+    is_any_silenced = task.directives.ignored or not all(map(config.reports, TARGET_RULES))
+    return lower(dump.shader, passes, config.opinfo, flagged if is_any_silenced else None).shader
