@@ -78,6 +78,8 @@ class _Layout(_OldLayout):
 
     def aligned(self, row: int, line: Line) -> str:
         node, text = line.form.node, line.text.strip()
+        if isinstance(node, n.Deref) and "// &" in text:
+            text = "  // &".join(part.rstrip() for part in text.split("// &", 1))
         if dest := self._dests.get(row):
             return self._with_aligned_dest(dest, text)
         column = self._column if self.function.block_number(row) in self._blocks_with_dests else 0

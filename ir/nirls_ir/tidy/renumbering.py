@@ -24,7 +24,7 @@ def new_names(function: Function) -> dict[str, str]:
         return {}
     definitions = function.definitions
     # A name that is used but not defined keeps its number, and stays undefined.
-    reserved = function.users.keys() - definitions.keys()
+    reserved = {name for row in function.rows for name in function.lines[row].uses} - definitions.keys()
     names, number = {}, 0
     for old in sorted(filter(VALUE_NAME.fullmatch, definitions), key=definitions.__getitem__):
         stem = old.rstrip("0123456789")

@@ -8,8 +8,8 @@ import sys
 from threading import Thread
 from typing import NoReturn
 
-from nirls.lsp import configuration, lifecycle, sync
-from nirls.lsp.actions import repairs, tidying
+from nirls.lsp import configuration, custom, lifecycle, sync
+from nirls.lsp.actions import fix_all, lowering, repairs, tidying
 from nirls.lsp.features import (
     code_actions,
     completion,
@@ -26,6 +26,8 @@ from nirls.lsp.features import (
 )
 from nirls.lsp.server import Server
 from nirls.lsp.stdio import Output, read_messages
+from nirls_ir.opinfo.signatures import for_dialect
+from nirls_ir.syntax.shapes import parser
 
 FEATURES = (
     lifecycle,
@@ -44,7 +46,10 @@ FEATURES = (
     formatting,
     code_actions,
     repairs,
+    lowering,
     tidying,
+    fix_all,
+    custom,
 )
 
 
@@ -55,6 +60,7 @@ def serve() -> NoReturn:
     server.protocol.set_writer(Output())
     logging.getLogger("pygls").setLevel(logging.CRITICAL)  # it logs each refused request as a crash
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _load_tables()
     _keep_pauses_short()
 
     loop = asyncio.new_event_loop()
@@ -66,6 +72,13 @@ def serve() -> NoReturn:
     Thread(target=read, name="input", daemon=True).start()
     loop.run_forever()
     lifecycle.exit_server(server)
+
+
+def _load_tables() -> None:
+    """Every document needs them, and nobody waits for a hover yet."""
+    parser()
+    for is_old in (False, True):
+        for_dialect(is_old).opcodes("mov")
 
 
 def _keep_pauses_short() -> None:

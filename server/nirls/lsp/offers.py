@@ -1,13 +1,29 @@
 """What a provider of code actions is asked, and what it answers."""
 
-from bisect import bisect_left
 from collections.abc import Callable
+from itertools import islice
 from typing import NamedTuple
 
 from nirls.checking import Diagnostic
+from nirls.lsp.report import as_json
 from nirls.lsp.snapshot import Snapshot
 from nirls.lsp.wire import Json
 from nirls_ir.text.document import Dump
+
+REWRITE = "refactor.rewrite"
+
+_MOST_QUICK_FIXES = 20
+
+
+class Offer(NamedTuple):
+    """A code action. Its title tells it from the others of its provider."""
+
+    title: str
+    kind: str
+    edits: Callable[[], list[Json]] | None = None  # text edits, worked out in a thread once it is chosen
+    command: Json | None = None
+    fixes: tuple[Json, ...] = ()  # diagnostics
+    is_preferred: bool = False
 
 
 class Selection(NamedTuple):
@@ -20,24 +36,14 @@ class Selection(NamedTuple):
         """Other kinds are dropped anyway. Ask in order to save work."""
         return not self.kinds or any(f"{kind}.".startswith(f"{each}.") for each in self.kinds)
 
-    def diagnostics(self, rows: range) -> list[Diagnostic]:
-        """Of these rows of the dump, in the document's rows. None is left out, as published ones may be."""
-        dump = self.dump
-        number, first = self.snapshot.document.section_number(dump.row), dump.row - dump.section_row
-        found = self.snapshot.analysis.check(number, remember=True)
-        start, stop = (
-            bisect_left(found, first + row, key=lambda each: each.location.row)
-            for row in (rows.start, rows.stop)
-        )
-        return [each.shifted(dump.section_row) for each in found[start:stop]]
+    def to_fix(self, is_fixable: Callable[[Diagnostic], bool]) -> list[Diagnostic]:
+        """The first few in the selection, whether they were published or not. In the document's rows."""
+        found = filter(is_fixable, self.snapshot.diagnostics(self.dump, self.rows))
+        return [each.shifted(self.dump.section_row) for each in islice(found, _MOST_QUICK_FIXES)]
 
-
-class Offer(NamedTuple):
-    """A code action. Its title tells it from the others of its provider."""
-
-    title: str
-    kind: str
-    edits: Callable[[], list[Json]] | None = None  # text edits, worked out in a thread once it is chosen
-    command: Json | None = None
-    fixes: tuple[Json, ...] = ()  # diagnostics
-    is_preferred: bool = False
+    def quick_fix(
+        self, diagnostic: Diagnostic, title: str, edits: Callable[[], list[Json]], is_preferred: bool
+    ) -> Offer:
+        where = f" (line {diagnostic.location.row + 1})" if len(self.rows) > 1 else ""
+        fixes = (as_json(self.snapshot, diagnostic),)
+        return Offer(title + where, "quickfix", edits, fixes=fixes, is_preferred=is_preferred)

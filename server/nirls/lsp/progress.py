@@ -7,7 +7,8 @@ from itertools import count
 from nirls.lsp.connection import Connection
 from nirls.lsp.wire import Json
 
-_QUIET_SECONDS = 0.1  # shorter work shows nothing, and longer work reports no more often
+_QUIET_SECONDS = 0.03  # shorter work shows nothing
+_SECONDS_BETWEEN_REPORTS = 0.1
 _numbers = count(1)
 
 
@@ -36,7 +37,7 @@ class Progress:
         """Raises Cancelled once the work is no longer wanted, so call it often."""
         if self._is_closed:
             raise Cancelled
-        if (now := time.monotonic()) - self._reported_at >= _QUIET_SECONDS:
+        if (now := time.monotonic()) - self._reported_at >= _SECONDS_BETWEEN_REPORTS:
             self._reported_at = now
             value = {"kind": "report", "percentage": min(100, 100 * done // max(1, total))}
             self._loop.call_soon_threadsafe(self._send, value)

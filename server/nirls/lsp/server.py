@@ -28,7 +28,7 @@ from nirls.lsp.wire import Json, optional, required
 T = TypeVar("T")
 Handler = Callable[["Server", Json], Any]
 
-_MAX_WORKERS = 4
+_MAX_WORKERS = 8
 
 
 class Server(JsonRPCServer):

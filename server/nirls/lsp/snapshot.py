@@ -1,10 +1,12 @@
 """One version of an open document, and the way between its places and the client's."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
 from nirls.analysis import Analysis
+from nirls.checking import Diagnostic
 from nirls.lsp.encoding import Encoding
 from nirls.lsp.wire import Json, lsp_range, required
 from nirls_ir.findings import Edit
@@ -36,6 +38,14 @@ class Snapshot:
     def is_large(self) -> bool:
         """Too large to be parsed whole after each edit, for the sake of an outline or of colours."""
         return self.document.row_count > _MOST_ROWS_READ_WHOLE
+
+    def diagnostics(self, dump: Dump, rows: range | None = None) -> list[Diagnostic]:
+        """Of a dump, or of some of its rows. They are in the rows of its section."""
+        found = self.analysis.check(self.document.section_number(dump.row), remember=True)
+        first = dump.row - dump.section_row
+        ends = (0, len(dump.rows)) if rows is None else (rows.start, rows.stop)
+        start, stop = (bisect_left(found, first + row, key=lambda each: each.location.row) for row in ends)
+        return found[start:stop]
 
     # ---- From the client
 

@@ -4,10 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from nirls.lsp.offers import Offer, Selection
-from nirls.lsp.report import as_json
 from nirls.lsp.server import Server
-
-_MOST_FIXES = 20
 
 
 def register(server: Server) -> None:
@@ -17,13 +14,7 @@ def register(server: Server) -> None:
 def _repairs(_server: Server, selection: Selection) -> Iterator[Offer]:
     if not selection.wants("quickfix"):
         return
-    snapshot, dump = selection.snapshot, selection.dump
-    fixable = [(each, each.fix) for each in selection.diagnostics(selection.rows) if each.fix]
-    for diagnostic, fix in fixable[:_MOST_FIXES]:
-        yield Offer(
-            fix.title if len(selection.rows) == 1 else f"{fix.title} (line {diagnostic.location.row + 1})",
-            "quickfix",
-            partial(snapshot.text_edits, dump, fix.edits),
-            fixes=(as_json(snapshot, diagnostic),),
-            is_preferred=fix.safe,
-        )
+    for diagnostic in selection.to_fix(lambda each: each.fix is not None):
+        assert diagnostic.fix
+        edits = partial(selection.snapshot.text_edits, selection.dump, diagnostic.fix.edits)
+        yield selection.quick_fix(diagnostic, diagnostic.fix.title, edits, diagnostic.fix.safe)

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
-from nirls.lsp.offers import Offer, Selection
+from nirls.lsp.caching import while_parsed
+from nirls.lsp.offers import REWRITE, Offer, Selection
 from nirls.lsp.server import Server
 from nirls_ir.tidy.dead_code import remove_dead_code
 from nirls_ir.tidy.renumbering import new_names, renumber
 
-_KIND = "refactor.rewrite"
+_remove_dead_code = while_parsed(remove_dead_code)
+_new_names = while_parsed(new_names)
 
 
 def register(server: Server) -> None:
@@ -15,11 +17,11 @@ def register(server: Server) -> None:
 
 
 def _tidyings(_server: Server, selection: Selection) -> Iterator[Offer]:
-    if not selection.wants(_KIND):
+    if not selection.wants(REWRITE):
         return
     snapshot, dump = selection.snapshot, selection.dump
-    if removals := remove_dead_code(dump.shader, snapshot.analysis.opinfo(dump)):
+    if removals := _remove_dead_code(dump.shader, snapshot.analysis.opinfo(dump)):
         title = f"Remove dead code ({len(removals):,} instruction{'s' * (len(removals) > 1)})"
-        yield Offer(title, _KIND, lambda: snapshot.text_edits(dump, removals))
-    if any(map(new_names, dump.shader.functions)):
-        yield Offer("Renumber values", _KIND, lambda: snapshot.text_edits(dump, renumber(dump.shader)))
+        yield Offer(title, REWRITE, lambda: snapshot.text_edits(dump, removals))
+    if any(map(_new_names, dump.shader.functions)):
+        yield Offer("Renumber values", REWRITE, lambda: snapshot.text_edits(dump, renumber(dump.shader)))

@@ -1,7 +1,7 @@
 """Opcodes, intrinsics, values, swizzles and index names, each only where it may stand."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from functools import lru_cache
 from itertools import islice, product
 from typing import Literal
@@ -35,8 +35,12 @@ def register(server: Server) -> None:
     server.handle("completionItem/resolve", _resolve)
 
 
-def _complete(server: Server, params: Json) -> Json | None:
-    cursor = cursor_at(server.snapshot(params), params)
+def _complete(server: Server, params: Json) -> Awaitable[Json | None]:
+    snapshot = server.snapshot(params)
+    return server.in_background("Completing", lambda _: _completions(cursor_at(snapshot, params)), params)
+
+
+def _completions(cursor: Cursor | None) -> Json | None:
     draft = cursor and read_draft(cursor)
     if not cursor or not draft or not cursor.function:
         return None

@@ -6,15 +6,15 @@ from typing import NamedTuple
 from lsprotocol.types import LSPErrorCodes
 from pygls.exceptions import JsonRpcException
 
+from nirls.lsp.caching import while_parsed
 from nirls.lsp.progress import Progress
 from nirls.lsp.server import Server
 from nirls.lsp.snapshot import Snapshot
 from nirls.lsp.wire import Json
-from nirls_ir.memo import Memo
 from nirls_ir.model.function import Function
+from nirls_ir.model.shader import Shader
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.lines import Line, Span
-from nirls_ir.text.document import Dump
+from nirls_ir.syntax.lines import Form, Line, Span
 from nirls_ir.tidy.dead_code import unused_values
 
 _ROLES_BY_TYPE = {
@@ -38,10 +38,18 @@ _VARIABLE, _CONSTANT, _BOOLEAN = map(TYPES.index, ("variable", "enumMember", "ty
 _DECLARATION, _IS_CONSTANT, _IS_BOOLEAN, _DIVERGENT, _UNUSED = (1 << at for at in range(len(MODIFIERS)))
 
 
-class _Part(NamedTuple):
-    span: Span
-    type: int
-    value: str | None
+class _Layout(NamedTuple):
+    """What is the same in lines that differ only in the digits of their values."""
+
+    parts: list[tuple[Span, int]]
+    numbers: list[int]
+    values: list[tuple[int, int, int]]  # where in `numbers` the type of each goes, and where its name is
+
+
+_DIGITS_BLANKED = str.maketrans("123456789", "0" * 9)
+_MOST_LAYOUTS = 10_000
+_layouts: dict[tuple[Form, str], _Layout] = {}
+_unused_values = while_parsed(unused_values)
 
 
 def register(server: Server) -> None:
@@ -71,37 +79,57 @@ def _tokens(server: Server, snapshot: Snapshot, rows: range, params: Json) -> Aw
         last_row = 0
         for dump, own in snapshot.dumps_in(rows):
             first_row = dump.row
-            for row, tokens in _rows_of_tokens(snapshot, dump, own):
+            for row, numbers in _encoded_rows(snapshot, dump.shader, own):
                 progress.report(first_row + row - rows.start, len(rows))
-                last_start = 0
-                for (start, end), kind, modifiers in tokens:
-                    data += (first_row + row - last_row, start - last_start, end - start, kind, modifiers)
-                    last_row, last_start = first_row + row, start
+                numbers[0], last_row = first_row + row - last_row, first_row + row
+                data += numbers
         return {"data": data}
 
     return server.in_background("Colouring", work, params)
 
 
-def _rows_of_tokens(
-    snapshot: Snapshot, dump: Dump, rows: range
-) -> Iterator[tuple[int, list[tuple[Span, int, int]]]]:
-    shader = dump.shader
+def _encoded_rows(snapshot: Snapshot, shader: Shader, rows: range) -> Iterator[tuple[int, list[int]]]:
+    """Each row that has tokens, with LSP's five numbers for each."""
     function, styles = None, _Styles(None)
     for row in rows:
         if function is None or row not in function.rows:
             function = shader.function_at(row)
             styles = _Styles(function)
         line = shader.lines[row]
-        tokens: list[tuple[Span, int, int]] = []
-        for span, kind, value in _parts[line]:
-            kind, modifiers = styles[value] if value else (kind, 0)
-            is_declaration = (
-                value and value == line.defines and not any(each[2] & _DECLARATION for each in tokens)
+        layout = _layout_of(line)
+        if snapshot.has_plain_columns(shader, row):
+            numbers = layout.numbers.copy()
+        else:
+            numbers = _encoded(
+                [(snapshot.code_columns(shader, row, span), kind) for span, kind in layout.parts]
             )
-            tokens.append((span, kind, modifiers | _DECLARATION if is_declaration else modifiers))
-        if not snapshot.has_plain_columns(shader, row):
-            tokens = [(snapshot.code_columns(shader, row, span), kind, bits) for span, kind, bits in tokens]
-        yield row, tokens
+        for at, start, end in layout.values:
+            numbers[at : at + 2] = styles[line.text[start:end]]
+        if line.defines and layout.values:
+            numbers[layout.values[0][0] + 1] |= _DECLARATION
+        if numbers:
+            yield row, numbers
+
+
+def _encoded(parts: list[tuple[Span, int]]) -> list[int]:
+    numbers: list[int] = []
+    last = 0
+    for (start, end), kind in parts:
+        numbers += (0, start - last, end - start, kind, 0)
+        last = start
+    return numbers
+
+
+def _layout_of(line: Line) -> _Layout:
+    key = line.form, line.text.translate(_DIGITS_BLANKED)
+    if (layout := _layouts.get(key)) is None:
+        tokens = [token for token in line.tokens if token.role in _TYPE_OF_ROLE]
+        parts = [(Span(start, end), _TYPE_OF_ROLE[role]) for role, start, end in tokens]
+        values = [(5 * at + 3, start, end) for at, (role, start, end) in enumerate(tokens) if role == "value"]
+        if len(_layouts) >= _MOST_LAYOUTS:
+            _layouts.clear()
+        layout = _layouts[key] = _Layout(parts, _encoded(parts), values)
+    return layout
 
 
 class _Styles(dict[str, tuple[int, int]]):
@@ -109,7 +137,7 @@ class _Styles(dict[str, tuple[int, int]]):
 
     def __init__(self, function: Function | None) -> None:
         self._function = function
-        self._unused = unused_values(function) if function else set()
+        self._unused = _unused_values(function) if function else set()
 
     def __missing__(self, name: str) -> tuple[int, int]:
         row = self._function.definitions.get(name) if self._function else None
@@ -125,14 +153,3 @@ class _Styles(dict[str, tuple[int, int]]):
             | _UNUSED * (name in self._unused),
         )
         return style
-
-
-def _find_parts(line: Line) -> list[_Part]:
-    return [
-        _Part(Span(start, end), _TYPE_OF_ROLE[role], line.text[start:end] if role == "value" else None)
-        for role, start, end in line.tokens
-        if role in _TYPE_OF_ROLE
-    ]
-
-
-_parts: Memo[Line, list[_Part]] = Memo(_find_parts, 30_000)

@@ -1,0 +1,121 @@
+"""Quick fixes and passes as code actions."""
+
+import pytest
+from pygls.exceptions import JsonRpcException
+
+from lsp.editor import Editor, shader
+from lsp.samples import BRANCHES, at, prefixed
+
+HEADLINES = shader("""
+    32x2  %0 = undefined
+    32x2  %1 = fexp2 %0
+    1     %2 = flt %1.x, %1.y
+    16x2  %3 = f2f16 %0
+    16x2  %4 = iand %3.yx, %3
+""")
+NEGATIONS = "// nirls: target=vc4\n" + shader("""
+    32    %0 = undefined
+    32    %1 = fneg %0
+    32    %2 = fneg %1
+    32    %3 = fneg %2
+""")
+STALE = shader("32 %0 = load_const (0x00000001)\n32 %1 = iadd %0 (0x2), %0 (0x1)")
+
+
+async def check_action(editor, snippet, title, *, leaves):
+    """`leaves` is how many findings remain."""
+    buffer = editor.open(snippet)
+    action = (await buffer.actions())[title]
+    assert "edit" not in action
+    await buffer.perform(action)
+    assert len(await buffer.diagnostics()) == leaves
+    return buffer.text
+
+
+@pytest.mark.parametrize("dress", [str, lambda text: prefixed(text, end="\r\n")], ids=["plain", "log"])
+async def test_each_headline_finding_goes_with_its_quick_fix(editor, dress):
+    buffer = editor.open(dress(HEADLINES))
+    for code in ("vector-transcendental", "one-bit-bool", "illegal-swizzle"):
+        finding = (await buffer.diagnostics())[0]
+        assert finding["code"] == code
+        buffer.selection = finding["range"]
+        [action] = (await buffer.actions("quickfix")).values()
+        assert action["diagnostics"] == [finding]
+        await buffer.perform(action)
+    assert await buffer.diagnostics() == []
+    assert dress(buffer.text.replace("MESA: info: ", "").replace("\r", "")) == buffer.text
+
+
+async def test_one_instruction_a_selection_and_the_whole_shader(editor):
+    await check_action(editor, at(NEGATIONS, "$0%1 ="), "Lower this with `fneg`", leaves=2)
+    selected = at(at(NEGATIONS, "$0%1 ="), "fneg %1$0")
+    assert "fneg %2" in await check_action(editor, selected, "Lower the selection for vc4", leaves=1)
+    await check_action(editor, at(NEGATIONS, "$0impl"), "Lower the shader with `fneg`", leaves=0)
+    await check_action(editor, at(NEGATIONS, "$0impl"), "Lower the shader for vc4", leaves=0)
+
+
+async def test_only_passes_that_would_change_the_shader_are_offered(editor):
+    offered = await editor.open(at(NEGATIONS, "$0impl")).actions("refactor")
+    assert [title for title in offered if title.startswith("Lower")] == [
+        "Lower the shader for vc4",
+        "Lower the shader with `fneg`",
+    ]
+
+
+async def test_nothing_is_offered_outside_a_dump(editor):
+    assert await editor.open(HEADLINES + "\nsome $0prose\n").actions() == {}
+
+
+async def test_a_pass_that_refuses_says_why(editor):
+    buffer = editor.open(at(NEGATIONS.replace("fneg %2", "fneg %9"), "$0impl"))
+    with pytest.raises(JsonRpcException, match=r"line 10: .*%9"):
+        await buffer.perform((await buffer.actions())["Lower the shader for vc4"])
+
+
+async def test_an_action_is_never_applied_to_another_text(editor, tmp_path):
+    buffer = editor.open(HEADLINES, tmp_path / "a.nir")
+    action = (await buffer.actions())["Lower the shader with `bool-to-int32`"]
+    buffer.replace("flt", "fge")
+    with pytest.raises(JsonRpcException, match="has changed"):
+        await buffer.perform(action)
+    buffer.close()
+    with pytest.raises(JsonRpcException, match="has changed"):
+        await editor.open(BRANCHES, tmp_path / "a.nir").perform(action)  # at the same version
+
+
+async def test_a_validity_finding_has_its_fix(editor):
+    buffer = editor.open(BRANCHES + at(STALE, "$0iadd"))
+    [action] = (await buffer.actions("quickfix")).values()
+    assert action["isPreferred"]
+    await buffer.perform(action)
+    assert buffer.text == BRANCHES + STALE.replace("0x2", "0x1")
+
+
+async def test_a_guess_is_offered_but_left_out_of_fix_all(editor):
+    buffer = editor.open(shader("32 %0 = undefined\n32 %1 = $0fmull %0, %0"))
+    assert "isPreferred" not in (await buffer.actions("quickfix"))["Change to `fmul`"]
+    assert await buffer.actions("source.fixAll") == {}
+
+
+async def test_fix_all_repairs_and_lowers_each_dump_but_follows_no_advice(editor):
+    ignoring = NEGATIONS.replace("fneg %2", "fneg %2 // nirls: ignore[unsupported-negate]")
+    above = HEADLINES.replace("FRAGMENT", "VERTEX") + STALE.replace("FRAGMENT", "COMPUTE") + "\nprose\n"
+    buffer = editor.open(above + ignoring)
+    [action] = (await buffer.actions("source.fixAll")).values()
+    await buffer.perform(action)
+    assert buffer.text.startswith(above.replace("0x2", "0x1"))
+    assert buffer.text.count("fneg") == 1
+    assert {each["severity"] for each in await buffer.diagnostics()} == {3}
+
+
+async def test_a_client_with_no_capabilities_gets_edits_at_once_and_a_flat_outline():
+    async with Editor.started({}) as editor:
+        buffer = editor.open(at(NEGATIONS, "$0%1 ="))
+        buffer.apply((await buffer.actions())["Lower the shader for vc4"]["edit"])
+        assert await buffer.diagnostics() == []
+        assert [each["containerName"] for each in await buffer.ask("documentSymbol")] == [
+            "",
+            "fragment",
+            "main",
+            "main",
+        ]

@@ -1,0 +1,231 @@
+"""What no well-behaved client would send, so these tests write to the pipe themselves."""
+
+import json
+import os
+import random
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Timer
+
+import pytest
+from pygls.exceptions import JsonRpcException
+
+from lsp.editor import PATIENCE, SERVER, shader
+from lsp.samples import BRANCHES, OLD, chain
+
+DOCUMENT = {"uri": "untitled:a"}
+AT_CURSOR = [
+    "hover",
+    "definition",
+    "references",
+    "documentHighlight",
+    "prepareRename",
+    "completion",
+    "signatureHelp",
+]
+OF_RANGE = ["codeAction", "inlayHint", "semanticTokens/range", "rangeFormatting"]
+OF_DOCUMENT = ["documentSymbol", "foldingRange", "semanticTokens/full", "formatting"]
+INVALID_PARAMS, REQUEST_FAILED, CANCELLED, CONTENT_MODIFIED = -32602, -32803, -32800, -32801
+
+
+class Pipe:
+    def __init__(self, process):
+        self.process, self.passed_over = process, []
+
+    def write(self, *bodies):
+        self.process.stdin.write(
+            b"".join(b"Content-Length: %d\r\n\r\n%b" % (len(each), each) for each in bodies)
+        )
+        self.process.stdin.flush()
+
+    def send(self, *messages):
+        self.write(*(json.dumps({"jsonrpc": "2.0", **each}).encode() for each in messages))
+
+    def until(self, accepts):
+        while True:
+            header = b"".join(iter(lambda: self.process.stdout.readline().strip(), b""))
+            message = json.loads(self.process.stdout.read(int(re.search(rb"Length: (\d+)", header)[1])))
+            if accepts(message):
+                return message
+            self.passed_over.append(message)
+
+    def answer(self, number):
+        return self.until(lambda message: message.get("id", "") == number and "method" not in message)
+
+    def ask(self, method, params):
+        self.send({"id": 0, "method": method, "params": params})
+        return self.answer(0)
+
+    def open(self, text):
+        self.send(
+            {
+                "method": "textDocument/didOpen",
+                "params": {"textDocument": {**DOCUMENT, "version": 1, "text": text}},
+            }
+        )
+
+    def checked(self, version):
+        return self.until(lambda message: message.get("params", {}).get("version") == version)["params"][
+            "diagnostics"
+        ]
+
+
+def place(line, character):
+    return {"line": line, "character": character}
+
+
+def change(version, start, end, text):
+    changes = [{"range": {"start": start, "end": end}, "text": text}]
+    params = {"textDocument": {**DOCUMENT, "version": version}, "contentChanges": changes}
+    return {"method": "textDocument/didChange", "params": params}
+
+
+@contextmanager
+def started(**params):
+    with subprocess.Popen(SERVER, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        watchdog = Timer(3 * PATIENCE, process.kill)  # so that a hang fails a read
+        watchdog.start()
+        try:
+            pipe = Pipe(process)
+            assert pipe.ask("textDocument/hover", {})["error"]["code"] == -32002
+            assert "result" in pipe.ask("initialize", {"capabilities": {}, **params})
+            yield pipe
+        finally:
+            watchdog.cancel()
+            process.kill()
+
+
+@pytest.fixture(scope="module")
+def pipe():
+    with started() as pipe:
+        yield pipe
+
+
+def test_malformed_messages_are_refused_one_by_one(pipe):
+    for body, code in [
+        (b"{", -32700),
+        (b"\xff", -32700),
+        (b"[" * 100_000, -32700),
+        (b"[]", -32600),
+        (b"{}", -32600),
+    ]:
+        pipe.write(body)
+        assert pipe.answer(None)["error"]["code"] == code
+    pipe.process.stdin.write(b"Content-Length: many\r\n\r\n")
+    for method in ("textDocument/didOpen", "textDocument/didChange", "$/cancelRequest", "no/such"):
+        pipe.send({"method": method, "params": [1]}, {"id": "never asked", "result": 1})
+    assert pipe.ask("no/such", {})["error"]["code"] == -32601
+    pipe.open(BRANCHES)
+    for feature in AT_CURSOR + OF_RANGE:
+        for params in (None, {"textDocument": DOCUMENT, "position": place("1", 0), "range": []}):
+            assert pipe.ask(f"textDocument/{feature}", params)["error"]["code"] == INVALID_PARAMS
+    assert pipe.ask("textDocument/hover", {"textDocument": {"uri": "b"}})["error"]["code"] == REQUEST_FAILED
+    assert pipe.ask("textDocument/hover", {"textDocument": DOCUMENT, "position": place(12, 17)})["result"]
+
+
+def test_positions_out_of_range(pipe):
+    pipe.open(BRANCHES + "é")
+    for where in (place(10**12, 0), place(12, 10**12), place(38, 99), place(-1, -1)):
+        params = {"textDocument": DOCUMENT, "position": where, "range": {"start": where, "end": place(3, 0)}}
+        for feature in AT_CURSOR + OF_RANGE:
+            assert "result" in pipe.ask(f"textDocument/{feature}", params)
+    pipe.send(
+        change(7, place(16, 10**6), place(16, 10**6), " ,"), change(8, place(999, 0), place(1000, 0), "x")
+    )
+    assert [each["range"]["start"]["line"] for each in pipe.checked(8) if each["code"] == "syntax"] == [16]
+
+
+@pytest.mark.parametrize("text", [BRANCHES, OLD], ids=["new", "old"])
+def test_every_feature_works_in_a_half_typed_shader(pipe, text):
+    generator = random.Random(2)
+    for _ in range(60):
+        cut = generator.randrange(len(text))
+        pipe.open(text[:cut] + generator.choice(["", "\n" + text[cut:].partition("\n")[2], text[cut + 3 :]]))
+        where = place(text.count("\n", 0, cut), cut - text.rfind("\n", 0, cut) - 1)
+        params = {"textDocument": DOCUMENT, "position": where, "range": {"start": place(0, 0), "end": where}}
+        for feature in AT_CURSOR + OF_RANGE + OF_DOCUMENT:
+            assert pipe.ask(f"textDocument/{feature}", params).get("error") is None
+
+
+def test_long_work_reports_progress_lets_a_hover_pass_and_can_be_cancelled(pipe):
+    pipe.open(shader(chain(300)) * 1000)
+    formatting = {
+        "method": "textDocument/formatting",
+        "params": {"textDocument": DOCUMENT, "workDoneToken": "t"},
+    }
+    pipe.send({"id": 1, **formatting})
+    pipe.until(
+        lambda message: (
+            message.get("method") == "$/progress" and message["params"]["value"]["kind"] == "report"
+        )
+    )
+    assert pipe.ask("textDocument/hover", {"textDocument": DOCUMENT, "position": place(6, 13)})["result"]
+    pipe.send({"method": "$/cancelRequest", "params": {"id": 1}})
+    assert pipe.answer(1)["error"]["code"] == CANCELLED
+    assert pipe.passed_over[-1]["params"] == {"token": "t", "value": {"kind": "end"}}
+
+
+def test_edits_for_a_text_that_changed_meanwhile_are_not_sent(pipe):
+    pipe.open(shader(chain(300)) * 40)
+    formatting = {"id": 1, "method": "textDocument/formatting", "params": {"textDocument": DOCUMENT}}
+    pipe.send(formatting, change(2, place(0, 0), place(0, 0), "\n"))
+    assert pipe.answer(1)["error"]["code"] == CONTENT_MODIFIED
+
+
+async def test_a_failed_request_leaves_the_server_running(editor):
+    with pytest.raises(JsonRpcException, match="no command"):
+        await editor.request("workspace/executeCommand", {"command": "nirls.nothing"})
+    assert await editor.open(OLD).diagnostics() == []
+
+
+def test_it_exits_when_told():
+    with started() as pipe:
+        assert pipe.ask("shutdown", None)["result"] is None
+        assert pipe.ask("textDocument/hover", {})["error"]["code"] == -32600
+        pipe.send({"method": "exit"})
+        assert pipe.process.wait(PATIENCE) == 0
+
+
+@pytest.mark.parametrize("end", ["stdin", "stdout"])
+def test_it_exits_when_a_pipe_closes(end):
+    with started() as pipe:
+        if end == "stdout":
+            pipe.process.stdout.close()
+        pipe.open(BRANCHES)
+        getattr(pipe.process, end).close()
+        assert pipe.process.wait(PATIENCE) == 1
+
+
+@pytest.mark.skipif(os.name != "posix", reason="elsewhere only the pipe is watched")
+def test_it_exits_when_its_editor_does():
+    with (
+        subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as editor,
+        started(processId=editor.pid) as pipe,
+    ):
+        editor.communicate(b"\n")
+        assert pipe.process.wait(PATIENCE) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_memory_is_flat_over_edits_and_after_closing():
+    def resident_kilobytes():
+        return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{pipe.process.pid}/status").read_text())[1])
+
+    def work(rounds):
+        for _ in range(rounds):
+            pipe.open(shader(chain(200)) + "other output\n" * 100_000 + shader(chain(200)))
+            for version in range(2, 202):
+                pipe.send(
+                    change(version, place(100_221, 12), place(100_221, 16), ["fmul", "fmax"][version % 2])
+                )
+                assert pipe.checked(version) == []
+            pipe.send({"method": "textDocument/didClose", "params": {"textDocument": DOCUMENT}})
+        pipe.ask("no/such", {})
+        return resident_kilobytes()
+
+    with started() as pipe:
+        warm = work(3)
+        assert work(10) - warm < 6_000
