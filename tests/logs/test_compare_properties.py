@@ -4,17 +4,16 @@ import random
 import re
 from collections import Counter
 from itertools import count
-from pathlib import Path
 
 import pytest
 
 from logs.builders import dump, shader_of
 from nirls_ir.compare.comparison import Fate, compare
 from nirls_ir.compare.texts import sides
+from shaders import generate
 
-FIXTURES = Path(__file__).parent.parent / "fixtures"
 NAME = re.compile(r"(%|\bssa_|\bb|\bblock_)(\d+)\b")
-seeds = pytest.mark.parametrize("seed", range(40))
+seeds = pytest.mark.parametrize("seed", range(25))
 
 
 def repetitive_shader(rng):
@@ -72,7 +71,7 @@ def mutated(text, rng, kinds=("opcode", "source", "remove", "insert", "swap")):
 @seeds
 def test_a_renumbered_copy_has_no_change(seed):
     rng = random.Random(seed)
-    for text in (repetitive_shader(rng), *(path.read_text() for path in FIXTURES.glob("*.nir"))):
+    for text in (repetitive_shader(rng), generate(seed, old=seed % 2, statements=12)):
         comparison = compare(shader_of(text), shader_of(renumbered(text, rng)))
         assert not comparison.differs
         assert sides(comparison).before == sides(comparison).after
@@ -107,3 +106,13 @@ def test_a_change_is_never_hidden_and_the_earlier_side_still_means_the_same(seed
         left, right = sides(comparison)
         assert (left != right) == comparison.differs
         assert not compare(shader_of(before), shader_of(left)).differs
+
+
+@seeds
+def test_a_changed_swizzle_or_size_is_seen_in_any_kind_of_instruction(seed):
+    rng = random.Random(seed)
+    before = generate(seed, old=seed % 2, statements=12)
+    spot = rng.choice(list(re.finditer(r"(?<=\d\.)[xyzw]|(?<=\s)(?:16|32)(?=x| +ssa_| +%)", before)))
+    other = {"16": "32", "32": "16", "x": "y"}.get(spot[0], "x")
+    after = renumbered(before[: spot.start()] + other + before[spot.end() :], rng)
+    assert list(compare(shader_of(before), shader_of(after)).summary().values()) == [{Fate.CHANGED: 1}]

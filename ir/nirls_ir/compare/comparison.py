@@ -6,7 +6,6 @@ from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
-from nirls_ir.compare.essence import kind
 from nirls_ir.compare.listing import Listing
 from nirls_ir.compare.matching import in_place, match
 from nirls_ir.model.shader import Shader
@@ -65,8 +64,8 @@ class Comparison:
         for fate, old, new in self.changes:
             if fate is Fate.SAME or (fate is Fate.MOVED and new is None):
                 continue
-            was = None if old is None else kind(self.old.lines[old])
-            now = None if new is None else kind(self.new.lines[new])
+            was = None if old is None else self.old.kinds[old]
+            now = None if new is None else self.new.kinds[new]
             fates = {was: Fate.REMOVED, now: Fate.ADDED} if was and now and was != now else {was or now: fate}
             for name, each in fates.items():
                 counts.setdefault(name or "", Counter())[each] += 1

@@ -3,22 +3,33 @@
 import re
 
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.lines import VALUE_NAME, Line
+from nirls_ir.syntax.lines import VALUE_NAME, Form, Line, Lines
 
 # The printer tells variables of one name apart by a count, which shifts when one of them goes.
 _ORDINAL = re.compile(r"[#@]\d+$")
+_MAX_KNOWN = 40_000
+_known: dict[Form, str] = {}
 
 
 def variable_stem(name: str) -> str:
     return _ORDINAL.sub("", name)
 
 
-def essence(line: Line) -> str | None:
-    """The same for all lines of a form. None for a line that says nothing."""
+def essences(lines: Lines) -> list[str]:
+    """Empty for a line that says nothing. All lines of a form have the same."""
+    samples = {form: row for row, form in enumerate(lines.forms)}
+    if len(_known) > _MAX_KNOWN:
+        _known.clear()
+    found = {form: _known.get(form) or _essence(lines[row]) for form, row in samples.items()}
+    _known.update(found)
+    return [found[form] for form in lines.forms]
+
+
+def _essence(line: Line) -> str:
     node = line.form.node
     match node:
         case n.Blank() | n.Edges():
-            return None
+            return ""
         case n.Label():
             return "block"
         case n.Broken():
@@ -36,9 +47,9 @@ def essence(line: Line) -> str | None:
     return " ".join(f"{_nameless(node)}{unmodelled}".split())
 
 
-def kind(line: Line) -> str:
+def kind(node: n.Node) -> str:
     """An instruction's opcode as a person would name it, or the sort of any other line."""
-    match node := line.form.node:
+    match node:
         case n.Alu() | n.Intrinsic() | n.Texture() | n.Call() | n.Jump():
             return node.op
         case n.Constant():

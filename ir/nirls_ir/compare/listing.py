@@ -1,12 +1,12 @@
 """A dump as a list of items that refer to each other by position, so that no name is left."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from nirls_ir.compare.essence import essence
+from nirls_ir.compare.essence import essences, kind
 from nirls_ir.model.shader import Shader
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.lines import Form, Line
+from nirls_ir.syntax.lines import Line
 
 Scope = int
 """The number of a function, or `GLOBAL`."""
@@ -18,25 +18,27 @@ class Listing:
 
     def __init__(self, shader: Shader) -> None:
         self.shader = shader
-        self.rows: list[int] = []
-        self.essences: list[str] = []
+        said = essences(shader.lines)
+        self.rows = [row for row, each in enumerate(said) if each]
+        self.nodes = [shader.lines.forms[row].node for row in self.rows]  # right in all but value names
+        self.essences = [said[row] for row in self.rows]
         # The item that defines each name used. A name that nothing defines has a negative number.
         self.sources: list[tuple[int, ...]] = []
-        self.names: dict[Scope, dict[str, int]] = {}
+        self.names: dict[Scope, dict[str, int]] = {
+            scope: {} for scope in range(GLOBAL, len(shader.functions))
+        }
         self._undefined = 0
-        known: dict[Form, str | None] = {}
-        for row, line in enumerate(shader.lines):
-            said = known.get(line.form)
-            if said is None:
-                said = known[line.form] = essence(line)
-            if said is not None:
-                self.rows.append(row)
-                self.essences.append(said)
-        self.lines = [shader.lines[row] for row in self.rows]
         self._resolve_names()
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def line(self, item: int) -> Line:
+        return self.shader.lines[self.rows[item]]
+
+    @cached_property
+    def kinds(self) -> list[str]:
+        return self._for_each_form(kind)
 
     @cached_property
     def scopes(self) -> list[Scope]:
@@ -66,22 +68,33 @@ class Listing:
     @cached_property
     def divergences(self) -> list[str]:
         """`con`, `div` or nothing. Mesa prints them only while its analysis is up to date."""
-        known = {form: _divergence(form.node) for form in {line.form for line in self.lines}}
-        return [known[line.form] for line in self.lines]
+        return self._for_each_form(_divergence)
+
+    def _for_each_form(self, describe: Callable[[n.Node], str]) -> list[str]:
+        forms = self.shader.lines.forms
+        known = {form: describe(form.node) for form in set(forms)}
+        return [known[forms[row]] for row in self.rows]
 
     def _resolve_names(self) -> None:
-        self.names = {scope: {} for scope in range(GLOBAL, len(self.shader.functions))}
-        defined = list(map(_defined_name, self.lines))
+        lines = self.shader.lines
+        defined = [
+            node.name if type(node) is n.Label else lines.defines[row]
+            for row, node in zip(self.rows, self.nodes, strict=True)
+        ]
         for at, (scope, name) in enumerate(zip(self.scopes, defined, strict=True)):
             if name:
                 self.names[scope].setdefault(name, at)
-        for at, (scope, name, line) in enumerate(zip(self.scopes, defined, self.lines, strict=True)):
+        for at, (scope, name, row) in enumerate(zip(self.scopes, defined, self.rows, strict=True)):
             names = self.names[scope]
-            used = tuple(_used_names(line, names)) if type(line.form.node) in _NAMING_MORE else line.uses
+            used = (
+                list(_used_names(lines[row], names))
+                if type(self.nodes[at]) in _NAMING_MORE
+                else lines.uses(row)
+            )
             if name and names[name] != at:  # defining a name again is not the same as defining a new one
-                used = (*used, name)
+                used.append(name)
             try:
-                self.sources.append(tuple([names[each] for each in used]))
+                self.sources.append(tuple(map(names.__getitem__, used)))
             except KeyError:
                 self.sources.append(tuple([self._look_further(names, each) for each in used]))
 
@@ -94,11 +107,6 @@ class Listing:
 
 
 _NAMING_MORE = (n.Phi, n.Jump, n.ParallelCopy)
-
-
-def _defined_name(line: Line) -> str | None:
-    node = line.form.node
-    return node.name if type(node) is n.Label else line.defines
 
 
 def _used_names(line: Line, names: dict[str, int]) -> Iterator[str]:

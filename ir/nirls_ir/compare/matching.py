@@ -7,7 +7,6 @@ The surest evidence goes first, and each step narrows the gaps in which the next
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 
-from nirls_ir.compare.essence import kind
 from nirls_ir.compare.listing import Listing
 from nirls_ir.compare.sequences import Pair, common_subsequence, longest_rising
 
@@ -73,7 +72,7 @@ class _Matcher:
         for user, slot in self._new.uses[new]:
             if (old_user := self.old_of.get(user)) is not None:
                 sources = self._old.sources[old_user]
-                is_alike = kind(self._old.lines[old_user]) == kind(self._new.lines[user])
+                is_alike = self._old.kinds[old_user] == self._new.kinds[user]
                 if is_alike and slot < len(sources) and sources[slot] >= 0:
                     votes[sources[slot]] += 1
         return votes
@@ -118,4 +117,4 @@ def _essence(listing: Listing, at: int) -> Hashable:
 
 
 def _kind(listing: Listing, at: int) -> Hashable:
-    return kind(listing.lines[at])
+    return listing.kinds[at]

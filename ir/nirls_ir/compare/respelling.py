@@ -24,7 +24,7 @@ class Respelling:
 
     def line(self, old: int) -> str:
         """An item of the earlier dump, free of the indentation that its whole dump has."""
-        line, scope = self._old.lines[old], self._old.scopes[old]
+        line, scope = self._old.line(old), self._old.scopes[old]
         text = self._renamed(line, scope).rstrip()
         indent = len(text) - len(text.lstrip())
         text = text[min(indent, self._outdent) :]
@@ -78,7 +78,7 @@ def _dest_widths(listing: Listing) -> dict[Scope, int]:
     for scope, names in listing.names.items():
         first = next((item for name, item in names.items() if name[0] == "%" and item >= 0), None)
         if first is not None:
-            widths[scope] = len(listing.lines[first].text.partition(" = ")[0].lstrip())
+            widths[scope] = len(listing.line(first).text.partition(" = ")[0].lstrip())
     return widths
 
 

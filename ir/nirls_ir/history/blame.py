@@ -35,7 +35,7 @@ def first_different(entries: list[Entry], opinfo: OpInfo | None = None) -> Behav
     """Among consecutive, valid dumps of one shader."""
     tally: Counter[verdicts.Finding] = Counter()
     for before, after in pairwise(entries):
-        if before.dump.shader.lines == after.dump.shader.lines:  # some passes print even if idle
+        if before.dump.shader.lines.texts == after.dump.shader.lines.texts:  # some passes print even if idle
             tally[verdicts.Finding.NO_DIFFERENCE] += 1
             continue
         is_adjacent = after.number == before.number + 1

@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from nirls_ir.compare.comparison import Comparison, compare_listings
-from nirls_ir.compare.essence import kind
 from nirls_ir.compare.listing import Listing
 from nirls_ir.history.log import Entry, Log
 from nirls_ir.model.shader import Shader
@@ -66,11 +65,11 @@ def brought_in_by(log: Log, entry: Entry, select: Selector) -> list[Origin]:
 def _forerunners(comparison: Comparison, selected: set[int], fresh: set[int]) -> set[int]:
     """Selected items that were removed or reshaped by the pass in which more of their opcode came."""
     old, new, new_of = comparison.old, comparison.new, comparison.new_of
-    fresh_kinds = {kind(new.lines[item]) for item in fresh}
+    fresh_kinds = {new.kinds[item] for item in fresh}
     return {
         item
         for item in selected
-        if kind(old.lines[item]) in fresh_kinds
+        if old.kinds[item] in fresh_kinds
         and (item not in new_of or new.essences[new_of[item]] != old.essences[item])
     }
 

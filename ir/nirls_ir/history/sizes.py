@@ -1,11 +1,12 @@
 """How big a dump is."""
 
 import re
+from collections import Counter
 
 from nirls_ir.history.log import Entry
 from nirls_ir.model.shader import Shader
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.lines import Line
+from nirls_ir.syntax.lines import Form
 
 # Each matches one character, so that counting allocates nothing.
 _NEW_DEFINITION = re.compile(r"\n(?=[\t condiv]*+[0-9][0-9x]*+ ++%)")
@@ -19,19 +20,20 @@ def count_values(entry: Entry) -> int:
     if entry.pass_name and len(section.extents) == 1 and ";" not in section.text:
         text = entry.dump.without_margins(section.text)
         return len(_NEW_DEFINITION.findall(text) or _OLD_DEFINITION.findall(text))
-    return sum(map(_values_defined, entry.dump.shader.lines))
+    lines = entry.dump.shader.lines
+    return sum(map(_values_defined, lines.forms, lines.defines))
 
 
 def count_instructions(shader: Shader) -> int:
-    return sum(map(is_instruction, shader.lines))
+    forms = Counter(shader.lines.forms)
+    return sum(count for form, count in forms.items() if is_instruction(form.node))
 
 
-def is_instruction(line: Line) -> bool:
-    node = line.form.node
+def is_instruction(node: n.Node) -> bool:
     return node.is_instruction if isinstance(node, n.Broken) else isinstance(node, n.Instruction)
 
 
-def _values_defined(line: Line) -> int:
-    if isinstance(node := line.form.node, n.ParallelCopy):
+def _values_defined(form: Form, name: str | None) -> int:
+    if isinstance(node := form.node, n.ParallelCopy):
         return sum(isinstance(dest, n.Value) for dest, _ in node.copies)
-    return bool(line.defines and line.defines.startswith(("%", "ssa_")))
+    return bool(name and name.startswith(("%", "ssa_")))

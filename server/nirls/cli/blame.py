@@ -135,9 +135,8 @@ def _origin(log: Log, history: History, question: str, name: str, select: Select
 
 
 def _rows_with_op(op: str, shader: Shader) -> list[int]:
-    forms = {line.form: line for line in shader.lines}
-    wanted = {form for form, line in forms.items() if is_instruction(line) and kind(line) == op}
-    return [row for row, line in enumerate(shader.lines) if line.form in wanted]
+    wanted = {form for form in set(shader.lines.forms) if is_instruction(form.node) and kind(form.node) == op}
+    return [row for row, form in enumerate(shader.lines.forms) if form in wanted]
 
 
 def _flagged_by(code: str, analysis: Analysis, history: History) -> Selector:
