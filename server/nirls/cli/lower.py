@@ -22,7 +22,10 @@ _CONTEXT_ROWS = 3
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "file", metavar="FILE", help="a dump, a log or any text with NIR in it; - for standard input"
+        "file",
+        nargs="?",
+        metavar="FILE",
+        help="a dump, a log or any text with NIR in it; - for standard input",
     )
     parser.add_argument(
         "--pass",
@@ -53,6 +56,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    arguments.file = arguments.file or _file_among(arguments.passes)
     if arguments.in_place and arguments.file == STANDARD_INPUT:
         raise UserError("--in-place needs a file, not standard input")
     config = config_for(arguments.file, arguments.target, arguments.mesa)
@@ -71,6 +75,15 @@ def run(arguments: Namespace) -> int:
     if code != 1:
         _write(file, results, arguments)
     return code
+
+
+def _file_among(words: list[str]) -> str:
+    """Take it out of them: in `--pass fneg FILE`, the option swallows the file too."""
+    others = [word for word in words if not PASSES.keys() >= set(word.split(","))]
+    if not others:
+        raise UserError("name a FILE to lower, or - for standard input")
+    words.remove(others[-1])
+    return others[-1]
 
 
 def _named_passes(arguments: Namespace, opinfo: OpInfo | None) -> list[Pass]:
