@@ -1,7 +1,7 @@
-"""A bounded cache that costs one dictionary lookup on a hit."""
+"""Caches that cost one dictionary lookup on a hit."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -21,3 +21,24 @@ class Memo(dict[K, V]):
             self.clear()
         value = self[key] = self._compute(key)
         return value
+
+
+if TYPE_CHECKING:
+    from functools import cached_property as lazy
+else:
+
+    class lazy:
+        """`functools.cached_property` without the lock of Python 3.11, which is slow and shared by all."""
+
+        def __init__(self, compute):
+            self._compute = compute
+            self.__doc__ = compute.__doc__
+
+        def __get__(self, instance, owner=None):
+            if instance is None:
+                return self
+            value = instance.__dict__[self._compute.__name__] = self._compute(instance)
+            return value
+
+
+__all__ = ["Memo", "lazy"]

@@ -4,16 +4,15 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from nirls_passes.targets import Target
-
 from nirls.checking import Aim, Diagnostic, Task, check_section
 from nirls.config import Config
-from nirls.directives import Directives, find_directives
+from nirls.directives import NO_DIRECTIVES, Directives, find_directives
 from nirls_ir.history.grouping import Fingerprint, fingerprint, number_shaders
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.text.document import Document, Dump
 from nirls_ir.text.section import Section
 from nirls_ir.validate.driver import opinfo_for
+from nirls_passes.targets import Target
 
 
 class _Survey(NamedTuple):
@@ -76,13 +75,13 @@ class Analysis:
         survey = self._surveys[number]
         if survey is None:
             section, dumps = self.document.sections[number], self.document.dumps_in(number)
-            directives = find_directives(section.text)
-            counts = (
-                sum(each.row < extent.stop for each in directives.targets) for extent in section.extents
-            )
-            survey = self._surveys[number] = _Survey(
-                tuple(map(fingerprint, dumps)), directives, tuple(counts)
-            )
+            directives, counts = NO_DIRECTIVES, (0,) * len(dumps)
+            if section.mentions_nirls:
+                directives = find_directives(section.text)
+                counts = tuple(
+                    sum(each.row < rows.stop for each in directives.targets) for rows in section.extents
+                )
+            survey = self._surveys[number] = _Survey(tuple(map(fingerprint, dumps)), directives, counts)
         return survey
 
     @cached_property

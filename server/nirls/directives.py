@@ -21,10 +21,13 @@ class Directives(NamedTuple):
     ignored: frozenset[tuple[int, str]]  # row, code
 
 
+NO_DIRECTIVES = Directives((), frozenset())
+
+
 def find_directives(text: str) -> Directives:
     targets, ignored = [], set()
     row = counted = 0
-    for found in _DIRECTIVE.finditer(text) if "nirls:" in text else ():
+    for found in _DIRECTIVE.finditer(text):
         if not _COMMENT_OPENER.search(text[max(0, found.start() - 8) : found.start()]):
             continue
         row += count_line_ends(text[counted : found.start()])

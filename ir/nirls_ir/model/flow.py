@@ -4,11 +4,10 @@ Those lines are the function's marks. A graph counts in marks, not in rows, so t
 shader whose instructions change but whose control flow does not share one.
 """
 
-from functools import cached_property
 from typing import NamedTuple
 
 from nirls_ir.limits import MAX_NESTING
-from nirls_ir.memo import Memo
+from nirls_ir.memo import Memo, lazy
 from nirls_ir.model.dominance import Dominance
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Form
@@ -53,7 +52,7 @@ class Flow:
         self.edge_comments = builder.edge_comments  # mark -> block
         self.index_of = builder.index_of
 
-    @cached_property
+    @lazy
     def dominance(self) -> Dominance:
         return Dominance([block.succs for block in self.vertices], [block.preds for block in self.vertices])
 

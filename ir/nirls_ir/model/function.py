@@ -1,9 +1,9 @@
 """A function: its blocks, and where each name is defined and used. Rows count from the dump's start."""
 
 from bisect import bisect_right
-from functools import cached_property
 from typing import NamedTuple
 
+from nirls_ir.memo import lazy
 from nirls_ir.model.flow import Flow, Region, flows
 from nirls_ir.model.outline import FunctionOutline
 from nirls_ir.syntax import nodes as n
@@ -44,17 +44,17 @@ class Function:
             isinstance(node := forms[row].node, n.Aside) and node.kind == "elision" for row in self.remarkable
         )
 
-    @cached_property
+    @lazy
     def flow(self) -> Flow:
         edge = read_line("").form
         return flows[(edge, *map(self.lines.forms.__getitem__, self.marks[1:-1]), edge)]
 
-    @cached_property
+    @lazy
     def has_sound_flow(self) -> bool:
         """Whether predecessors and dominance can be trusted."""
         return self.is_complete and not self.has_broken_mark and not self.flow.flaws
 
-    @cached_property
+    @lazy
     def has_broken_mark(self) -> bool:
         """Whether a line that cannot be read may have been a label, a brace or a jump."""
         return any(
@@ -62,13 +62,13 @@ class Function:
             for line in map(self.lines.__getitem__, self.remarkable)
         )
 
-    @cached_property
+    @lazy
     def block_starts(self) -> list[int]:
         """The first row of each block, then the end of the function."""
         marks, end = self.marks, self.rows.stop
         return [*(min(marks[each.first] + (each.name is None), end) for each in self.flow.vertices), end]
 
-    @cached_property
+    @lazy
     def blocks(self) -> list[Block]:
         """In the order of the text. The last is the end block, which holds no instruction."""
         starts, marks = self.block_starts, self.marks
@@ -85,7 +85,7 @@ class Function:
             for at, each in enumerate(self.flow.vertices)
         ]
 
-    @cached_property
+    @lazy
     def regions(self) -> list[Region]:
         """Each pair of braces inside the function, in rows."""
         return [
@@ -103,7 +103,7 @@ class Function:
         number = self.flow.index_of.get(name)
         return None if number is None else self.blocks[number]
 
-    @cached_property
+    @lazy
     def definitions(self) -> dict[str, int]:
         """The first row that defines each value, register and local `&variable`."""
         defines = self.lines.defines
@@ -112,7 +112,7 @@ class Function:
             rows.setdefault(name, row)
         return rows
 
-    @cached_property
+    @lazy
     def users(self) -> dict[str, list[int]]:
         """The rows that use each name, once for each use. A constant deref index is not among them."""
         users: dict[str, list[int]] = {}
@@ -126,7 +126,7 @@ class Function:
         texts = self.lines.texts
         return [row for row in self.rows if name and name in texts[row] and name in self.lines.uses(row)]
 
-    @cached_property
+    @lazy
     def _copied_values(self) -> dict[str, tuple[int, Fact]]:
         """A parallel copy is the one instruction that may define several values."""
         return {

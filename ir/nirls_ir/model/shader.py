@@ -2,9 +2,9 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
-from functools import cached_property
 
 from nirls_ir.findings import Edit, Place
+from nirls_ir.memo import lazy
 from nirls_ir.model.function import Function
 from nirls_ir.model.outline import FunctionOutline, find_dumps
 from nirls_ir.syntax import nodes as n
@@ -21,7 +21,7 @@ class Shader:
         for function in self.functions:
             _read_past_debug_names(function)
 
-    @cached_property
+    @lazy
     def rows(self) -> list[str]:
         """Each line as the file has it: with its prefix, colour codes and line end."""
         return self._rows()
@@ -35,14 +35,14 @@ class Shader:
 
     # ---- Declarations
 
-    @cached_property
+    @lazy
     def outer_rows(self) -> list[int]:
         """The rows outside every function."""
         ends = [0, *(function.rows.stop for function in self.functions)]
         starts = [*(function.rows.start for function in self.functions), len(self.lines)]
         return [row for end, start in zip(ends, starts, strict=True) for row in range(end, start)]
 
-    @cached_property
+    @lazy
     def header(self) -> dict[str, str]:
         nodes = (self.lines.forms[row].node for row in reversed(self.outer_rows))
         return {node.key: node.value for node in nodes if isinstance(node, n.Field)}
@@ -52,12 +52,12 @@ class Shader:
         """`MESA_SHADER_FRAGMENT`, say."""
         return self.header.get("shader")
 
-    @cached_property
+    @lazy
     def globals(self) -> dict[str, int]:
         """The row that declares each `&variable` outside the functions."""
         return {name: row for row in self.outer_rows if (name := self.lines.defines[row])}
 
-    @cached_property
+    @lazy
     def declarations(self) -> dict[str, int]:
         """The row of each `decl_function`."""
         nodes = ((row, self.lines.forms[row].node) for row in self.outer_rows)
@@ -67,7 +67,7 @@ class Shader:
         node = self.lines[self.declarations[function]].node if function in self.declarations else None
         return node if isinstance(node, n.FunctionDecl) else None
 
-    @cached_property
+    @lazy
     def note_rows(self) -> list[int]:
         """The rows with one of Mesa's `error:` notes."""
         return [row for row in self.lines.notable if self.lines.forms[row].note]
@@ -76,12 +76,12 @@ class Shader:
         nodes = (self.lines.forms[row].node for row in self.outer_rows)
         return sum(isinstance(node, n.FunctionDecl) and node.name == function for node in nodes) > 1
 
-    @cached_property
+    @lazy
     def prints_float_controls(self) -> bool:
         """Whether some instruction has `// exact` or `// preserve:…`, as Mesa 26 prints them."""
         return any(getattr(form.node, "controls", None) for form in set(self.lines.forms))
 
-    @cached_property
+    @lazy
     def is_old_dialect(self) -> bool:
         """Whether it is written as before Mesa 23.2: `vec4 32 ssa_1`, `block_0`."""
         for row in (row for function in self.functions for row in function.rows):

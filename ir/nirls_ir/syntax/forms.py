@@ -1,9 +1,6 @@
 """Forms: what is the same in lines that differ only in the numbers of their values."""
 
 import re
-from collections.abc import Callable, Mapping
-from functools import lru_cache
-from typing import Any
 
 from nirls_ir.constants import as_signed
 from nirls_ir.memo import Memo
@@ -13,8 +10,6 @@ from nirls_ir.syntax.shapes import VALUE_NAME, parse
 
 # A name, or its place among the value names of the line.
 Slot = str | int
-# From a list of names, the place of a line's first in it, and a scope: what the scope has for its uses.
-LookUp = Callable[[list[str], int, Mapping[str, Any]], object]
 
 _BEFORE_DEST = re.compile(r"\s*(?:(?:con|div|vec\d+|\d\w*)\s+)+")
 _INSTRUCTIONS = frozenset(n.Instruction.__args__)
@@ -28,9 +23,24 @@ class Form:
     """Parsed from a sample line, so `node` is right in everything but the names of values."""
 
     __slots__ = (
-        "defines", "defines_first_name", "fact", "in_body", "integer", "is_instruction", "is_mark",
-        "is_shareable", "look_up", "name_count", "node", "notable", "note", "sample", "sample_names",
-        "statement", "uses",
+        "defines",
+        "defines_first_name",
+        "fact",
+        "fixed_uses",
+        "in_body",
+        "integer",
+        "is_instruction",
+        "is_mark",
+        "is_shareable",
+        "name_count",
+        "node",
+        "notable",
+        "note",
+        "numbered_uses",
+        "sample",
+        "sample_names",
+        "statement",
+        "uses",
     )  # fmt: skip
 
     def __init__(self, sample: str, sample_names: list[str]) -> None:
@@ -49,13 +59,20 @@ class Form:
         self.integer = _integer(node)
 
         defines, uses = (None, []) if kind in _NAMELESS else _names(node, sample)
-        slots = {name: at for at, name in enumerate(sample_names)}
-        self.defines_first_name = slots.get(defines or "") == 0
+        self.defines_first_name = bool(sample_names) and defines == sample_names[0]
         self.defines = None if self.defines_first_name else defines
-        self.uses: tuple[Slot, ...] = tuple([slots.get(name, name) for name in uses])
-        self.look_up = _look_up(self.uses)
-        # A name may be part of other text, as in `decl_var … ssa_1`. Such a line needs a form of its own.
-        self.is_shareable = not slots or _names_only_values(statement, [defines, *uses], sample_names)
+        self.uses: tuple[Slot, ...]
+        self.fixed_uses: tuple[str, ...] = ()
+        self.is_shareable = True
+        if uses == sample_names[self.defines_first_name :]:
+            self.uses = self.numbered_uses = tuple(range(self.defines_first_name, self.name_count))
+        else:
+            slots = {name: at for at, name in enumerate(sample_names)}
+            self.uses = tuple([slots.get(name, name) for name in uses])
+            self.numbered_uses = tuple([use for use in self.uses if isinstance(use, int)])
+            self.fixed_uses = tuple([use for use in self.uses if isinstance(use, str)])
+            # A name may be part of other text, as in `decl_var … ssa_1`. That line needs a form of its own.
+            self.is_shareable = not slots or _names_only_values(statement, [defines, *uses], sample_names)
 
         dest = getattr(node, "dest", None)
         # Whether it matters to the outline of a dump, beyond what it defines and uses.
@@ -72,7 +89,9 @@ class Spelling:
     """One way to name values, with the forms seen in it."""
 
     def __init__(self, prefix: str) -> None:
-        self._prefix = prefix
+        self._sample_names: Memo[int, list[str]] = Memo(
+            lambda count: [f"{prefix}{at}" for at in range(count)], 64
+        )
         self._blank = f"{prefix}0"
         # A pattern that starts with a literal is searched for much faster than one for both spellings.
         self._split = re.compile(rf"({prefix}\d+)", re.ASCII).split
@@ -85,12 +104,12 @@ class Spelling:
         return list(map(self._forms.__getitem__, blanked)), split[1::2]
 
     def _form(self, blanked: str) -> Form:
-        if "  " in blanked and (tidy := " ".join(filter(None, blanked.split(" ")))):
+        if "  " in blanked and (tidy := " ".join(blanked.split())):
             return self._forms[tidy]
         if self._blank not in blanked:
             return Form(blanked, [])
         first, *rest = blanked.split(self._blank)
-        names = [f"{self._prefix}{at}" for at in range(len(rest))]
+        names = self._sample_names[len(rest)]
         return Form(first + "".join(map(str.__add__, names, rest)), names)
 
 
@@ -99,8 +118,8 @@ _NEW, _OLD = Spelling("%"), Spelling("ssa_")
 
 def spelling_of(code: str) -> Spelling:
     """Either reads any text rightly; the one that fits is the one that finds repeats."""
-    middle = code[len(code) // 2 - 2000 : len(code) // 2 + 2000] if len(code) > 4000 else code
-    return _OLD if middle.count("ssa_") > middle.count("%") else _NEW
+    end = code[-1500:]
+    return _OLD if "ssa_" in end or ("%" not in end and "ssa_" in code) else _NEW
 
 
 def _integer(node: n.Node) -> int | None:
@@ -151,23 +170,4 @@ def _names_only_values(statement: n.Statement, operands: list[str | None], names
     if isinstance(node, n.Deref) and not statement.note and operands[0] == names[0]:
         # Its comment repeats the names of the whole chain.
         return not any(name in node.name or name in node.type for name in names)
-    return operands == names or (operands[0] in (None, names[0]) and set(operands).issuperset(names))
-
-
-@lru_cache(maxsize=8192)
-def _look_up(uses: tuple[Slot, ...]) -> LookUp:
-    """Called for every line of a log, so the common cases run no loop."""
-    match uses:
-        case ():
-            return lambda names, at, scope: ()
-        case (str(name),):
-            return lambda names, at, scope: (scope[name],)
-        case (int(a),):
-            return lambda names, at, scope: (scope[names[at + a]],)
-        case (int(a), int(b)):
-            return lambda names, at, scope: (scope[names[at + a]], scope[names[at + b]])
-        case (int(a), int(b), int(c)):
-            return lambda names, at, scope: (scope[names[at + a]], scope[names[at + b]], scope[names[at + c]])
-    return lambda names, at, scope: tuple(
-        [scope[use if isinstance(use, str) else names[at + use]] for use in uses]
-    )
+    return operands[0] in (None, names[0]) and set(operands).issuperset(names)

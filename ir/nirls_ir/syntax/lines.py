@@ -6,11 +6,10 @@ checking a sound line takes, so a `Line` is made only for a row that someone ask
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple, overload
 
-from nirls_ir.memo import Memo
+from nirls_ir.memo import Memo, lazy
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.forms import Form, spelling_of
 from nirls_ir.syntax.shapes import VALUE_NAME as VALUE_NAME
@@ -116,11 +115,11 @@ class Lines(Sequence[Line]):
         if self._made:
             self.notable = [row for row in self.notable if self.forms[row].notable]
 
-    @cached_property
+    @lazy
     def texts(self) -> list[str]:
         return self._code.split("\n")
 
-    @cached_property
+    @lazy
     def defines(self) -> list[str | None]:
         """`Line.defines` for each row."""
         names = self.names

@@ -3,10 +3,10 @@
 import re
 from bisect import bisect_right
 from collections.abc import Mapping
-from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from nirls_ir.memo import lazy
 from nirls_ir.model.shader import Shader
 from nirls_ir.text.rows import count_line_ends, line_end, visible
 from nirls_ir.text.section import HEADER, Section
@@ -94,7 +94,7 @@ class Document:
     def text(self) -> str:
         return "".join(section.text for section in self.sections)
 
-    @cached_property
+    @lazy
     def section_rows(self) -> list[int]:
         """The first row of each section, then the last row of the text."""
         return [0, *accumulate(section.line_ends for section in self.sections)]
@@ -119,7 +119,7 @@ class Document:
         section, above = self.sections[number], self.sections[number - 1] if number else None
         return [Dump(section, nth, self.section_rows[number], above) for nth in range(len(section.extents))]
 
-    @cached_property
+    @lazy
     def dumps(self) -> list[Dump]:
         return [dump for number in range(len(self.sections)) for dump in self.dumps_in(number)]
 

@@ -116,9 +116,7 @@ def _check_channels(opcode: Opcode, node: n.Alu, result: Fact, facts: list[Fact 
 
 
 def _check_controls(allowed: frozenset[str], node: n.Alu, site: Site) -> Iterator[Fault]:
-    refused = [
-        control for control in node.controls if FAMILY_OF_CONTROL.get(control, control) not in allowed
-    ]
+    refused = [control for control in node.controls if FAMILY_OF_CONTROL.get(control, control) not in allowed]
     if refused:
         repair = None
         if len(refused) == len(node.controls):

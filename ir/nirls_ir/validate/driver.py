@@ -1,8 +1,9 @@
 """Runs the checks over a dump, and again over what one edit can have changed."""
 
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 
 from nirls_ir.findings import Finding
+from nirls_ir.memo import lazy
 from nirls_ir.model.function import Function
 from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import OpInfo, for_dialect
@@ -34,7 +35,7 @@ class Validation:
         self._structure = structure
         self._subscripts = subscripts
 
-    @cached_property
+    @lazy
     def findings(self) -> list[Finding]:
         """In the order of their rows."""
         faults = [*self._structure, *self._by_row.items()]

@@ -4,7 +4,6 @@ It walks the dominator tree with the facts of the names in scope. A line is clea
 are in scope and its form, with those facts, has passed `check_line` before.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -22,16 +21,12 @@ _MAX_REMEMBERED = 100_000
 _ALWAYS_SOUND = (n.Label, n.Edges, n.Brace, n.Variable, n.Blank, n.Impl)
 
 
-class _Scope(dict[Any, Fact | None]):
-    def __missing__(self, name: str) -> None:
-        return None
-
-
 class Screen:
     def __init__(self, opinfo: OpInfo) -> None:
         self._opinfo = opinfo
         self._passed: set[tuple[Form, Facts]] = set()
-        self._cleared: defaultdict[Form, set[Any]] = defaultdict(set)
+        # A tree of the same: by form, then by the fact of each use. Looking a line up builds no key.
+        self._cleared: dict[object, Any] = {}
 
     def suspects(self, shader: Shader, function: Function) -> list[int]:
         if len(self._passed) + len(self._cleared) > _MAX_REMEMBERED:
@@ -39,7 +34,7 @@ class Screen:
             self._cleared.clear()
         lines, cleared = shader.lines, self._cleared
         forms, names, starts, defines = lines.forms, lines.names, lines.starts, lines.defines
-        scope = _Scope({name: forms[row].fact for name, row in shader.globals.items()})
+        scope: dict[str | None, Fact | None] = {name: forms[row].fact for name, row in shader.globals.items()}
         entered: list[range] = []
         suspects = []
         for rows, depth in _walk(function):
@@ -48,10 +43,17 @@ class Screen:
                     scope[defines[row]] = None
             entered.append(rows)
             for row in rows:
-                form = forms[row]
-                facts: Any = form.look_up(names, starts[row], scope)
-                if facts not in cleared[form] and not self._clears(shader, function, form, facts):
-                    suspects.append(row)
+                form, at = forms[row], starts[row]
+                try:
+                    branch = cleared[form]
+                    for slot in form.numbered_uses:
+                        branch = branch[scope[names[at + slot]]]
+                    if form.fixed_uses:
+                        for name in form.fixed_uses:
+                            branch = branch[scope.get(name)]
+                except KeyError:
+                    if not self._clears(shader, function, form, tuple(map(scope.get, lines.uses(row)))):
+                        suspects.append(row)
                 scope[defines[row]] = form.fact
         return suspects
 
@@ -71,12 +73,17 @@ class Screen:
 
     def _clears(self, shader: Shader, function: Function, form: Form, facts: Facts) -> bool:
         if isinstance(form.node, _ALWAYS_SOUND):
-            self._cleared[form].add(facts)
+            self._cleared[form] = {}
             return True
         if _must_be_placed(form, facts) or not self.passes(shader, function, form, facts):
             return False
         if (form, facts) in self._passed:
-            self._cleared[form].add(facts)
+            if form.fixed_uses and form.numbered_uses:
+                pairs = sorted(zip(form.uses, facts, strict=True), key=lambda pair: isinstance(pair[0], str))
+                facts = tuple(fact for _, fact in pairs)
+            branch = self._cleared
+            for key in (form, *facts):
+                branch = branch.setdefault(key, {})
         return True
 
 
