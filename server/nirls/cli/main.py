@@ -33,7 +33,7 @@ _LISTING_COMMANDS = ("lint", "dumps", "blame")  # their JSON is an array, even a
 
 _EPILOGUE = """\
 examples:
-  NIR_DEBUG=print ./app 2> app.log   have a debug build of Mesa print each pass
+  NIR_DEBUG=print ./app > app.log    have a debug build of Mesa print each pass
   nirls dumps app.log                list what it printed
   nirls lint app.log --target vc4    check every dump, and the last for a back end
   nirls explain fsat                 look up an opcode

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from nirls.cli import options
+from nirls.cli.logs import pick_entry, read_log
 from nirls.cli.output import printable
 from nirls.cli.run import effect_as_json
 from nirls.errors import UserError
@@ -67,11 +68,10 @@ def _side(path: str, number: int | None) -> _Side:
 def _around_pass(path: str, number: int | None) -> tuple[_Side, _Side]:
     if number is None:
         raise UserError("give a second file, or --dump N to check the pass before one dump of a log")
-    document = options.read_document(path)[1]
-    after = options.pick_dump(document, number, path)
-    for earlier in range(number - 1, 0, -1):
-        if document.dumps[earlier - 1].identity == after.identity:
-            return _Side(path, document.dumps[earlier - 1], earlier), _Side(path, after, number)
+    log = read_log(path)
+    after = pick_entry(log, number, path)
+    if before := log.previous(after):
+        return _Side(path, before.dump, before.number), _Side(path, after.dump, number)
     raise UserError(f"dump {number} is the first of its shader, so there is nothing to compare it with")
 
 
