@@ -2,12 +2,13 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from nirls.cli.logs import add_shader, describe_shader, pick_histories, read_log, short_stage
 from nirls.cli.options import add_format, add_mesa
 from nirls.cli.output import counted, inert, one_line, remark, write_json
+from nirls.parallel import ordered_map
 from nirls_ir.history.log import Entry, History, Log
 from nirls_ir.history.sizes import count_values
 
@@ -35,7 +36,7 @@ def run(arguments: Namespace) -> int:
     ]
     if arguments.format == "json":
         entries = [entry for each in histories for entry in _wanted_entries(each, arguments)]
-        write_json([_as_json(log, entry) for entry in sorted(entries)])
+        write_json(list(_as_json(log, sorted(entries))))
     elif not histories:
         remark("no shader matches")
     elif arguments.shader or arguments.pass_name or arguments.changed or len(histories) == 1:
@@ -73,18 +74,21 @@ def _contains(text: str | None, wanted: str | None) -> bool:
     return wanted is None or wanted.lower() in (text or "").lower()
 
 
-def _as_json(log: Log, entry: Entry) -> dict[str, object]:
-    history, rows = log.history_of(entry), entry.dump.rows
-    return {
-        "index": entry.number,
-        "line": rows.start + 1,
-        "end_line": rows.stop,
-        "shader": history.number,
-        "stage": history.stage,
-        "name": history.name,
-        "pass": entry.pass_name,
-        "values": count_values(entry),
-    }
+def _as_json(log: Log, entries: list[Entry]) -> Iterator[dict[str, object]]:
+    # Counting is about ten times as quick as the checking that shares are measured in.
+    size = sum(len(entry.dump.section.text) for entry in entries) // 10
+    for entry, values in zip(entries, ordered_map(count_values, entries, size), strict=True):
+        history, rows = log.history_of(entry), entry.dump.rows
+        yield {
+            "index": entry.number,
+            "line": rows.start + 1,
+            "end_line": rows.stop,
+            "shader": history.number,
+            "stage": history.stage,
+            "name": history.name,
+            "pass": entry.pass_name,
+            "values": values,
+        }
 
 
 def _print_shaders(histories: list[History]) -> None:
