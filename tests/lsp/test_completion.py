@@ -56,6 +56,7 @@ async def test_intrinsics_fit_whether_there_is_a_result(editor):
         (typing("32x2 %10 = fadd %3.xy, %3.w$0"), "wx wy wz ww"),
         (typing("32 %10 = fdot3 %3.xy$0"), "xyx xyy xyz xyw"),
         (typing("32x2 %10 = fneg %7.$0"), "xx"),
+        ("// nirls: target=bifrost\n" + shader("16x4 %0 = undefined\n16x2 %1 = iadd %0.$0"), "xy yx zw wz"),
         (OLD.replace("ssa_1.yx", "ssa_1.$0"), "xx xy yx yy"),
         (shader("32x8 %0 = undefined\n32x8 %1 = fneg %0.h$0"), "ha hb hc hd he hf hg hh"),
         (typing("32 %10 = @load_ssbo (%0, %0) (align_mul=4, $0"), "access= align_offset= offset_shift="),

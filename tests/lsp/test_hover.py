@@ -33,6 +33,8 @@ async def test_with_a_target_only_its_legality_is_given(editor):
         (BRANCHES, "@load_$0deref", ["**Flags**", "can_eliminate", "**Indices**", "`access`"]),
         (BRANCHES, "wr$0mask", ["channels of the value that are written"]),
         (BRANCHES, "%3$0.z", ["32x4 %3 = @load_deref", "32x4 · line 12 in `b0`", "**3 uses**", "// line 22"]),
+        (BRANCHES, "if %$04", ["1-bit scalar · `bool`"]),
+        (BRANCHES, "%$05 =", ["32-bit scalar · `float`"]),
         (BRANCHES, "%$02 =", ["points to `uniform vec4`"]),
         (BRANCHES, "%$00 =", ["may be a deref's constant index"]),
         (BRANCHES, "%$03 = undefined", ["Unused."]),

@@ -21,6 +21,8 @@ from nirls_ir.opinfo.signatures import OpInfo, for_dialect
 from nirls_ir.printing import swizzle_text
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import VALUE_NAME, Span, read_line
+from nirls_passes.bifrost import refusing_encoding
+from nirls_passes.operation import Operation, operation_of
 
 _KEYWORDS = ("load_const", "undefined", "phi", "deref_var", "deref_array", "deref_struct", "deref_cast")
 _SWIZZLED = re.compile(r"(%\d+|\bssa_\d+|\br\d+)(?: \([^()]*\))?\.$")
@@ -62,7 +64,7 @@ def _items(cursor: Cursor, function: Function, draft: Draft) -> tuple[list[Json]
     if draft.part == "index":
         return list(_index_names(cursor, draft)) if before.rstrip().endswith(("(", ",")) else [], False
     if swizzled := _SWIZZLED.search(before):
-        return _swizzles(cursor, function, draft, swizzled[1]) if draft.part == "source" else [], True
+        return list(_swizzles(cursor, function, draft, swizzled[1])), True
     is_operand = draft.part == "source" or before.lstrip().startswith(("if ", "call ", "goto "))
     if not is_operand or draft.op in ("load_const", "undefined", "deref_var"):
         return [], False
@@ -159,26 +161,33 @@ def _dominating_rows(function: Function, use: int, includes_use: bool) -> Iterat
         yield from reversed(function.blocks[number].rows)
 
 
-def _swizzles(cursor: Cursor, function: Function, draft: Draft, name: str) -> list[Json]:
-    """Each that reads as many channels as the opcode takes. If they are too many, the next letter."""
-    opcode = None if draft.is_intrinsic else cursor.opinfo.opcode(draft.op)
-    fact = cursor.shader.fact(function, name)
-    if fact is None or opcode is None or draft.nth >= len(opcode.input_sizes):
-        return []
+def _swizzles(cursor: Cursor, function: Function, draft: Draft, name: str) -> Iterator[Json]:
+    """Each that the opcode takes and the target can encode. If they are too many, the next letter."""
+    operation, fact = _drafted_operation(cursor, function, draft), cursor.shader.fact(function, name)
+    if operation is None or fact is None or draft.nth >= len(operation.node.sources):
+        return
     letters = swizzle_text(tuple(range(min(fact.width, 16))), fact.width)[1:]
-    missing = (opcode.input_sizes[draft.nth] or _result_width(cursor, function)) - len(draft.word)
+    missing = len(operation.channels(draft.nth)) - len(draft.word)
     if missing < 0 or draft.word.strip(letters):
-        return []
-    count = missing if missing <= 16 and len(letters) ** missing <= _MOST_SWIZZLES else 1
-    return [
-        {"label": draft.word + "".join(rest), "kind": Kind.Field.value, "sortText": f"{rank:03}"}
-        for rank, rest in enumerate(product(letters, repeat=count))
-    ]
+        return
+    count = missing if len(letters) ** missing <= _MOST_SWIZZLES else 1
+    target, _ = cursor.snapshot.analysis.target(cursor.dump)
+    is_limited = target is not None and target.swizzles == "bifrost" and fact.bits == 16 and count == missing
+    for rank, rest in enumerate(product(letters, repeat=count)):
+        label = draft.word + "".join(rest)
+        sources = (n.Source(name, tuple(map(letters.index, label))),) * len(operation.node.sources)
+        swizzled = operation._replace(node=operation.node._replace(sources=sources))
+        if not (is_limited and refusing_encoding(swizzled, draft.nth)):
+            yield {"label": label, "kind": Kind.Field.value, "sortText": f"{rank:03}"}
 
 
-def _result_width(cursor: Cursor, function: Function) -> int:
-    dest = getattr(read_line(f"{cursor.before.partition('=')[0]}= mov %0").node, "dest", None)
-    if isinstance(dest, n.Register):
-        fact = cursor.shader.fact(function, dest.name)
-        return len(dest.mask) if dest.mask else fact.width if fact else 1
-    return dest.width if dest else 1
+def _drafted_operation(cursor: Cursor, function: Function, draft: Draft) -> Operation | None:
+    """The ALU instruction that is being typed, with stand-ins for its sources."""
+    opcode = None if draft.is_intrinsic else cursor.opinfo.opcode(draft.op)
+    if opcode is None:
+        return None
+    sources = ", ".join(["%0"] * len(opcode.input_sizes))
+    node = read_line(f"{cursor.before.partition('=')[0]}= {draft.op} {sources}").node
+    register = cursor.shader.fact(function, node.dest.name) if isinstance(node, n.Alu) else None
+    operation = operation_of(node, cursor.opinfo, register)
+    return operation if operation and 0 < operation.width <= 16 else None

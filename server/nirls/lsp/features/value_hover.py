@@ -8,8 +8,10 @@ from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.printing import swizzle_text
 from nirls_ir.run.fold import fold
 from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax.facts import Fact
 from nirls_ir.syntax.lines import Line
 from nirls_ir.tidy.dead_code import constant_subscripts, may_be_subscript
+from nirls_passes.opcodes import MOVES
 
 _LEVELS = 3
 _MOST_USES = 8
@@ -35,20 +37,32 @@ def quoted(line: Line) -> str:
 
 
 def _summary(cursor: Cursor, function: Function, name: str, row: int) -> str:
-    node, fact = function.lines[row].form.node, function.fact(name)
-    opcode = cursor.opinfo.opcode(node.op) if isinstance(node, n.Alu) else None
-    dest = getattr(node, "dest", None)
-    kind = opcode.output_type.base if opcode else (node.type or "") if isinstance(node, n.Texture) else ""
-    block = function.block_at(row).name if function.lines[row].form.in_body else None
+    form, fact = function.lines[row].form, function.fact(name)
+    dest = getattr(form.node, "dest", None)
+    block = function.block_at(row).name if form.in_body else None
     parts = [
-        fact.size if fact else None,
-        f"points to {code(' '.join((*fact.modes, fact.type)))}"
-        if fact and fact.is_deref
-        else kind and code(kind),
+        *((fact.size, _type(form.node, fact, cursor.opinfo)) if fact else ()),
         _DIVERGENCE.get(dest.divergence) if isinstance(dest, n.Value) else None,
         f"line {cursor.dump.row + row + 1}{f' in {code(block)}' if block else ''}",
     ]
     return " · ".join(filter(None, parts))
+
+
+def _type(node: n.Node, fact: Fact, opinfo: OpInfo) -> str:
+    """As far as its definition says. A value itself is only bits."""
+    if fact.is_deref:
+        return f"points to {code(' '.join((*fact.modes, fact.type)))}"
+    name = None
+    if fact.bits == 1:
+        name = "bool"
+    elif isinstance(node, n.Texture):
+        name = node.type
+    elif isinstance(node, n.Intrinsic):
+        name = node.named("dest_type")
+    elif isinstance(node, n.Alu) and (opcode := opinfo.opcode(node.op)):
+        only_moves = node.op in MOVES or node.op.endswith("csel")
+        name = None if only_moves else opcode.output_type.base
+    return code(name) if name else ""
 
 
 def _folded(cursor: Cursor, function: Function, name: str) -> str:
