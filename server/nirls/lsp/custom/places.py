@@ -1,0 +1,46 @@
+"""What a request points at: a dump near the cursor, or a file on disk."""
+
+import os
+from typing import NamedTuple
+
+from pygls.uris import to_fs_path
+
+from nirls.errors import UserError
+from nirls.lsp.server import Server
+from nirls.lsp.snapshot import Snapshot
+from nirls.lsp.wire import Json
+from nirls_ir.text.document import Dump
+
+
+class Place(NamedTuple):
+    snapshot: Snapshot
+    row: int  # in the document
+
+    @classmethod
+    def of(cls, server: Server, params: Json) -> "Place":
+        snapshot = server.snapshot(params)
+        return cls(snapshot, snapshot.position(params).row)
+
+    def nearest_dump(self) -> Dump | None:
+        """A command should work from a pass's name, or from the blank line below a shader."""
+        document = self.snapshot.document
+        return document.dump_at(self.row) or min(
+            document.dumps, key=lambda dump: distance(self.row, dump.rows), default=None
+        )
+
+    def dump(self) -> Dump:
+        if dump := self.nearest_dump():
+            return dump
+        raise UserError("This document holds no NIR dump.")
+
+
+def distance(row: int, rows: range) -> int:
+    return max(rows.start - row, row - rows.stop + 1, 0)
+
+
+def file_at(uri: str) -> str:
+    """Only a regular file: reading a pipe or a terminal would never end."""
+    path = to_fs_path(uri)
+    if path is None or not os.path.isfile(path):
+        raise UserError(f"{path or uri} is neither an open document nor a file.")
+    return os.path.abspath(path)

@@ -1,0 +1,125 @@
+"""`nirls/run` and `nirls/verify`, and the code actions that run a shader in any editor."""
+
+from collections.abc import Iterator
+from functools import partial
+from posixpath import basename
+from urllib.parse import unquote, urlsplit
+
+from nirls.cli.output import counted, printable
+from nirls.errors import UserError
+from nirls.files import read_file
+from nirls.lsp.custom.places import Place, file_at
+from nirls.lsp.custom.value_hints import ValueHints, labels_of
+from nirls.lsp.offers import Offer, Selection
+from nirls.lsp.progress import Progress
+from nirls.lsp.server import Server
+from nirls.lsp.wire import Json, optional, required
+from nirls_ir.run.invocation import Ending
+from nirls_ir.run.program import CannotRun
+from nirls_ir.run.report import BadSetting, Report, run_shader
+from nirls_ir.text.document import Dump
+from nirls_ir.verify.search import verify
+from nirls_ir.verify.verdict import Counterexample, Finding, Verdict
+
+_RUN_DUMP = "nirls.runDump"
+_CLEAR_VALUES = "nirls.clearValues"
+_VERDICTS = {
+    Finding.NO_DIFFERENCE: ("same", "No difference found"),
+    Finding.DIFFERENT: ("different", "Different"),
+    Finding.NO_VERDICT: ("unknown", "No verdict"),
+}
+
+
+def register(server: Server, hints: ValueHints) -> None:
+    server.handle("nirls/run", partial(_run, hints))
+    server.handle("nirls/verify", partial(_verify, hints))
+    server.commands[_RUN_DUMP] = partial(_run, hints)
+    server.commands[_CLEAR_VALUES] = lambda _, params: hints.clear(required(params, "textDocument.uri", str))
+    server.action_providers.append(partial(_offer_run, hints))
+
+
+def _offer_run(hints: ValueHints, _server: Server, selection: Selection) -> Iterator[Offer]:
+    snapshot, dump, row = selection.snapshot, selection.dump, selection.rows.start
+    if row not in (0, *(function.rows.start for function in dump.shader.functions)):
+        return
+    cursor = {"textDocument": {"uri": snapshot.uri}, "position": {"line": dump.row + row, "character": 0}}
+
+    def offer(title: str, command: str) -> Offer:
+        return Offer(title, "source", command={"title": title, "command": command, "arguments": [cursor]})
+
+    yield offer("Run shader", _RUN_DUMP)
+    if snapshot.uri in hints:
+        yield offer("Hide values", _CLEAR_VALUES)
+
+
+async def _run(hints: ValueHints, server: Server, params: Json) -> Json:
+    place, seed = Place.of(server, params), optional(params, "seed", int) or 0
+    settings = dict(_setting(str(each)) for each in optional(params, "inputs", list) or ())
+
+    def work(_: Progress) -> tuple[Dump, Report]:
+        return place.dump(), _report(place, seed, settings)
+
+    dump, report = await server.in_background("Running the shader", work, params)
+    hints.show(place.snapshot, dump, labels_of(report))
+    return {"summary": printable(" ".join(_remarks(dump, report, seed)))}
+
+
+def _setting(text: str) -> tuple[str, str]:
+    name, _, numbers = text.rpartition("=")
+    if not name or not numbers:
+        raise UserError(f"An input looks like %3=1.0,2.0, not {printable(text)}.")
+    return name, numbers
+
+
+def _report(place: Place, seed: int, settings: dict[str, str]) -> Report:
+    try:
+        return run_shader(place.dump().shader, place.snapshot.analysis.config.opinfo, seed, settings)
+    except (CannotRun, BadSetting) as error:
+        raise UserError(f"Cannot run the shader: {printable(str(error))}.") from None
+
+
+def _remarks(dump: Dump, report: Report, seed: int) -> Iterator[str]:
+    yield f"Seed {seed}: {counted(len(report.values), 'value')}, {counted(len(report.effects), 'effect')}."
+    if report.ending not in (Ending.FINISHED, Ending.DISCARDED):
+        yield f"Stopped at line {dump.row + report.last_row + 1}: {report.reason}."
+    if report.unused_settings:
+        yield f"Set but never read: {', '.join(report.unused_settings)}."
+    if report.unmodelled:
+        row, reason = min(report.unmodelled.items())
+        yield f"The first unknown result is on line {dump.row + row + 1}: {reason}."
+
+
+async def _verify(hints: ValueHints, server: Server, params: Json) -> Json:
+    """The other file is the reference: this one may refine what that leaves undefined."""
+    place, uri = Place.of(server, params), required(params, "against", str)
+    opened, name = server.documents.get(uri), basename(unquote(urlsplit(uri).path))
+
+    def work(_: Progress) -> tuple[Dump, Verdict, dict[int, str]]:
+        dumps = (opened.document if opened else read_file(file_at(uri)).document).dumps
+        if len(dumps) != 1:
+            raise UserError(f"{name} holds {counted(len(dumps), 'dump')}. Pick a file that holds one.")
+        verdict = verify(dumps[0].shader, place.dump().shader, place.snapshot.analysis.config.opinfo)
+        example = verdict.counterexample
+        return place.dump(), verdict, _counterexample_labels(place, example, name) if example else {}
+
+    dump, verdict, labels = await server.in_background("Comparing the shaders", work, params)
+    hints.show(place.snapshot, dump, labels)
+    (word, heading), example = _VERDICTS[verdict.finding], verdict.counterexample
+    culprit = example and ((example.parting and example.parting.after) or example.after)
+    return {
+        "verdict": word,
+        "summary": printable(f"{heading}, from {name} to this shader: {verdict.summary}."),
+        "seed": example.seed if example else 0,
+        "inputs": [f"{key}={value}" for key, value in example.settings.items()] if example else [],
+        "line": dump.row + culprit.row if culprit else None,
+    }
+
+
+def _counterexample_labels(place: Place, example: Counterexample, other: str) -> dict[int, str]:
+    labels = labels_of(_report(place, example.seed, example.settings))
+    if example.after:
+        theirs = f"is {example.before.text}" if example.before else "is not written"
+        labels[example.after.row] = f"→ {example.location} = {example.after.text}, but {theirs} in {other}"
+    if example.parting and (ours := example.parting.after):
+        labels[ours.row] = f"= {ours.text}, but {example.parting.before.text} in {other}"
+    return labels

@@ -1,0 +1,65 @@
+"""The values of a run, kept as inlay hints until their document changes."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from nirls.cli.output import printable
+from nirls.lsp.server import Server
+from nirls.lsp.snapshot import Snapshot
+from nirls.lsp.wire import Json
+from nirls_ir.run.report import Report
+from nirls_ir.text.document import Document, Dump
+
+_MOST_EFFECTS = 4  # a store in a loop may have thousands
+
+
+class _Shown(NamedTuple):
+    document: Document
+    labels: dict[int, str]  # by row of the document
+
+
+def labels_of(report: Report) -> dict[int, str]:
+    """By row of the dump."""
+    labels = {
+        value.row: f"= {value.text}" + (f" (last of {value.times})" if value.times > 1 else "")
+        for value in report.values
+    }
+    effects: dict[int, list[str]] = {}
+    for effect in report.effects:
+        effects.setdefault(effect.row, []).append(f"{effect.name} = {effect.text}")
+    for row, texts in effects.items():
+        shown = ", ".join(texts[:_MOST_EFFECTS]) + (", …" if texts[_MOST_EFFECTS:] else "")
+        labels[row] = f"{labels.get(row, '')} → {shown}".lstrip()
+    return labels
+
+
+class ValueHints:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._shown: dict[str, _Shown] = {}
+        server.hint_providers.append(self._hints)
+        server.document_listeners.append(self._drop_if_stale)
+
+    def __contains__(self, uri: str) -> bool:
+        return uri in self._shown
+
+    def show(self, snapshot: Snapshot, dump: Dump, labels: dict[int, str]) -> None:
+        self._server.ensure_current(snapshot)
+        in_document = {dump.row + row: printable(label) for row, label in labels.items()}
+        self._shown[snapshot.uri] = _Shown(snapshot.document, in_document)
+        self._server.refresh("inlayHint")
+
+    def clear(self, uri: str) -> None:
+        if self._shown.pop(uri, None):
+            self._server.refresh("inlayHint")
+
+    def _drop_if_stale(self, server: Server, uri: str) -> None:
+        snapshot, shown = server.documents.get(uri), self._shown.get(uri)
+        if shown and not (snapshot and snapshot.document is shown.document):
+            self.clear(uri)
+
+    def _hints(self, server: Server, snapshot: Snapshot, rows: range) -> Iterator[Json]:
+        if server.preferences.value_hints and (shown := self._shown.get(snapshot.uri)):
+            for row, label in shown.labels.items():
+                if row in rows:
+                    yield {"position": snapshot.line_end(row), "label": label, "paddingLeft": True}
