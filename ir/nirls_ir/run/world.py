@@ -130,7 +130,7 @@ class World:
 
     def _draw(self, random: int, kind: Kind) -> Number:
         choice, random = random & 0xFF, random >> 8
-        mood = Mood.SIGNED if self.mood is Mood.EDGES and choice & 3 else self.mood
+        mood = Mood.SIGNED if self.mood is Mood.EDGES and choice & 2 else self.mood
         if kind == "float":
             return _draw_float(mood, random)
         if kind == "int":

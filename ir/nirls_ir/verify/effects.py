@@ -1,12 +1,15 @@
 """Compares the effects of two runs, bit for bit."""
 
-from collections.abc import Mapping
+import math
 from typing import NamedTuple
 
 from nirls_ir.run.channels import FLOATS, UNDEFINED, UNKNOWN, Channel, mask
 from nirls_ir.run.interpreter import Outcome
 from nirls_ir.run.invocation import Cell, Role
 from nirls_ir.run.world import Location, World, spell_location
+
+_GAP_BETWEEN_ZEROS = 2.0**-10
+"""Small, yet more than rounding can explain."""
 
 
 class Comparison(NamedTuple):
@@ -68,10 +71,12 @@ def is_same(old: Channel | None, new: Channel | None, bits: int) -> bool:
     return old & ~layout.sign == new & ~layout.sign == layout.nan
 
 
-def is_close(old: Channel | None, new: Channel | None, bits: int, units: Mapping[int, int]) -> bool:
-    """Whether two floats of one sign are within some units of the last place, given for each size."""
-    if not isinstance(old, int) or not isinstance(new, int) or bits not in FLOATS:
-        return False
-    # Without an exponent it is a zero or, more likely than a denormal, an integer.
-    has_exponents = old & FLOATS[bits].infinity and new & FLOATS[bits].infinity
-    return bool(has_exponents) and abs(old - new) <= units[bits]
+def float_gap(old: Channel | None, new: Channel | None, like: Cell) -> float:
+    """How far apart two floats are, relative to the larger; infinite for anything else."""
+    layout = FLOATS.get(like.bits)
+    if layout is None or like.kind != "float" or not isinstance(old, int) or not isinstance(new, int):
+        return math.inf
+    a, b = layout.decode(old & mask(like.bits)), layout.decode(new & mask(like.bits))
+    if not math.isfinite(a - b):
+        return math.inf
+    return abs(a - b) / max(abs(a), abs(b)) if a != b else _GAP_BETWEEN_ZEROS

@@ -15,7 +15,7 @@ from nirls_ir.run.meaning.kernels import Kernel
 from nirls_ir.run.program import Program
 from nirls_ir.run.world import Location, World
 from nirls_ir.syntax import nodes as n
-from nirls_ir.verify.effects import compare_effects, effect_at, is_close, is_same
+from nirls_ir.verify.effects import compare_effects, effect_at, float_gap, is_same
 from nirls_ir.verify.interface import compare_interfaces
 from nirls_ir.verify.leeway import BlurredWorld, Chance, Leeway
 
@@ -24,8 +24,8 @@ _MARGIN = 4
 """A difference counts only if it is this many times wider than the results scatter."""
 _ORDINARY_SEEDS = (0, 1, 2)
 _ENOUGH_ROUNDED = 3
-_LAST_PLACES = {16: 2, 32: 32, 64: 128}
-_FAR = {16: 1 << 8, 32: 1 << 19, 64: 1 << 48}
+_LAST_PLACES = 2.0**-18
+_FAR = 2.0**-3
 
 
 class Input(NamedTuple):
@@ -79,19 +79,17 @@ class Judge:
         trial = Trial(given, world, before, after, doubt=doubt)
         if not mismatches:
             return trial
-        pairs = [
-            (effect_at(before, location, cell, world), effect_at(after, location, cell, world), cell.bits)
+        gap = max(
+            float_gap(effect_at(before, location, cell, world), effect_at(after, location, cell, world), cell)
             for location, cell in mismatches.items()
-        ]
+        )
         # Showing that a difference is mere rounding is costly, and a few such proofs are enough.
-        if self._rounded >= _ENOUGH_ROUNDED and all(is_close(*pair, units=_LAST_PLACES) for pair in pairs):
+        if self._rounded >= _ENOUGH_ROUNDED and gap <= _LAST_PLACES:
             return trial._replace(is_rounded=True)
         if difference := self._beyond_leeway(trial, mismatches):
             return trial._replace(difference=difference)
         self._rounded += 1
-        return trial._replace(
-            is_rounded=True, is_unstable=not all(is_close(*pair, units=_FAR) for pair in pairs)
-        )
+        return trial._replace(is_rounded=True, is_unstable=gap > _FAR)
 
     def run_both(self, given: Input, traced: bool = False) -> Trial:
         """Run each shader in a whole world of its own, as `nirls run` does, and compare nothing."""

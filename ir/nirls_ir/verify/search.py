@@ -1,7 +1,7 @@
 """The search for a difference. It is testing: finding none proves nothing."""
 
-from collections import deque
 from collections.abc import Iterator
+from itertools import chain, islice
 
 from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import OpInfo
@@ -14,9 +14,11 @@ from nirls_ir.verify.verdict import Counterexample, Finding, Verdict
 DEFAULT_INPUTS = 64
 _TRACED_SEEDS = 8
 """One for each sort of number that the world draws."""
-_STEPS_PER_INPUT = 3
+_DISTINCT_SEED = 2
+"""Its numbers seldom repeat, so an operand's bits tell which input it is."""
+_STEPS_PER_INPUT = 2
 """For each instruction. Loops that take more leave room for fewer inputs, so time stays in line with size."""
-_SPARE_STEPS = 60_000
+_SPARE_STEPS = 30_000
 
 
 def verify(
@@ -49,29 +51,28 @@ def verify(
 
 
 def _trials(judge: Judge, inputs: int) -> Iterator[Trial]:
+    """Seeded inputs of every sort first, then steered ones, then more seeded ones."""
     budget = _SPARE_STEPS + _STEPS_PER_INPUT * inputs * (judge.before.size + judge.after.size)
     steering = Steering(judge.before, judge.after)
-    sources: deque[Trial] = deque()
+    traced: list[Trial] = []
 
-    def traced(given: Input) -> Trial:
-        trial = judge.try_input(given, traced=True)
-        steering.observe(trial)
-        sources.append(trial)
-        return trial
+    def steered() -> Iterator[Input]:
+        # The list grows meanwhile, so a branch inside a newly reached one gets its turn.
+        for trial in traced:
+            yield from steering.proposals(trial)
+        yield from steering.boundaries(traced[min(len(traced) - 1, _DISTINCT_SEED)])
 
-    for seed in range(min(inputs, _TRACED_SEEDS)):
-        if judge.steps < budget:
-            yield traced(Input(seed, {}))
-    steered = 0
-    while sources:
-        for given in steering.proposals(sources.popleft()):
-            if steered == inputs or judge.steps > budget * 2 // 3:
-                break
-            steered += 1
-            yield traced(given)
-    for seed in range(_TRACED_SEEDS, inputs):
-        if judge.steps < budget:
-            yield judge.try_input(Input(seed, {}))
+    seeded = (Input(seed, {}) for seed in range(inputs))
+    for given in chain(islice(seeded, _TRACED_SEEDS), islice(steered(), inputs)):
+        traced.append(judge.try_input(given, traced=True))
+        steering.observe(traced[-1])
+        yield traced[-1]
+        if judge.steps > budget * 2 // 3:
+            break
+    for given in seeded:
+        if judge.steps > budget:
+            break
+        yield judge.try_input(given)
 
 
 class _Tally:

@@ -4,6 +4,7 @@ If an operand of a comparison has the very bits of an input, setting that input 
 or just beside it, is likely to turn the result.
 """
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -43,6 +44,16 @@ class Steering:
                 if changes:
                     yield Input(trial.input.seed, trial.input.settings | changes)
 
+    def boundaries(self, trial: Trial) -> Iterator[Input]:
+        """Variants in which a comparison ties or meets NaN: that is where `<` and `<=` differ."""
+        proposed = []
+        for side, executed in self._executed_comparisons(trial):
+            for nudge in (0, math.nan):
+                changes = self._changes(trial, side, executed, nudge)
+                if changes and changes not in proposed:
+                    proposed.append(changes)
+                    yield Input(trial.input.seed, trial.input.settings | changes)
+
     def _executed_comparisons(self, trial: Trial) -> Iterator[tuple[int, Executed]]:
         for side, outcome in enumerate((trial.before, trial.after)[: 1 + trial.before.is_complete]):
             first_runs = {executed.row: executed for executed in reversed(outcome.trace)}
@@ -50,7 +61,7 @@ class Steering:
                 if row in first_runs:
                     yield side, first_runs[row]
 
-    def _changes(self, trial: Trial, side: int, executed: Executed, nudge: int) -> dict[str, str]:
+    def _changes(self, trial: Trial, side: int, executed: Executed, nudge: float) -> dict[str, str]:
         node, bits = self._comparisons[side][executed.row]
         left, right = (
             [whole[at] for at in source.swizzle or range(len(whole)) if at < len(whole)]
@@ -69,11 +80,11 @@ class Steering:
         return {}
 
 
-def _beside(word: int, bits: int, is_float: bool, nudge: int) -> Number:
+def _beside(word: int, bits: int, is_float: bool, nudge: float) -> Number:
     if is_float and bits in FLOATS:
         number = FLOATS[bits].decode(word)
         return number + nudge * max(abs(number), 1) / 4 if nudge else number
-    return signed(word, bits) + nudge
+    return signed(word, bits) + (int(nudge) if math.isfinite(nudge) else 0)
 
 
 def _comparisons(program: Program) -> dict[int, tuple[n.Alu, int]]:

@@ -2,7 +2,7 @@
 
 import math
 
-from nirls_ir.run.channels import FLOATS, UNKNOWN, Missing, mask, missing_among, signed
+from nirls_ir.run.channels import FLOATS, UNDEFINED, UNKNOWN, Missing, mask, missing_among, signed
 from nirls_ir.run.glsl_types import channel_names
 from nirls_ir.run.invocation import Invocation, Pointer, Step, Values, Vector
 from nirls_ir.run.meaning.floats import divide
@@ -47,7 +47,7 @@ def texture_step(scope: Scope, node: n.Texture) -> Step:
         if missing := missing_among([channel for vector in vectors for channel in vector]):
             return (missing,) * shape.width
         if isinstance(texture, Missing) or isinstance(sampler, Missing):
-            return (UNKNOWN,) * shape.width
+            return (UNDEFINED if UNDEFINED in (texture, sampler) else UNKNOWN,) * shape.width
         numbers = {
             role: numbers_of(vector, source_kind, bits)
             for (role, _, source_kind, bits), vector in zip(coordinates, vectors, strict=True)

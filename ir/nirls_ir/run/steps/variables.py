@@ -18,6 +18,7 @@ _LOCAL_MODES = ("", "function_temp", "shader_temp", "local", "global_temp")
 _INPUT_MODES = ("shader_in", "uniform", "ubo", "system", "push_const", "constant")
 # Mesa makes names unique with a number that changes from dump to dump.
 _UNIQUE_SUFFIX = re.compile(r"[@#]\d+$")
+_HANDLE_TYPE = re.compile(r"[iuv]?(64)?(sampler|texture|image)")
 _MAX_WILDCARD_COPIES = 4096
 
 
@@ -120,13 +121,13 @@ def _variable_region(scope: Scope, node: n.Deref) -> Region:
 def _cast_step(scope: Scope, node: n.Deref) -> Step:
     """A cast of an address starts a region of its own. A cast that reinterprets a variable is unknown."""
     parent, mode = scope.reader(node.sources[0]), node.modes[0]
-    role = _role(mode)
+    role, is_handle = _role(mode), bool(_HANDLE_TYPE.match(node.type))
     port = None if role is Role.LOCAL else scope.port(mode, f"{node.type} *")
 
     def step(_: Invocation, values: Values) -> Vector:
         address = parent(values)
         if isinstance(address[0], Pointer):
-            return (address[0] if address[0].type == node.type else UNKNOWN,)
+            return (address[0] if is_handle or address[0].type == node.type else UNKNOWN,)
         if port is None or missing_among(address):
             return (missing_among(address) or UNKNOWN,)
         name = f"{node.type}@{'_'.join(f'{word:x}' for word in address)}"
@@ -223,12 +224,10 @@ def interpolate_deref(scope: Scope, _row: int, node: n.Intrinsic) -> Step:
 
     def step(run: Invocation, values: Values) -> Vector:
         pointer, operands = deref(values)[0], where[0](values) if where else ()
-        if (
-            not isinstance(pointer, Pointer)
-            or pointer.region.role is not Role.INPUT
-            or missing_among(operands)
-        ):
-            return (UNKNOWN,) * width
+        if not isinstance(pointer, Pointer) or pointer.region.role is not Role.INPUT:
+            return (UNDEFINED if pointer is UNDEFINED else UNKNOWN,) * width
+        if missing := missing_among(operands):
+            return (missing,) * width
         numbers = numbers_of(operands, "float" if place == "at_offset" else "int", 32)
         phase = run.world.phase(zip("xy", numbers, strict=False))
         location = (*pointer.region.prefix, *pointer.path, place)
