@@ -161,16 +161,36 @@ def test_ctrl_c_ends_the_command_quietly(nirls):
         assert process.returncode == 130
 
 
-@posix
-def test_progress_shows_on_a_terminal_and_is_erased(nirls, write):
-    path = write("a.log", long_log(150))
+def on_a_terminal(nirls, stream, *arguments):
     screen, terminal = os.openpty()
-    nirls("lint", path, stderr=terminal)
+    nirls(*arguments, **{stream: terminal})
     os.close(terminal)
     shown = b""
     with open(screen, "rb", buffering=0) as file, suppress(OSError):
         while block := file.read(4096):
             shown += block
+    return shown
+
+
+@posix
+def test_progress_shows_on_a_terminal_and_is_erased(nirls, write):
+    write("a.log", long_log(150))
+    shown = on_a_terminal(nirls, "stderr", "lint", "a.log")
     assert b"/151" in shown
     assert shown.rpartition(b"\r\x1b[K")[2].startswith(b"nirls: ")
-    assert "\r" not in nirls("lint", path, text=False).stderr.decode()
+    assert b"\r" not in nirls("lint", "a.log", text=False).stderr
+
+
+@posix
+def test_a_terminal_is_spared_the_escapes_that_a_pipe_gets(nirls, write):
+    text = b"\x1b]0;title\x07\n" + VALID.encode()
+    arguments = "lower", write("a.nir", text), "--pass", "fneg"
+    assert nirls(*arguments, text=False).stdout == text
+    shown = on_a_terminal(nirls, "stdout", *arguments)
+    assert b"fadd" in shown
+    assert b"\x1b" not in shown
+
+
+@posix
+def test_remarks_stay_out_of_the_results_when_standard_error_is_closed(nirls):
+    assert nirls.json("lint", "gone.nir", preexec_fn=lambda: os.close(2)) == []

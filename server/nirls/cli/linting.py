@@ -56,10 +56,12 @@ def _lint_file(candidate: Candidate, config: Config, request: Request) -> FileRe
     analysis = Analysis(file.document, config, request.hints)
     if request.fix:
         analysis, report = _fix(file, analysis)
+    document, tasks = analysis.document, analysis.tasks
+    del analysis  # of a huge log it holds megabytes, which the checks can use again
     if request.dump is None:
-        entries, dumps = _check_document(analysis, path), sum(len(task.aims) for task in analysis.tasks)
+        entries, dumps = _check_document(document, tasks, path), sum(len(task.aims) for task in tasks)
     else:
-        entries, dumps = _check_dump(analysis, pick_dump(analysis.document, request.dump, path)), 1
+        entries, dumps = _check_dump(document, tasks, pick_dump(document, request.dump, path)), 1
     entries = [each for each in entries if request.hints or each.severity != "hint"]
     return report._replace(entries=entries, dumps=dumps)
 
@@ -79,20 +81,19 @@ def _fix(file: TextFile, analysis: Analysis) -> tuple[Analysis, FileReport]:
     return fixed.analysis, FileReport(file.path, [], remarks=tuple(remarks))
 
 
-def _check_document(analysis: Analysis, path: str) -> list[Entry]:
-    document, tasks = analysis.document, analysis.tasks
+def _check_document(document: Document, tasks: list[Task], path: str) -> list[Entry]:
     size = sum(len(section.text) for section in document.sections)
     with Progress(f"checking {path}", len(tasks), size) as progress:
         found = ordered_map(lambda at: _check(document, at, tasks[at]), range(len(tasks)), size, progress)
     return [each for entries in found for each in entries]
 
 
-def _check_dump(analysis: Analysis, dump: Dump) -> list[Entry]:
+def _check_dump(document: Document, tasks: list[Task], dump: Dump) -> list[Entry]:
     """A dump that is asked for by number is held to the target's rules, even if it is not a last one."""
-    number = analysis.document.section_number(dump.row)
-    task = analysis.tasks[number]
+    number = document.section_number(dump.row)
+    task = tasks[number]
     task = task._replace(aims=tuple(aim._replace(is_last=True) for aim in task.aims))
-    return [each for each in _check(analysis.document, number, task) if each.spot.line - 1 in dump.rows]
+    return [each for each in _check(document, number, task) if each.spot.line - 1 in dump.rows]
 
 
 def _check(document: Document, number: int, task: Task) -> list[Entry]:

@@ -58,6 +58,8 @@ def main() -> NoReturn:
         sys.exit(_exit_code(words))
     # A short run makes millions of objects and few cycles: neither collect them nor tear them down.
     gc.disable()
+    # If it is closed, `print` would put remarks among the results.
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     code = _exit_code(words)
     with suppress(OSError):
         sys.stderr.flush()

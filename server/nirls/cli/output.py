@@ -5,6 +5,8 @@ import re
 import sys
 from typing import TYPE_CHECKING, TextIO
 
+from nirls_ir.text.rows import visible
+
 if TYPE_CHECKING:
     from nirls.files import TextFile
 
@@ -37,9 +39,12 @@ def remark(message: str) -> None:
 
 
 def write_text(file: "TextFile", text: str) -> None:
-    """A new version of a file, as the bytes that it would hold: nothing is replaced or translated."""
-    sys.stdout.flush()
-    sys.stdout.buffer.write(file.encoded(text))
+    """A new version of a file, as the exact bytes that it would hold. Only a terminal is spared them."""
+    if sys.stdout.isatty():
+        print(printable(visible(text)), end="")
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(file.encoded(text))
 
 
 def write_json(value: object) -> None:
