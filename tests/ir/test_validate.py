@@ -229,6 +229,12 @@ def test_a_constant_index_needs_its_constant_in_reach():
     """)
 
 
+def test_only_old_intrinsics_name_variables():
+    check("vec4 32 ssa_1 = intrinsic load_var () (colour) ()")
+    check_main("32 %0 = @load_deref () (access=none)\n         ^^^^^^^^^^ source-count")
+    check_main("32 %0 = @load_deref (a) (access=none)\n         ^^^^^^^^^^ source-count")
+
+
 def test_textures():
     check("""
         32 %0 = deref_var &t (uniform sampler2D)

@@ -10,11 +10,11 @@ from nirls_ir.validate.site import Fault, Site, alternatives, count, index_place
 
 def check_intrinsic(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
     newest = site.opinfo.intrinsic(node.op)
+    if node.variables and (newest is None or node.op.startswith("image_")):
+        return  # older than every table
     if newest is None:
-        if not node.variables:  # such intrinsics are older than every table
-            yield site.misspelling(
-                "unknown-opcode", "intrinsic", "intrinsic", node.op, site.opinfo.intrinsic_names
-            )
+        known = site.opinfo.intrinsic_names
+        yield site.misspelling("unknown-opcode", "intrinsic", "intrinsic", node.op, known)
         return
     if any(_against(newest, node, site)):
         # The release whose indices are the ones printed is the likeliest to have printed them.
@@ -42,9 +42,8 @@ def _softened_if_newer(fault: Fault, node: n.Intrinsic, signatures: list[Signatu
 def _against(signature: Signature, node: n.Intrinsic, site: Site) -> Iterator[Fault]:
     op, dest = f"`{node.op}`", node.dest
     if len(node.sources) != len(signature.src_components):
-        if not node.variables:
-            message = f"{op} takes {count(len(signature.src_components), 'source')}, not {len(node.sources)}"
-            yield Fault("source-count", message, "intrinsic")
+        message = f"{op} takes {count(len(signature.src_components), 'source')}, not {len(node.sources)}"
+        yield Fault("source-count", message, "intrinsic")
         return
     if (dest is None) != (signature.dest_components is None):
         message = (

@@ -1,0 +1,57 @@
+"""Shaders of shapes that would show an algorithm that is not linear."""
+
+from collections.abc import Iterable
+
+
+def shader(body: Iterable[str], result: str, last_block: int) -> str:
+    return "\n".join([
+        "shader: MESA_SHADER_FRAGMENT",
+        "decl_function main () (entrypoint)",
+        "impl main {",
+        "block b0:",
+        "32 %0 = load_const (0x00000000)",
+        "32 %1 = @load_uniform (%0) (base=0, range=4, dest_type=float32)",
+        "1 %2 = flt %0, %1",
+        "32 %3 = fadd %1, %1",
+        *body,
+        f"@store_shared ({result}, %0) (base=0, wrmask=x, align_mul=4, align_offset=0)",
+        f"block b{last_block + 1}:",
+        "}\n",
+    ])  # fmt: skip
+
+
+def chain(length: int) -> str:
+    body = (f"32 %{at} = {'fneg' if at % 2 else 'fabs'} %{at - 1}" for at in range(4, length + 4))
+    return shader(body, f"%{length + 3}", 0)
+
+
+def many_uses(uses: int) -> str:
+    body = (f"32 %{at} = bcsel %2, %{at - 1}, %1" for at in range(4, uses + 4))
+    return shader(body, f"%{uses + 3}", 0)
+
+
+def many_blocks(blocks: int) -> str:
+    def branch(at: int) -> str:
+        block, value = 3 * at, 2 * at + 3
+        return (
+            f"if %2 {{\nblock b{block + 1}:\n32 %{value + 1} = fneg %{value}\n}} else {{\nblock b{block + 2}:\n}}\n"
+            f"block b{block + 3}:\n32 %{value + 2} = phi b{block + 1}: %{value + 1}, b{block + 2}: %{value}"
+        )
+
+    return shader(map(branch, range(blocks // 3)), f"%{blocks // 3 * 2 + 3}", blocks // 3 * 3)
+
+
+def nested(depth: int) -> str:
+    opening = (f"if %2 {{\nblock b{at + 1}:\n32 %{at + 4} = fneg %{at + 3}" for at in range(depth))
+    closing = (
+        f"}} else {{\nblock b{depth + 2 * at + 1}:\n}}\nblock b{depth + 2 * at + 2}:" for at in range(depth)
+    )
+    return shader([*opening, *closing], "%3", 3 * depth)
+
+
+SHAPES = {
+    "a chain of 100,000 values": (chain, 100_000),
+    "a value with 100,000 uses": (many_uses, 100_000),
+    "30,000 blocks": (many_blocks, 30_000),
+    "ifs nested 1,000 deep": (nested, 1_000),
+}

@@ -1,0 +1,181 @@
+"""Runs nirls and its peers side by side, and prints the ratios. See docs/speed.md for the method."""
+
+import argparse
+import lzma
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import mlir_inputs
+import nir_inputs
+from client import Client, replacing
+
+BIN = Path(sys.executable).parent
+NIRLS, XDSL = str(BIN / "nirls"), str(BIN / "xdsl-opt")
+MLIR_OPT, MLIR_SERVER = "mlir-opt-19", "mlir-lsp-server-19"
+SHADER_LINES, DUMP_LINES = 20_000, 270
+
+
+class Row(NamedTuple):
+    work: str
+    ours: float
+    theirs: float
+    unit: str
+    bar: float  # the least that theirs / ours may be
+
+
+class Inputs(NamedTuple):
+    small: Path
+    shader: Path
+    log: Path
+    mlir_shader: Path
+    mlir_log: Path
+
+
+def make_inputs(folder: Path, log: Path | None, shader: Path | None) -> Inputs:
+    def write(name: str, text: str) -> Path:
+        (folder / name).write_text(text)
+        return folder / name
+
+    def read(path: Path) -> str:
+        return lzma.decompress(path.read_bytes()).decode() if path.suffix == ".xz" else path.read_text()
+
+    log_text = nir_inputs.with_distinct_lines(read(log), 3) if log else nir_inputs.log(1_000_000)
+    shader_text = read(shader) if shader else nir_inputs.shader(SHADER_LINES)
+    log_lines, shader_lines = log_text.count("\n"), shader_text.count("\n")
+    distinct = len(set(log_text.split("\n")))
+    print(f"shader: {shader_lines:,} lines; log: {log_lines:,} lines, {distinct:,} distinct\n")
+    return Inputs(
+        write("small.nir", nir_inputs.shader(200)),
+        write("shader.nir", shader_text),
+        write("passes.log", log_text),
+        write("shader.mlir", mlir_inputs.module(shader_lines, shader_lines)),
+        write("log.mlir", mlir_inputs.module(log_lines, DUMP_LINES)),
+    )
+
+
+def seconds(*command: object, codes: tuple[int, ...] = (0,)) -> float:
+    start = time.perf_counter()
+    done = subprocess.run([*map(str, command)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    assert done.returncode in codes, (command, done.stderr[-500:])
+    return time.perf_counter() - start
+
+
+def best(runs: int, *timers: Callable[[], float]) -> list[float]:
+    """In milliseconds. The timers take turns, so that a busy spell slows them alike."""
+    return [
+        1000 * min(times) for times in zip(*([timer() for timer in timers] for _ in range(runs)), strict=True)
+    ]
+
+
+def middle_instruction(lines: list[str], pattern: str) -> tuple[int, re.Match[str]]:
+    return next(
+        (at, found) for at in range(len(lines) // 2, len(lines)) if (found := re.search(pattern, lines[at]))
+    )
+
+
+class Session(NamedTuple):
+    open_to_hover: float
+    edit: float
+    megabytes: float
+
+
+def session(path: Path, edits: int) -> Session:
+    """Opens a file, hovers, and then breaks and mends one instruction in turn, each time with new text."""
+    text, is_nir = path.read_text(), path.suffix != ".mlir"
+    lines = text.split("\n")
+    row, found = middle_instruction(lines, r"= fadd (%\d+)" if is_nir else r"= arith\.addf (%v\d+)")
+    with Client([NIRLS, "serve"] if is_nir else [MLIR_SERVER], path.as_uri()) as client:
+        opening = client.open_and_hover(text, "mesa-nir" if is_nir else "mlir", row, found.start() + 3)
+        client.wait_for_diagnostics()
+        megabytes, sound, times = client.peak_megabytes(), lines[row], []
+        for edit in range(2 * edits):
+            old, breaks = lines[row], edit % 2 == 0
+            lines[row] = sound.replace(found[0], f"{found[0]}00000{edit}") if breaks else sound + " " * edit
+            # The MLIR server drops a document after a ranged change.
+            times.append(
+                client.change(replacing(row, old, lines[row]) if is_nir else {"text": "\n".join(lines)})
+            )
+            assert client.has_error_on(row) == breaks
+    # The slower of the two kinds of edit for nirls, and the faster for the peer.
+    edit_time = (max if is_nir else min)(min(times[::2]), min(times[1::2])) if edits else float("inf")
+    return Session(1000 * opening, 1000 * edit_time, megabytes)
+
+
+def best_sessions(runs: int, ours: Path, theirs: Path) -> tuple[Session, Session]:
+    pairs = [(session(ours, runs * (run == 0)), session(theirs, runs * (run == 0))) for run in range(runs)]
+    nirls, peer = (Session(*map(min, zip(*sessions, strict=True))) for sessions in zip(*pairs, strict=True))
+    return nirls, peer
+
+
+def server_rows(inputs: Inputs, runs: int) -> Iterator[Row]:
+    ours, theirs = best_sessions(runs, inputs.shader, inputs.mlir_shader)
+    yield Row("edit to diagnostics, shader / mlir-lsp-server", ours.edit, theirs.edit, "ms", 5)
+    ours, theirs = best_sessions(runs, inputs.log, inputs.mlir_log)
+    yield Row("edit to diagnostics, log / mlir-lsp-server", ours.edit, theirs.edit, "ms", 500)
+    yield Row("open log to first hover / mlir-lsp-server", ours.open_to_hover, theirs.open_to_hover, "ms", 12)
+    yield Row("peak memory, log checked / mlir-lsp-server", ours.megabytes, theirs.megabytes, "MB", 3)
+
+
+def lark_alone(log: Path) -> float:
+    """Seconds for the grammar to parse every line, scaled up from an even sample of one in a hundred."""
+    from nirls_ir.syntax.shapes import parser
+
+    lark, sample = parser(), log.read_text().split("\n")[::100]
+    start = time.perf_counter()
+    for line in sample:
+        if not line[:1].isalpha() or " " in line:  # not a pass's name
+            lark.parse(line.replace(" (finished)", ":"))
+    return 100 * (time.perf_counter() - start)
+
+
+def command_rows(inputs: Inputs, runs: int) -> Iterator[Row]:
+    def lint(path: Path) -> Callable[[], float]:
+        return lambda: seconds(NIRLS, "lint", path)
+
+    ours, mlir_opt, lark = best(
+        runs, lint(inputs.log), lambda: seconds(MLIR_OPT, inputs.mlir_log), lambda: lark_alone(inputs.log)
+    )
+    yield Row("lint log / mlir-opt", ours, mlir_opt, "ms", 3)
+    yield Row("lint log / lark alone", ours, lark, "ms", 10)
+    ours, theirs = best(runs, lint(inputs.shader), lambda: seconds(XDSL, inputs.mlir_shader))
+    yield Row("lint shader / xdsl-opt", ours, theirs, "ms", 20)
+    ours, theirs = best(runs, lint(inputs.small), lambda: seconds(sys.executable, "-c", "import lark"))
+    yield Row("lint 200 lines / import lark", ours, theirs, "ms", 1 / 2.5)
+
+
+def add_input_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--log", type=Path, help="a real log, renumbered to three times its distinct lines")
+    parser.add_argument("--shader", type=Path, help="a real shader in the `%%N` dialect")
+    parser.add_argument("--runs", type=int, default=5)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_input_options(parser)
+    parser.add_argument("--only", choices=("server", "command"))
+    options = parser.parse_args()
+    missed = False
+    with tempfile.TemporaryDirectory() as folder:
+        inputs = make_inputs(Path(folder), options.log, options.shader)
+        print("| work / peer | nirls | peer | ratio | bar |\n| --- | --- | --- | --- | --- |")
+        for name, rows in (("server", server_rows), ("command", command_rows)):
+            for work, ours, theirs, unit, bar in (
+                rows(inputs, options.runs) if options.only in (None, name) else ()
+            ):
+                verdict = "" if theirs / ours >= bar else ", missed"
+                missed |= bool(verdict)
+                print(
+                    f"| {work} | {ours:,.1f} {unit} | {theirs:,.1f} {unit} | {theirs / ours:,.2f} | {bar:g}{verdict} |",
+                    flush=True,
+                )
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
