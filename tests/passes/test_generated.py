@@ -1,0 +1,54 @@
+"""Every pass and target, on generated shaders and on Mesa's own."""
+
+import pytest
+
+from nirls_ir.validate.driver import validate
+from nirls_ir.verify.verdict import Finding
+from nirls_passes.driver import quick_fix
+from nirls_passes.targets import TARGETS
+from passes.lowering_checks import PLANS, check_same_meaning, check_sound, findings_on, read
+from shaders import generate
+
+DIALECTS = pytest.mark.parametrize("old", [False, True], ids=["new", "old"])
+
+
+@DIALECTS
+def test_the_generator_gives_valid_shaders(old):
+    for seed in range(15):
+        assert validate(read(generate(seed, old))).findings == []
+
+
+@DIALECTS
+@pytest.mark.parametrize("plan", [plan for plan in PLANS if plan != "none"])
+def test_a_generated_shader_stays_valid_and_the_same(plan, old):
+    verdicts = []
+    for seed in range(100):
+        shader = read(generate(f"{plan} {seed}", old, statements=14))
+        result = check_sound(shader, plan)
+        if result.rows != shader.rows:
+            verdicts.append(check_same_meaning(shader, result))
+        if len(verdicts) == 3:
+            break
+    assert verdicts == [Finding.NO_DIFFERENCE] * 3
+
+
+@DIALECTS
+@pytest.mark.parametrize("target", ["bifrost", "vc4"])
+def test_each_quick_fix_removes_its_finding_and_leaves_the_shader_valid(target, old):
+    shader = read(generate(target, old, statements=14))
+    findings = findings_on(shader, TARGETS[target])
+    assert findings
+    for finding in findings:
+        row = finding.place.row
+        fix = quick_fix(shader, row, finding.code, TARGETS[target])
+        fixed = shader.apply(fix.edits)
+        assert validate(fixed).findings == []
+        left = {fixed.lines[each.place.row].text for each in findings_on(fixed, TARGETS[target])}
+        assert shader.lines[row].text not in left
+
+
+def test_mesas_shaders_stay_valid_and_the_same(shared):
+    for path in sorted(shared.glob("mesa/shaders/gl/*"))[::60]:
+        shader = read(path.read_text())
+        for target in ("bifrost", "vc4"):
+            check_same_meaning(shader, check_sound(shader, target))

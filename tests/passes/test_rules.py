@@ -1,0 +1,158 @@
+import pickle
+
+import pytest
+
+from nirls_ir.findings import Edit
+from nirls_ir.opinfo.signatures import for_dialect
+from nirls_ir.validate.driver import opinfo_for
+from nirls_passes.checks import RULES, advice_summary, check_target, legality_by_target, rows_affected_by
+from nirls_passes.driver import lower_for_target
+from nirls_passes.targets import TARGETS, target_from_settings
+from passes.lowering_checks import findings_on, read
+from shaders import generate
+
+VALUES = "16x4  %0 = undefined\n32x4  %1 = undefined\n"
+
+
+def check_flags(target, code, expected):
+    """`code` follows a 16x4 `%0` and a 32x4 `%1`. `expected` has each finding's rule and the text under it."""
+    shader = read(f"{VALUES}{code}\n")
+    found = findings_on(shader, TARGETS[target] if isinstance(target, str) else target)
+    spans = [(each, shader.span(each.place)) for each in found]
+    assert [f"{each.code} {shader.rows[each.place.row][slice(*span)]}" for each, span in spans] == expected
+
+
+@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+def test_a_rules_example_is_flagged_by_it_alone(rule):
+    target = TARGETS["vc4" if rule.code == "unsupported-negate" else "bifrost"]
+    assert [each.code for each in findings_on(read(rule.example), target)] == [rule.code]
+
+
+@pytest.mark.parametrize(
+    ("code", "refusing", "finding"),
+    [
+        ("1 %2 = flt %1.x, %1.y", "etnaviv bifrost vc4", "one-bit-bool 1 %2"),
+        ("16x2 %2 = frsq %0.xy", "etnaviv bifrost vc4 dxil", "vector-transcendental frsq"),
+        ("32x4 %2 = fadd %1, %1", "bifrost vc4 dxil", "vector-op fadd"),
+        ("32x4 %2 = imul %1, %1", "etnaviv bifrost vc4 dxil", "vector-op imul"),
+        ("32 %2 = b32all_iequal4 %1, %1", "etnaviv bifrost vc4 dxil", "vector-op b32all_iequal4"),
+        ("32 %2 = fdot4 %1, %1", "bifrost vc4 dxil", "vector-op fdot4"),
+        ("16x2 %2 = f2f16 %1.xy", "vc4 dxil", "vector-op f2f16"),
+        ("16x2 %2 = f2i16 %0.xy", "bifrost vc4 dxil", "vector-op f2i16"),
+        ("16x2 %2 = ushr %0.xy, %1.xy", "bifrost vc4 dxil", "vector-op ushr"),
+        ("32 %2 = ineg %1.x", "vc4 dxil", "unsupported-negate ineg"),
+        ("16x3 %2 = mov %0.wyx", "", ""),
+        ("32 %2 = pack_half_2x16 %1.xy", "", ""),
+    ],
+)
+def test_which_targets_refuse(code, refusing, finding):
+    for target in TARGETS:
+        check_flags(target, code, [finding] * (target in refusing.split()))
+
+
+@pytest.mark.parametrize(
+    ("code", "illegal"),
+    [
+        ("16x2 %2 = umax %0.xy, %0.zw", ""),
+        ("16x2 %2 = umax %0.xy, %0.wz", "%0.wz"),
+        ("16x2 %2 = fddy_fine %0.xx", "%0.xx"),
+        ("32 %2 = b2i32 %0.z", ""),
+        ("32 %2 = b2i32 %0.w", "%0.w"),
+        ("32 %2 = b16csel %0.y, %1.y, %1.w", "%0.y"),
+        ("32 %2 = f2f32 %0.w", ""),
+        ("16 %2 = ishl %0.x, %1.y", ""),
+        ("16 %2 = ishl %0.y, %1.x", "%0.y"),
+        ("16x2 %2 = iadd %0.yx, %0.ww", ""),
+        ("16x2 %2 = usub_sat %0.xx, %0.xy", "%0.xx"),
+        ("16x2 %2 = b16csel %0.yx, %0.wz, %0.xy", ""),
+        ("16x2 %2 = b16csel %0.xy, %0.zz, %0.yy", "%0.zz"),
+        ("16x2 %2 = fsat %0.yx", "%0.yx"),
+        ("16x2 %2 = fmul %0.yy, %0.wz", ""),
+        ("16x2 %2 = fmul %0.xy, %0.yz", "%0.yz"),
+        ("16x2 %2 = mov %0.yz", ""),
+        ("16x2 %2 = i2i16 %1.yz", ""),
+    ],
+)
+def test_bifrost_swizzles(code, illegal):
+    check_flags("bifrost", code, [f"illegal-swizzle {illegal}"] * bool(illegal))
+
+
+def test_only_a_pair_that_an_fmul_joins_is_vivantes():
+    flagged = ["vector-transcendental fsin"]
+    check_flags("etnaviv", "32x2 %2 = fsin %1.zx\n32 %3 = fmul %2.x, %2.y", [])
+    check_flags("etnaviv", "32x2 %2 = fsin %1.zx\n32 %3 = fadd %2.x, %2.y", flagged)
+    check_flags("etnaviv", "32x2 %2 = fsin %1.zx\n32 %3 = fmul %2.x, %2.y\n32 %4 = fabs %2.y", flagged)
+    check_flags("etnaviv", "32x2 %2 = fsin %1.zw\n32 %3 = fmul %2.x, %2.y", flagged)
+
+
+def test_invalid_lines_are_left_to_the_validator():
+    check_flags(
+        "bifrost", "16x2 %2 = iand %0.yx\n1 %3 = = flt\n16 %4 = inot %0.h\n32x2 %5 = fnewer %1.xy", []
+    )
+
+
+def test_with_no_target_the_headline_rules_give_hints():
+    shader = read(VALUES + "1 %2 = undefined\n32x4 %3 = fsin %1\n16 %4 = inot %0.y\n32x4 %5 = fneg %1\n")
+    assert [(each.code, each.severity) for each in findings_on(shader, None)] == [
+        ("one-bit-bool", "hint"),
+        ("vector-transcendental", "hint"),
+        ("illegal-swizzle", "hint"),
+    ]
+    summary = advice_summary("one-bit-bool", 3)
+    assert summary.startswith("3 1-bit values") and "etnaviv, bifrost and vc4" in summary
+
+
+@pytest.mark.parametrize(
+    ("row", "code"), [(0, "32x4  %0 = undefined"), (3, "32 %3 = fadd %2.x, %2.y"), (4, "32 %4 = b2i32 %0.x")]
+)
+def test_an_edit_changes_findings_only_on_the_affected_rows(row, code):
+    before = read(VALUES + "32x2 %2 = fsin %1.zx\n32 %3 = fmul %2.x, %2.y\n32 %4 = b2i32 %0.y\n")
+    after = before.apply([Edit(row, (code,))])
+    rows, target = rows_affected_by(before, after, row), TARGETS["bifrost"]
+    kept = [each for each in findings_on(before, target) if each.place.row not in rows]
+    assert sorted(kept + check_target(after, opinfo_for(after), target, rows)) == findings_on(after, target)
+    assert findings_on(before, target) != findings_on(after, target)
+
+
+def test_legality():
+    opcode = for_dialect(old=False).opcode
+    assert legality_by_target(opcode("fneg")) == {
+        "etnaviv": "legal",
+        "bifrost": "scalar, or vec2 at 16 bits",
+        "vc4": "not supported; lower it with `fneg`",
+        "dxil": "not supported; lower it with `fneg`",
+    }
+    assert "CSEL" in legality_by_target(opcode("imin"))["bifrost"]
+    assert "bool-to-int32" in legality_by_target(opcode("bcsel"))["etnaviv"]
+
+
+def test_a_target_from_settings_extends_a_shipped_one():
+    target = target_from_settings(
+        "mine", {"extends": "etnaviv", "scalar": ["shifts", "fadd"], "negation": False}
+    )
+    assert {pickle.loads(pickle.dumps(target))} == {target}
+    code = "32x4 %2 = fsin %1\n32x4 %3 = ishl %1, %1\n32 %4 = fneg %1.x\n1 %5 = undefined"
+    check_flags(target, code, ["vector-op ishl", "unsupported-negate fneg", "one-bit-bool 1 %5"])
+
+
+def test_lowering_leaves_a_target_from_settings_clean():
+    target = target_from_settings("mine", {"extends": "bifrost", "vec2-16bit": False, "negation": False})
+    for shader in (read(generate(1)), read(VALUES + "16 %2 = fsat %0.y\n")):
+        assert findings_on(lower_for_target(shader, target).shader, target) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "message"),
+    [
+        ("vc4", {}, "built in"),
+        ("mine", {"colour": 1}, "unknown key `colour`"),
+        ("mine", {"extends": "gpu"}, "must be one of etnaviv"),
+        ("mine", {"booleans": [32]}, "must be one of 1-bit"),
+        ("mine", {"scalar": ["fsine"]}, "`fsine`, which is no opcode"),
+        ("mine", {"scalar": "all"}, "must be a list"),
+        ("mine", {"negation": "no"}, "true or false"),
+    ],
+)
+def test_bad_settings(name, settings, message):
+    with pytest.raises(ValueError, match=message):
+        target_from_settings(name, settings)
