@@ -93,7 +93,8 @@ class Analysis:
             return earlier[1]
         shaders = number_shaders([each for survey in surveys for each in survey.fingerprints])
         last_dumps = set({shader: at for at, shader in enumerate(shaders)}.values())
-        tasks, dumps_above = [], 0
+        tasks: list[Task] = []
+        dumps_above = 0
         comments: list[str | None] = [None]
         for survey in surveys:
             comments = [comments[-1], *(choice.name for choice in survey.directives.targets)]
@@ -101,7 +102,8 @@ class Analysis:
                 Aim(*self._chosen(comments[count]), at in last_dumps)
                 for at, count in enumerate(survey.choices_above_end, dumps_above)
             )
-            tasks.append(Task(self.config, aims, survey.directives, self._hints))
+            task = Task(self.config, aims, survey.directives, self._hints)
+            tasks.append(tasks[-1] if tasks and tasks[-1] == task else task)  # a log's are mostly alike
             dumps_above += len(aims)
         return tasks
 

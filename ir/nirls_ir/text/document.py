@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from itertools import accumulate
 from typing import NamedTuple
 
-from nirls_ir.memo import lazy
+from nirls_ir.memo import Memo, lazy
 from nirls_ir.model.shader import Shader
 from nirls_ir.text.rows import count_line_ends, line_end, visible
 from nirls_ir.text.section import HEADER, Section
@@ -33,6 +33,10 @@ class Identity(NamedTuple):
     source_hash: str | None = None
     name: str | None = None
     debug_label: str | None = None  # the application's own name for it
+
+
+# One object for all the dumps of a shader.
+_shared_identity = Memo[tuple[str, ...], Identity](lambda fields: Identity(*fields), 1000)
 
 
 class Dump(NamedTuple):
@@ -70,7 +74,7 @@ class Dump(NamedTuple):
     @property
     def identity(self) -> Identity:
         found = _IDENTITY.search(self.opening)
-        return Identity(*found.groups()) if found else Identity()
+        return _shared_identity[found.groups()] if found else Identity()
 
     @property
     def label(self) -> str | None:
