@@ -96,6 +96,6 @@ def _check_dump(document: Document, tasks: list[Task], dump: Dump) -> list[Entry
     return [each for each in _check(document, number, task) if each.spot.line - 1 in dump.rows]
 
 
-def _check(document: Document, number: int, task: Task) -> list[Entry]:
-    section = document.sections[number]
-    return [entry(each, section.rows, document.section_rows[number]) for each in check_section(section, task)]
+def _check(document: Document, number: int, task: Task) -> tuple[Entry, ...]:
+    section, first_row = document.sections[number], document.section_rows[number]
+    return tuple(entry(each, section.rows, first_row) for each in check_section(section, task))
