@@ -57,8 +57,8 @@ def indentation(line: Line) -> str:
     return line.text[: len(line.text) - len(line.text.lstrip())]
 
 
-def tokens_of(line: Line, role: str) -> list[Token]:
-    return [token for token in line.tokens if token.role == role]
+def with_role(tokens: list[Token], role: str) -> list[Token]:
+    return [token for token in tokens if token.role == role]
 
 
 def controls_text(controls: tuple[str, ...]) -> str:
@@ -94,9 +94,9 @@ class Printer:
         line = self._shader.lines[row]
         old, tokens = line.node, line.tokens
         assert isinstance(old, type(node))
-        splices = list(self._resized_values(line, _dests(old), _dests(node)))
+        splices = list(self._resized_values(line, tokens, _dests(old), _dests(node)))
         first = {token.role: token for token in reversed(tokens)}
-        ends = self._source_spans(line, old.sources)
+        ends = self._source_spans(tokens, old.sources)
         if isinstance(old, n.Alu) and isinstance(node, n.Alu) and old[1:] != node[1:]:
             end = ends[-1][1]
             splices.append((first["opcode"].start, end, self._operation(node)))
@@ -139,7 +139,7 @@ class Printer:
         for line in map(self._shader.lines.__getitem__, self._function.rows):
             node = line.form.node
             if isinstance(node, n.Constant) and any(node.readings):
-                return bool(tokens_of(line, "old_reading"))
+                return bool(with_role(line.tokens, "old_reading"))
             if isinstance(node, n.Intrinsic) and (node.positional or node.indices):
                 return bool(node.positional)
             if line.fact and line.fact.bits == 1 and line.form.in_body:
@@ -178,8 +178,10 @@ class Printer:
         size = f"{divergence}{value.bits}x{value.width} " if value.width > 1 else f"{divergence}{value.bits} "
         return size + value.name.rjust(width - len(size))
 
-    def _resized_values(self, line: Line, old: list[object], new: list[object]) -> Iterator[Splice]:
-        for (_, start, end), was, value in zip(tokens_of(line, "dest"), old, new, strict=False):
+    def _resized_values(
+        self, line: Line, tokens: list[Token], old: list[object], new: list[object]
+    ) -> Iterator[Splice]:
+        for (_, start, end), was, value in zip(with_role(tokens, "dest"), old, new, strict=False):
             if isinstance(value, n.Value) and value != was:
                 end = line.text.index(value.name, start) + len(value.name)
                 if self._is_old:  # a comment may stand before the name
@@ -214,10 +216,10 @@ class Printer:
         dest = None if row is None else getattr(self._shader.lines[row].form.node, "dest", None)
         return f".{dest.debug_name}" if isinstance(dest, n.Value) and dest.debug_name else ""
 
-    def _source_spans(self, line: Line, sources: tuple[n.Source, ...]) -> list[tuple[int, int]]:
+    def _source_spans(self, tokens: list[Token], sources: tuple[n.Source, ...]) -> list[tuple[int, int]]:
         """The grammar reads past a debug name, so one at the end of a source is not in its token."""
         spans = []
-        for (_, start, end), source in zip(tokens_of(line, "source"), sources, strict=False):
+        for (_, start, end), source in zip(with_role(tokens, "source"), sources, strict=False):
             spans.append((start, max(end, start + len(source.name + self._debug_suffix(source.name)))))
         return spans
 

@@ -42,16 +42,16 @@ class Builder:
         """As it was before the pass."""
         return self.shader.fact(self.function, name)
 
-    def operation(self, row: int | None = None) -> Operation | None:
+    def operation(self, row: int | None = None) -> Operation:
+        """At a row, or else the one at hand. It refuses if the signature or the size is unknown."""
         row = self.row if row is None else row
-        return operation_of(self.shader.lines[row].node, self.opinfo, written_register(self.shader, row))
-
-    def sized_operation(self) -> Operation:
-        """The instruction at hand, for a rewrite that cannot do without its signature and size."""
-        operation = self.operation()
+        node = self.shader.lines[row].node
+        operation = operation_of(node, self.opinfo, written_register(self.shader, row))
         if operation is None:
+            op = getattr(node, "op", "")
+            is_known = self.opinfo.opcode(op) is not None
             raise self.refusal(
-                f"no op-info table has `{getattr(self.shader.lines[self.row].node, 'op', '')}`"
+                f"the sources do not fit `{op}`" if is_known else f"no op-info table has `{op}`"
             )
         if not operation.bits:
             raise self.refusal(f"the size of {operation.node.dest.name} is not declared in this text")
@@ -145,8 +145,7 @@ class Builder:
     def _is_mesa_19(self) -> bool:
         if self.opinfo.pinned:
             return self.opinfo.opcode("mov") is None
-        forms = {line.form for line in self.shader.lines}
-        return any(getattr(form.node, "op", None) in _MESA_19_ONLY for form in forms)
+        return any(getattr(form.node, "op", None) in _MESA_19_ONLY for form in set(self.shader.lines.forms))
 
     def _fresh(self, bits: int, width: int, divergence: str) -> n.Value:
         name = f"{'ssa_' if self.shader.is_old_dialect else '%'}{next(self._numbers)}"
@@ -157,7 +156,7 @@ class Builder:
         """Past those that are only used too: a fragment does not show every definition."""
         lines = self.shader.lines
         names = {
-            name for row in self.function.rows for name in lines[row].uses
+            name for row in self.function.rows for name in lines.uses(row)
         } | self.function.definitions.keys()
         digits = (name.lstrip("%sa_") for name in names if name[0] in "%s")
         return count(
@@ -169,7 +168,7 @@ class Builder:
         return any(map(self._divergence_at, self.function.rows))
 
     def _divergence_at(self, row: int | None) -> str:
-        dest = None if row is None else getattr(self.shader.lines[row].form.node, "dest", None)
+        dest = None if row is None else getattr(self.shader.lines.forms[row].node, "dest", None)
         return dest.divergence if isinstance(dest, n.Value) else ""
 
     def _divergence(self, sources: Iterable[n.Source]) -> str:

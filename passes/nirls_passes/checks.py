@@ -6,6 +6,7 @@ from nirls_ir.findings import Finding, Place, Rule, Severity
 from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import Opcode, OpInfo
 from nirls_ir.syntax.lines import Line
+from nirls_ir.syntax.nodes import Node
 from nirls_passes import bifrost, opcodes
 from nirls_passes.operation import is_per_channel
 from nirls_passes.predicates import Objection, can_split, objections
@@ -85,20 +86,23 @@ def check_target(
             continue
         last = row, code
         if what not in endings:
-            endings[what] = _ending(objection, lines[row], target)
-        name = lines[row].uses[nth] if role == "source" else lines[row].defines or _name_in(lines[row])
+            endings[what] = _ending(objection, lines.forms[row].node, target)
+        name = (
+            lines.uses(row)[nth]
+            if role == "source"
+            else lines.defines[row] or _name_in(lines.forms[row].node)
+        )
         findings.append(Finding(Place(row, role, nth), code, name + endings[what], severity))
     return findings
 
 
-def _name_in(line: Line) -> str:
+def _name_in(node: Node) -> str:
     """Of the register that it writes, or the function that it declares."""
-    node = line.form.node
     return str(getattr(getattr(node, "dest", None) or node, "name", "this"))
 
 
-def _ending(objection: Objection, line: Line, target: Target | None) -> str:
-    code, op = objection.code, getattr(line.form.node, "op", "")
+def _ending(objection: Objection, node: Node, target: Target | None) -> str:
+    code, op = objection.code, getattr(node, "op", "")
     who = target.name if target else _listed(_ADVICE[code][1])
     lowering = pass_for(code, op, target or HEADLINE_RULES)
     if code == "illegal-swizzle":

@@ -11,7 +11,6 @@ from nirls_ir.validate.driver import opinfo_for, validate
 from nirls_passes.builder import Builder
 from nirls_passes.catalogue import PASSES, Pass, passes_for
 from nirls_passes.checks import HEADLINE_RULES, pass_for
-from nirls_passes.lowering import Lowering
 from nirls_passes.predicates import objections
 from nirls_passes.refusal import Refusal
 from nirls_passes.targets import Target
@@ -76,9 +75,9 @@ def lower(
         if chosen is not None:
             chosen |= touched
     codes: dict[int, list[str]] = {row: [] for row in sorted(touched)}
-    for line, origin in zip(current.lines, origins, strict=True):
+    for row, origin in enumerate(origins):
         if origin in codes:
-            codes[origin].append(line.text)
+            codes[origin].append(current.lines[row].text)
     return Lowered(current, tuple(Edit(row, tuple(lines)) for row, lines in codes.items()))
 
 
@@ -122,7 +121,7 @@ def _edits(
     if not flagged:
         return []
     _refuse_if_involved(shader, flagged, errors)
-    lowering: Lowering = which.lowering(shader, opinfo, which.goal, flagged)
+    lowering = which.lowering(shader, opinfo, which.goal, flagged)
     _refuse_if_involved(shader, lowering.rows, errors)
     edits = list(lowering.declarations())
     for function, inside in groupby(sorted(lowering.rows), shader.function_at):

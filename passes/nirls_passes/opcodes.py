@@ -1,5 +1,7 @@
 """The families of opcodes that targets and passes speak of."""
 
+from nirls_ir.validate.operands import WIDTHS
+
 TRANSCENDENTALS = frozenset(("fexp2", "flog2", "frcp", "frsq", "fsqrt", "fsin", "fcos"))
 SHIFTS = frozenset(("ishl", "ishr", "ushr"))
 NEGATIONS = frozenset(("fneg", "ineg"))
@@ -8,7 +10,7 @@ SPLITTABLE_PACKS = frozenset(
     ("pack_half_2x16", "unpack_half_2x16", "pack_uvec2_to_uint", "pack_uvec4_to_uint")
 )
 
-_WIDTHS = (2, 3, 4, 5, 8, 16)
+_WIDTHS = WIDTHS[1:]
 VECTORS = frozenset(f"vec{width}" for width in _WIDTHS)
 
 # A reduction does one opcode, if any, on each channel, and joins the results with another.

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from nirls_ir.opinfo.signatures import Opcode, OpInfo
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.facts import Fact
+from nirls_ir.validate.alu import PAIRED_RESULTS
+from nirls_ir.validate.operands import WIDTHS
 
 
 class Operation(NamedTuple):
@@ -36,7 +38,7 @@ def is_per_channel(opcode: Opcode) -> bool:
 
 
 def operation_of(node: n.Node, opinfo: OpInfo, register: Fact | None = None) -> Operation | None:
-    """None unless it is a known opcode with its number of sources. `register` is what it writes, if one."""
+    """None unless it is a known opcode whose sources fit it. `register` is the one it writes, if any."""
     if not isinstance(node, n.Alu) or (opcode := opinfo.opcode(node.op)) is None:
         return None
     if len(opcode.input_sizes) != len(node.sources):
@@ -44,8 +46,15 @@ def operation_of(node: n.Node, opinfo: OpInfo, register: Fact | None = None) -> 
         if (opcode := next(fitting, None)) is None:
             return None
     if isinstance(node.dest, n.Value):
-        return Operation(node, opcode, node.dest.bits, node.dest.width)
-    if register:
-        return Operation(node, opcode, register.bits, len(node.dest.mask or ()) or register.width)
-    swizzle = node.sources[0].swizzle if is_per_channel(opcode) else None
-    return Operation(node, opcode, 0, len(node.dest.mask or swizzle or "x"))
+        bits, width = node.dest.bits, node.dest.width
+    elif register:
+        bits, width = register.bits, len(node.dest.mask or ()) or register.width
+    else:
+        swizzle = node.sources[0].swizzle if is_per_channel(opcode) else None
+        bits, width = 0, len(node.dest.mask or swizzle or (0,))
+    # The old dialect prints one channel for the source of a Vivante pair.
+    also_fits = 1 if node.op in PAIRED_RESULTS and width == 2 else 0
+    for source, size in zip(node.sources, opcode.input_sizes, strict=True):
+        if source.swizzle and len(source.swizzle) not in (size or width, also_fits):
+            return None
+    return Operation(node, opcode, bits, width) if 0 < width <= max(WIDTHS) else None

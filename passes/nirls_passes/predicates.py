@@ -5,6 +5,7 @@ Nearly all of it follows from a line's form, and is worked out once for each.
 
 from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 from nirls_ir.memo import Memo
@@ -30,22 +31,26 @@ class Objection(NamedTuple):
     holds: Callable[[Shader, Function, int, int], bool] | None = None
 
 
+# Stands for the objections to a write to a register, whose size is on another line.
+_DEPENDS_ON_REGISTER = (Objection("", ""),)
+
+
 def objections(
     shader: Shader, opinfo: OpInfo, target: Target, rows: Collection[int] | None = None
 ) -> Iterator[tuple[int, Objection]]:
     """In the order of the rows."""
-    if target[2:] == Target("")[2:]:
+    if target.accepts_everything:
         return
-    lines, of_form = shader.lines, _objections_by_form(opinfo, target)
+    forms, of_form = shader.lines.forms, _objections_by_form(opinfo, target)
+    suspects: Iterator[int]
     if rows is None:
-        suspects = [row for row, line in enumerate(lines) if of_form[line.form] != ()]
+        suspects = compress(range(len(forms)), map(of_form.__getitem__, forms))
     else:
-        suspects = [row for row in sorted(rows) if 0 <= row < len(lines)]
+        suspects = (row for row in sorted(rows) if 0 <= row < len(forms))
     for row in suspects:
-        form = lines[row].form
-        found = of_form[form]
-        if found is None:
-            found = tuple(_objections_to(form.node, opinfo, target, written_register(shader, row)))
+        found = of_form[forms[row]]
+        if found is _DEPENDS_ON_REGISTER:
+            found = tuple(_objections_to(forms[row].node, opinfo, target, written_register(shader, row)))
         for objection in found:
             if objection.holds is None or (
                 (function := shader.function_at(row))
@@ -62,12 +67,10 @@ def written_register(shader: Shader, row: int) -> Fact | None:
 
 
 @lru_cache(maxsize=32)
-def _objections_by_form(opinfo: OpInfo, target: Target) -> Memo[Form, tuple[Objection, ...] | None]:
-    """None for a write to a register, whose size stands on another line."""
-
-    def of_form(form: Form) -> tuple[Objection, ...] | None:
+def _objections_by_form(opinfo: OpInfo, target: Target) -> Memo[Form, tuple[Objection, ...]]:
+    def of_form(form: Form) -> tuple[Objection, ...]:
         if isinstance(getattr(form.node, "dest", None), n.Register):
-            return None
+            return _DEPENDS_ON_REGISTER
         return tuple(_objections_to(form.node, opinfo, target, None))
 
     return Memo(of_form, 40_000)

@@ -25,6 +25,10 @@ class Target(NamedTuple):
     swizzles: Swizzles = "any"
     missing_negations: frozenset[str] = frozenset()
 
+    @property
+    def accepts_everything(self) -> bool:
+        return self == Target(self.name, self.description)
+
     def is_scalar(self, op: str) -> bool:
         if op in opcodes.MOVES or op in opcodes.SPLITTABLE_PACKS:
             return op in self.scalar

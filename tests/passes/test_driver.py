@@ -75,3 +75,9 @@ def test_a_long_chain_needs_no_recursion():
     ).shader
     assert lowered.lines[-1].text == "16 %3001 = inot %3000"
     assert validate(lowered).findings == []
+
+
+def test_a_swizzle_of_the_wrong_length_on_an_unseen_value_is_never_split():
+    shader = read("32    %0 = undefined\n32x4  %1 = fadd %7.xy, %7\n")
+    assert not would_change(shader, [PASSES["alu-to-scalar"]])
+    check_refusal("bool-to-int32", "32    %0 = undefined\n1x4   %1 = flt %7.xy, %7\n", 1, "do not fit `flt`")

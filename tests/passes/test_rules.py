@@ -15,7 +15,7 @@ VALUES = "16x4  %0 = undefined\n32x4  %1 = undefined\n"
 
 
 def check_flags(target, code, expected):
-    """`code` follows a 16x4 `%0` and a 32x4 `%1`. `expected` has each finding's rule and the text under it."""
+    """`code` follows a 16x4 `%0` and a 32x4 `%1`. `expected` has each rule and the text under it."""
     shader = read(f"{VALUES}{code}\n")
     found = findings_on(shader, TARGETS[target] if isinstance(target, str) else target)
     spans = [(each, shader.span(each.place)) for each in found]

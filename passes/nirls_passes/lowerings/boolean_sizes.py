@@ -79,8 +79,9 @@ def _signature_at(shader: Shader, row: int) -> str | None:
 
 def _rows_by_signature(shader: Shader) -> dict[str | None, list[int]]:
     rows: dict[str | None, list[int]] = defaultdict(list)
-    for row in range(len(shader.lines)):
-        if (name := _signature_at(shader, row)) is not None:
+    for row, form in enumerate(shader.lines.forms):
+        may_concern_one = isinstance(form.node, (n.FunctionDecl, n.Call, n.Intrinsic))
+        if may_concern_one and (name := _signature_at(shader, row)) is not None:
             rows[name].append(row)
     return rows
 

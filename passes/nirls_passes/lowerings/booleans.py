@@ -9,7 +9,7 @@ from nirls_ir.memo import Memo
 from nirls_ir.model.function import Function
 from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import OpInfo
-from nirls_ir.printing import spliced, tokens_of
+from nirls_ir.printing import spliced, with_role
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Line, read_line
 from nirls_passes import opcodes
@@ -72,7 +72,7 @@ class Booleans(Lowering):
         if isinstance(node, n.RegisterDecl):
             b.replace_code(_widened_declaration(line))
         elif isinstance(node, n.Alu):
-            self._alu(b, b.sized_operation())
+            self._alu(b, b.operation())
         elif isinstance(node, n.Phi):
             self._phi(b, node)
         elif isinstance(node, n.Constant):
@@ -186,7 +186,7 @@ def _refreshed(b: Builder, source: n.Source, base: str = "uint") -> n.Source:
 def _widened_declaration(line: Line) -> str:
     """Of an old register or of a function's parameters."""
     role = "size" if isinstance(line.node, n.FunctionDecl) else "number"
-    sizes = tokens_of(line, role)[: None if role == "size" else 1]
+    sizes = with_role(line.tokens, role)[: None if role == "size" else 1]
     ones = [start for _, start, end in sizes if line.text[start:end].partition("x")[0] == "1"]
     return spliced(line.text, [(start, start + 1, str(FULL_SIZE)) for start in ones])
 

@@ -56,15 +56,14 @@ class Negations(Lowering):
         if b.row in self._unused:
             b.remove()
         elif b.row in self._fused:
-            _subtract(b, b.sized_operation(), self._fused[b.row])
+            _subtract(b, b.operation(), self._fused[b.row])
         else:
-            _spell_out(b, b.sized_operation())
+            _spell_out(b, b.operation())
 
 
 def _subtract(b: Builder, addition: Operation, nth: int) -> None:
     node = addition.node
     negation = b.operation(b.function.definitions[node.sources[nth].name])
-    assert negation is not None
     inner = negation.channels(0)
     subtrahend = negation.source(0)._replace(swizzle=tuple(inner[at] for at in addition.channels(nth)))
     # That `a + -b` does not wrap says nothing of `a - b`.

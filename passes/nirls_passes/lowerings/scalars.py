@@ -9,7 +9,7 @@ from nirls_passes.operation import Operation
 
 class Scalarise(Lowering):
     def rewrite(self, b: Builder) -> None:
-        operation = b.sized_operation()
+        operation = b.operation()
         node, op = operation.node, operation.op
         if op in opcodes.REDUCTIONS:
             _reduce(b, operation)

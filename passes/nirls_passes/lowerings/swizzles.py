@@ -26,7 +26,7 @@ class Swizzles(Lowering):
         self._likeness: Memo[Function, Likeness] = Memo(lambda function: _likeness(function, opinfo), 1)
 
     def rewrite(self, b: Builder) -> None:
-        operation = b.sized_operation()
+        operation = b.operation()
         node, sources = operation.node, list(operation.node.sources)
         moves: dict[n.Source, n.Source] = {}
         for _, objection in objections(self.shader, self.opinfo, self.target, [b.row]):
