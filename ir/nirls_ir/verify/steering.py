@@ -73,7 +73,8 @@ class Steering:
             changes = {
                 spell_location(location): spell_number(_beside(wanted[word], bits, is_float, nudge))
                 for location, number in trial.world.answers.items()
-                if isinstance(number, float) == is_float and (word := to_bits(number, bits)) in wanted
+                # Not a boolean, which is an int to Python: it may be only true or false.
+                if type(number) is (float if is_float else int) and (word := to_bits(number, bits)) in wanted
             }
             if changes:
                 return changes
