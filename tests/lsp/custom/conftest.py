@@ -1,3 +1,4 @@
+from ast import literal_eval
 from pathlib import Path
 
 import pytest
@@ -30,7 +31,8 @@ def choose(editor):
     """Runs the command of the code action with a title."""
 
     async def run(buffer, title):
-        command = (await buffer.actions("source"))[title]["command"]
+        # lsprotocol takes an action with a command for a bare command, and makes a string of the real one.
+        command = literal_eval(str((await buffer.actions("source"))[title]["command"]))
         params = ExecuteCommandParams(command=command["command"], arguments=command["arguments"])
         await editor.request("workspace/executeCommand", params)
 
