@@ -1,6 +1,8 @@
 """Keeps the open documents as the editor has them."""
 
 import gc
+import sys
+from contextlib import suppress
 from dataclasses import replace
 
 from nirls.analysis import Analysis
@@ -44,4 +46,14 @@ def _change(server: Server, params: Json) -> None:
 def _close(server: Server, params: Json) -> None:
     server.store(required(params, "textDocument.uri", str), None)
     if not server.documents:
-        gc.collect()  # full collections are otherwise put off, and now nobody waits
+        _give_memory_back()
+
+
+def _give_memory_back() -> None:
+    """Full collections are otherwise put off, and glibc keeps the pages that a log's sections filled."""
+    gc.collect()
+    if sys.platform == "linux":
+        with suppress(ImportError, OSError, AttributeError):
+            import ctypes
+
+            ctypes.CDLL(None).malloc_trim(0)
