@@ -35,4 +35,4 @@ def test_a_code_action_opens_the_diff_of_a_pass(neovim):
 
 
 def test_a_run_shows_values_as_inlay_hints(neovim):
-    assert neovim("run")["hint"] == "= 3 (last of 3)"
+    assert neovim("run")["hint"] == "=> 3 (last of 3)"

@@ -7,6 +7,8 @@ import type { RunOptions } from "./protocol";
 import type { Server } from "./server";
 
 const SEED = "seed=";
+const SET_INPUTS = "Set Inputs…";
+const HIDE_VALUES = "Hide Values";
 
 export function registerRun(server: Server): vscode.Disposable[] {
   // A counterexample is remembered too, so that the next run can start from it.
@@ -17,9 +19,12 @@ export function registerRun(server: Server): vscode.Disposable[] {
       ...cursorOf(editor),
       ...options,
     });
-    const choice = await vscode.window.showInformationMessage(plain(summary), "Set Inputs…", "Hide Values");
-    if (choice === "Set Inputs…") await runWithInputs(editor);
-    if (choice === "Hide Values") await hideValues(editor);
+    await follow(editor, await vscode.window.showInformationMessage(plain(summary), SET_INPUTS, HIDE_VALUES));
+  }
+
+  async function follow(editor: vscode.TextEditor, button: string | undefined): Promise<void> {
+    if (button === SET_INPUTS) await runWithInputs(editor);
+    if (button === HIDE_VALUES) await hideValues(editor);
   }
 
   async function runWithInputs(editor: vscode.TextEditor): Promise<void> {
@@ -51,7 +56,8 @@ export function registerRun(server: Server): vscode.Disposable[] {
       },
     );
     if (verdict !== "different") {
-      void vscode.window.showInformationMessage(plain(summary));
+      // Without a button, VS Code would cut the message off at one line.
+      void vscode.window.showInformationMessage(plain(summary), "Close");
       return;
     }
     lastOptions.set(editor.document, { seed, inputs });
@@ -61,7 +67,7 @@ export function registerRun(server: Server): vscode.Disposable[] {
         selection: lineStart(line),
       });
     }
-    void vscode.window.showWarningMessage(plain(summary));
+    await follow(editor, await vscode.window.showWarningMessage(plain(summary), SET_INPUTS, HIDE_VALUES));
   }
 
   return [

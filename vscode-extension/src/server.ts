@@ -34,7 +34,7 @@ export class Server {
       vscode.workspace.onDidChangeConfiguration((change) => {
         if (this.client && change.affectsConfiguration("nirls.server")) void this.restart();
       }),
-      command("restart", () => this.restart()),
+      command("restart", () => void this.restart()),
       command("showLog", () => this.log.show()),
     ];
   }
@@ -76,17 +76,15 @@ export class Server {
     await client?.then((running) => running.dispose()).catch(() => {});
   }
 
-  private async restart(): Promise<void> {
-    await this.stop();
-    void this.started();
+  /** Requests that come meanwhile wait for the new server, so that two never run at once. */
+  private restart(): Promise<LanguageClient> {
+    this.client = this.stop().then(() => this.start());
+    this.client.catch((error: Error) => this.explainFailure(error));
+    return this.client;
   }
 
   private started(): Promise<LanguageClient> {
-    if (!this.client) {
-      this.client = this.start();
-      this.client.catch((error: Error) => this.explainFailure(error));
-    }
-    return this.client;
+    return this.client ?? this.restart();
   }
 
   private async start(): Promise<LanguageClient> {
@@ -117,7 +115,7 @@ export class Server {
       "Try Again",
       "Open Settings",
     );
-    if (choice === "Try Again") await this.restart();
+    if (choice === "Try Again") void this.restart();
     if (choice === "Open Settings")
       await vscode.commands.executeCommand("workbench.action.openSettings", "nirls.server");
   }

@@ -34,7 +34,7 @@ async function check(text: string, expected: Record<string, string>, scope = "so
 test("an ALU instruction in the new dialect", () =>
   check("    div 16x2  %12 = ffma! %3.yx, %4 (-0.500000), %5  // note", {
     div: "storage.modifier",
-    "16x2": "storage.type",
+    "16x2": "support.type.size",
     "%12": "variable.other.value",
     ffma: "entity.name.function",
     "!": "storage.modifier",
@@ -45,7 +45,7 @@ test("an ALU instruction in the new dialect", () =>
 
 test("an ALU instruction in the old dialect", () =>
   check("\tvec3 32 ssa_7 = fmul.sat -ssa_2.xxy, abs(r4)", {
-    "vec3 32": "storage.type",
+    "vec3 32": "support.type.size",
     ssa_7: "variable.other.value",
     fmul: "entity.name.function",
     ".sat": "storage.modifier",

@@ -17,7 +17,7 @@ async function openFragmentShader(file: string): Promise<Workbench> {
   const code = workbench();
   await code.command("NIR: Open Log…");
   await code.pick(file);
-  await code.page.locator(".sidebar .title", { hasText: file }).first().waitFor();
+  await code.page.locator(".sidebar .title-label", { hasText: file }).first().waitFor();
   await code.expand("glow");
   return code;
 }
@@ -34,7 +34,7 @@ test("a pass opens as a diff without renumbering noise, and keys step on", async
   const code = await openFragmentShader("packed.log.gz");
   await code.row("nir_opt_algebraic").first().click();
   await code.tab("nir_opt_algebraic (").waitFor();
-  await code.page.locator(".modified .line-insert").first().waitFor();
+  await code.page.locator(".modified .line-insert").nth(1).waitFor();
   assert.equal(await code.page.locator(".modified .line-insert").count(), 2);
 
   await code.page.keyboard.press("Alt+]");
@@ -72,6 +72,6 @@ test("in an open log, a lens names the pass and opens its diff", async () => {
   const code = workbench();
   await code.open("passes.log");
   await code.goTo(40);
-  await code.page.locator(".codelens-decoration a", { hasText: /nir_copy_prop.*−1/ }).click();
+  await code.page.locator(".codelens-decoration a", { hasText: /nir_copy_prop.*-1/ }).click();
   await code.tab("nir_copy_prop (").waitFor();
 });

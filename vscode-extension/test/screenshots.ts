@@ -1,5 +1,4 @@
-// Draws the pictures in docs/images, or in the folder given as an argument.
-import { join } from "node:path";
+// Draws each scene in a dark and a light theme, into out/screenshots. docs/images keeps the best.
 import { fixture, Workbench } from "./workbench";
 
 const THEMES = { dark: "Dark Modern", light: "Light Modern" };
@@ -22,6 +21,7 @@ const SCENES: Record<string, (code: Workbench) => Promise<void>> = {
     await code.graph.getByRole("button", { name: "b1" }).click();
   },
   async passes(code) {
+    await code.page.setViewportSize({ width: 1280, height: 450 });
     await code.command("NIR: Open Log…");
     await code.pick("passes.log");
     await code.expand("quad");
@@ -31,7 +31,7 @@ const SCENES: Record<string, (code: Workbench) => Promise<void>> = {
   },
 };
 
-async function main(folder = "../docs/images"): Promise<void> {
+async function main(): Promise<void> {
   for (const [shade, theme] of Object.entries(THEMES)) {
     const code = await Workbench.start({
       files: { "etnaviv.nir": `// nirls: target=etnaviv\n${fixture("fog.nir")}` },
@@ -41,7 +41,7 @@ async function main(folder = "../docs/images"): Promise<void> {
       for (const [name, arrange] of Object.entries(SCENES)) {
         await arrange(code);
         await code.page.waitForTimeout(1500);
-        await code.page.screenshot({ path: join(folder, `${name}-${shade}.png`) });
+        await code.page.screenshot({ path: `out/screenshots/${name}-${shade}.png` });
         await code.reset();
       }
     } finally {
@@ -50,4 +50,4 @@ async function main(folder = "../docs/images"): Promise<void> {
   }
 }
 
-void main(process.argv[2]);
+void main();

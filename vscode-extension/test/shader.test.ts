@@ -19,7 +19,7 @@ const workbench = useWorkbench({
 test("an error is underlined, and goes when it is mended", async () => {
   const code = workbench();
   await code.open("invalid.nir");
-  await code.goTo(36, 24);
+  await code.goTo(37, 24);
   await code.page.locator(".squiggly-error").waitFor();
   await code.page.keyboard.press("Delete");
   await code.page.locator(".squiggly-error").waitFor({ state: "detached" });
@@ -28,7 +28,7 @@ test("an error is underlined, and goes when it is mended", async () => {
 test("a hover explains an opcode", async () => {
   const code = workbench();
   await code.open("fog.nir");
-  await code.goTo(31, 22);
+  await code.goTo(32, 22);
   assert.match(await code.hover("fmul"), /float/);
 });
 
@@ -74,7 +74,7 @@ test("the graph jumps to a block, and follows the cursor", async () => {
   await code.open("fog.nir");
   await code.command("NIR: Show Control-Flow Graph");
   await code.graph.getByRole("button", { name: "b4" }).click();
-  await code.status("Ln 30, Col 1").waitFor();
+  await code.status("Ln 31, Col 1").waitFor();
   assert.equal(await code.graph.locator(".edge.back").count(), 1);
   await code.goTo(21);
   await code.graph.locator('.current[aria-label="b1"]').waitFor();
@@ -116,6 +116,6 @@ test("the server can be restarted, and its log shown", async () => {
   await code.command("NIR: Show Server Log");
   await code.page.locator(".panel .view-line", { hasText: "Starting" }).nth(1).waitFor();
   await code.open("invalid.nir");
-  await code.goTo(36);
+  await code.goTo(37);
   await code.page.locator(".squiggly-error").waitFor();
 });

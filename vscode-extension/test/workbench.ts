@@ -8,7 +8,7 @@ import { after, afterEach, before } from "node:test";
 import { chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
 
 const FIXTURES = resolve("../tests/editors/fixtures");
-const PATIENCE = 60_000;
+const PATIENCE = Number(process.env.NIRLS_PATIENCE ?? 60_000);
 
 const QUIET_PROFILE = {
   "chat.disableAIFeatures": true,
@@ -20,6 +20,7 @@ const QUIET_PROFILE = {
   "git.enabled": false,
   "security.workspace.trust.banner": "never",
   "security.workspace.trust.startupPrompt": "never",
+  "workbench.editor.restoreViewState": false,
   "workbench.reduceMotion": "on",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
@@ -48,8 +49,10 @@ export class Workbench {
 
     const browser = await chromium.launch({ executablePath: onPath("chromium") });
     const server = startCodeServer(home, trusted);
+    process.once("exit", server.stop); // also when the run is interrupted
     const close = async () => {
       await browser.close();
+      process.off("exit", server.stop);
       server.stop();
       rmSync(home, { recursive: true, force: true, maxRetries: 5 });
     };
@@ -63,6 +66,7 @@ export class Workbench {
       );
       await page.goto(`${await server.address}?folder=${folder}`);
       await page.getByRole("treeitem", { name: "fog.nir" }).waitFor();
+      await page.getByRole("tab", { name: "NIR Passes" }).waitFor();
       return new Workbench(page, folder, close);
     } catch (error) {
       await close();
@@ -119,9 +123,9 @@ export class Workbench {
 
   async open(file: string): Promise<void> {
     await this.page.keyboard.press("Control+Shift+E");
-    await this.row(file).first().click();
+    await this.row(file).first().dblclick();
     await this.tab(file).waitFor();
-    await this.text.click({ position: { x: 1, y: 5 } });
+    await this.page.locator(".editor-instance .monaco-editor.focused").waitFor();
   }
 
   async goTo(line: number, column = 1): Promise<void> {
@@ -133,6 +137,7 @@ export class Workbench {
   /** Runs a command from the palette, which lists only those that applied when it opened. */
   async command(title: string): Promise<void> {
     await retry(async () => {
+      if (await this.input.isVisible()) await this.input.press("Escape");
       await this.page.keyboard.press("F1");
       await this.input.fill(`>${title}`, { timeout: 5000 });
       await this.choice(title).click({ timeout: 5000 });

@@ -30,7 +30,12 @@ function show({ graph, cursorLine }: ToWebview): void {
   const element = current && document.querySelector(`[data-line="${current.line}"]`);
   document.querySelector(".current")?.classList.remove("current");
   element?.classList.add("current");
-  element?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  if (element && !isInView(element)) element.scrollIntoView({ block: "center", inline: "center" });
+}
+
+function isInView(element: Element): boolean {
+  const { top, left, bottom, right } = element.getBoundingClientRect();
+  return top >= 0 && left >= 0 && bottom <= window.innerHeight && right <= window.innerWidth;
 }
 
 function jump({ target }: Event): void {

@@ -25,8 +25,8 @@ async def test_a_run_shows_values_and_effects(editor, fog):
     assert await run(editor, buffer, inputs=["%1=4.0", "%2=1.0,2.0"]) == "Seed 0: 13 values, 4 effects."
     await editor.wait_for("workspace/inlayHint/refresh")
     shown = await values(buffer)
-    assert shown["%4"] == "= (0.5, 0.25)"
-    assert shown["%11"] == "= 3 (last of 3)"
+    assert shown["%4"] == "=> (0.5, 0.25)"
+    assert shown["%11"] == "=> 3 (last of 3)"
     assert shown["@store_output"].endswith("w = 0.0625")
 
 

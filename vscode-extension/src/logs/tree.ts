@@ -81,7 +81,7 @@ function shaderItem({ log, shader }: Row): vscode.TreeItem {
 
 function passItem(row: Row, step: Step): vscode.TreeItem {
   const delta = step.delta ? ` (${step.delta > 0 ? "+" : "−"}${Math.abs(step.delta)})` : "";
-  const remark = step.errors ? count(step.errors, "error") : step.changed ? "" : "no real change";
+  const remark = step.errors ? count(step.errors, "error") : step.changed ? "" : "unchanged";
   const withRemark = (text: string) => (remark ? `${text} · ${remark}` : text);
   return {
     id: `${row.log.uri} dump ${step.dump}`,

@@ -62,7 +62,7 @@ export class PassesView {
   private show(log: Log): Log {
     if (log.uri !== this.tree.log?.uri) this.tree.filter.search = "";
     this.tree.log = log;
-    this.view.description = logName(log.uri);
+    this.view.title = logName(log.uri);
     void vscode.commands.executeCommand("setContext", "nirls.hasLog", true);
     this.setFilter({});
     this.loaded.fire(log.uri);

@@ -121,5 +121,5 @@ def _counterexample_labels(place: Place, example: Counterexample, other: str) ->
         theirs = f"is {example.before.text}" if example.before else "is not written"
         labels[example.after.row] = f"→ {example.location} = {example.after.text}, but {theirs} in {other}"
     if example.parting and (ours := example.parting.after):
-        labels[ours.row] = f"= {ours.text}, but {example.parting.before.text} in {other}"
+        labels[ours.row] = f"=> {ours.text}, but {example.parting.before.text} in {other}"
     return labels

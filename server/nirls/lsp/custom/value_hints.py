@@ -21,7 +21,7 @@ class _Shown(NamedTuple):
 def labels_of(report: Report) -> dict[int, str]:
     """By row of the dump."""
     labels = {
-        value.row: f"= {value.text}" + (f" (last of {value.times})" if value.times > 1 else "")
+        value.row: f"=> {value.text}" + (f" (last of {value.times})" if value.times > 1 else "")
         for value in report.values
     }
     effects: dict[int, list[str]] = {}
