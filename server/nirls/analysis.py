@@ -1,18 +1,22 @@
 """One version of a document under one configuration: what the command and the server both ask."""
 
-from collections.abc import Iterator
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from itertools import compress, count
+from operator import is_not, not_
+from typing import NamedTuple, TypeVar
 
 from nirls.checking import Aim, Diagnostic, Task, check_section
 from nirls.config import Config
 from nirls.directives import NO_DIRECTIVES, Directives, find_directives
 from nirls_ir.history.grouping import Fingerprint, fingerprint, number_shaders
+from nirls_ir.memo import lazy
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.text.document import Document, Dump
 from nirls_ir.text.section import Section
 from nirls_ir.validate.driver import opinfo_for
 from nirls_passes.targets import Target
+
+T = TypeVar("T")
 
 
 class _Survey(NamedTuple):
@@ -31,20 +35,18 @@ class Analysis:
         self.config = config
         self._hints = hints
         self._surveys: list[_Survey | None] = [None] * len(document.sections)
-        self._reports: list[tuple[Task, list[Diagnostic]] | None] = [None] * len(document.sections)
+        self._reports: list[list[Diagnostic] | None] = [None] * len(document.sections)
+        self._reported_tasks: list[Task | None] = [None] * len(document.sections)
         self._earlier_plan: tuple[list[_Survey | None], list[Task]] | None = None
 
     def updated(self, document: Document) -> "Analysis":
         """For a later version of the document, keeping what is known of the sections that stayed."""
         later = Analysis(document, self.config, self._hints)
         head, tail = _shared_ends(self.document.sections, document.sections)
-        old_end, new_end = len(self._surveys) - tail, len(document.sections) - tail
-        later._reports[:head], later._reports[new_end:] = self._reports[:head], self._reports[old_end:]
+        _copy_ends(self._reports, later._reports, head, tail)
+        _copy_ends(self._reported_tasks, later._reported_tasks, head, tail)
         # A dump's label stands in the section above it, so the survey below the change is stale too.
-        later._surveys[:head], later._surveys[new_end + 1 :] = (
-            self._surveys[:head],
-            self._surveys[old_end + 1 :],
-        )
+        _copy_ends(self._surveys, later._surveys, head, max(0, tail - 1))
         later._earlier_plan = (self._surveys, self.tasks) if "tasks" in vars(self) else self._earlier_plan
         return later
 
@@ -70,6 +72,9 @@ class Analysis:
 
     # ---- Diagnostics
 
+    def unsurveyed(self) -> list[int]:
+        return _numbers_of(map(not_, self._surveys))
+
     def survey(self, number: int) -> _Survey:
         """`tasks` needs each section's. Ask for them ahead to spread that work."""
         survey = self._surveys[number]
@@ -84,61 +89,77 @@ class Analysis:
             survey = self._surveys[number] = _Survey(tuple(map(fingerprint, dumps)), directives, counts)
         return survey
 
-    @cached_property
+    @lazy
     def tasks(self) -> list[Task]:
         """One for each section."""
-        surveys = [each or self.survey(number) for number, each in enumerate(self._surveys)]
+        for number in self.unsurveyed():
+            self.survey(number)
         earlier, self._earlier_plan = self._earlier_plan, None
-        if earlier and earlier[0] == surveys:
-            return earlier[1]
+        return earlier[1] if earlier and earlier[0] == self._surveys else self._plan()
+
+    def _plan(self) -> list[Task]:
+        surveys = list(filter(None, self._surveys))
         shaders = number_shaders([each for survey in surveys for each in survey.fingerprints])
         last_dumps = set({shader: at for at, shader in enumerate(shaders)}.values())
         tasks: list[Task] = []
+        alike: dict[tuple[object, ...], Task] = {}  # a log has few distinct ones
         dumps_above = 0
         comments: list[str | None] = [None]
         for survey in surveys:
             comments = [comments[-1], *(choice.name for choice in survey.directives.targets)]
-            aims = tuple(
-                Aim(*self._chosen(comments[count]), at in last_dumps)
-                for at, count in enumerate(survey.choices_above_end, dumps_above)
-            )
-            task = Task(self.config, aims, survey.directives, self._hints)
-            tasks.append(tasks[-1] if tasks and tasks[-1] == task else task)  # a log's are mostly alike
-            dumps_above += len(aims)
+            dumps = range(dumps_above, dumps_above + len(survey.fingerprints))
+            key = comments[0], survey[1:], *[at in last_dumps for at in dumps]
+            if key not in alike:
+                pairs = zip(survey.choices_above_end, dumps, strict=True)
+                aims = tuple(Aim(*self._chosen(comments[above]), at in last_dumps) for above, at in pairs)
+                alike[key] = Task(self.config, aims, survey.directives, self._hints)
+            tasks.append(alike[key])
+            dumps_above = dumps.stop
         return tasks
 
     def unchecked(self) -> list[int]:
         """The numbers of the sections that `check` has yet to look at."""
-        pairs = enumerate(zip(self._reports, self.tasks, strict=True))
-        return [
-            at
-            for at, (report, task) in pairs
-            if report is None or (report[0] is not task and report[0] != task)
-        ]
+        tasks, reported = self.tasks, self._reported_tasks
+        for number in _numbers_of(map(is_not, tasks, reported)):
+            if tasks[number] == reported[number]:
+                reported[number] = tasks[number]
+        return _numbers_of(map(is_not, tasks, reported))
 
     def check(self, number: int, remember: bool = False) -> list[Diagnostic]:
         """In the section's rows. With `remember`, the next edit of this section is checked incrementally."""
-        report, task = self._reports[number], self.tasks[number]
-        if report is None or report[0] != task:
-            report = self._reports[number] = (
-                task,
-                check_section(self.document.sections[number], task, remember),
-            )
-        return report[1]
+        task = self.tasks[number]
+        if self._reported_tasks[number] != task:
+            self._reports[number] = check_section(self.document.sections[number], task, remember)
+            self._reported_tasks[number] = task
+        return self._reports[number] or []
+
+    def reports(self) -> Iterator[tuple[int, list[Diagnostic]]]:
+        """What `check` gives for each section that has a diagnostic, with its number."""
+        for number in self.unchecked():
+            self.check(number)
+        return ((number, self.check(number)) for number in _numbers_of(self._reports))
 
     def diagnostics(self) -> Iterator[Diagnostic]:
         """All of them, in order and in the document's rows."""
-        for number in self.unchecked():
-            self.check(number)
-        for number, report in enumerate(self._reports):
-            if report and report[1]:
-                first_row = self.document.section_rows[number]
-                yield from (diagnostic.shifted(first_row) for diagnostic in report[1])
+        for number, report in self.reports():
+            first_row = self.document.section_rows[number]
+            yield from (diagnostic.shifted(first_row) for diagnostic in report)
+
+
+# These run at each keystroke over the thousands of sections of a log, so their loops are C's.
+
+
+def _numbers_of(flags: Iterable[object]) -> list[int]:
+    return list(compress(count(), flags))
 
 
 def _shared_ends(old: list[Section], new: list[Section]) -> tuple[int, int]:
     """How many sections the two have in common at the start, and how many more at the end."""
     shortest = min(len(old), len(new))
-    head = next((at for at in range(shortest) if old[at] is not new[at]), shortest)
-    tail = next((at for at in range(shortest - head) if old[-1 - at] is not new[-1 - at]), shortest - head)
-    return head, tail
+    head = next(compress(count(), map(is_not, old, new)), shortest)
+    tail = next(compress(count(), map(is_not, reversed(old), reversed(new))), shortest)
+    return head, min(tail, shortest - head)
+
+
+def _copy_ends(old: list[T], new: list[T], head: int, tail: int) -> None:
+    new[:head], new[len(new) - tail :] = old[:head], old[len(old) - tail :]

@@ -1,19 +1,20 @@
 """The findings of one section of a document, at their columns and under the user's settings."""
 
-from collections.abc import Iterable
+from bisect import bisect_left, insort
+from collections import Counter
+from operator import itemgetter
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from nirls_passes.checks import advice_summary, check_target, rows_affected_by
-from nirls_passes.targets import Target
-
 from nirls.config import Config
 from nirls.directives import Directives
+from nirls.spelling import no_such
 from nirls_ir.findings import Finding, Fix, Place, Severity
 from nirls_ir.model.shader import Shader
 from nirls_ir.text.section import Section
 from nirls_ir.validate.driver import Validation, opinfo_for, validate
-from nirls_ir.validate.site import nearest
+from nirls_passes.checks import advice_summary, check_target, rows_affected_by
+from nirls_passes.targets import Target
 
 
 class Location(NamedTuple):
@@ -60,119 +61,110 @@ class Task(NamedTuple):
 
 class _Checked(NamedTuple):
     validation: Validation
-    flagged: list[Diagnostic]  # by the target's rules
+    flagged: list[Diagnostic]  # by the target's rules, in order, less those that the user ignores
 
 
-# Kept while a shader stays parsed, so that an edit of one instruction need not check the rest.
+# Of the section checked last with `remember`, so that an edit of one instruction need not check the rest.
 _checked: WeakKeyDictionary[Section, tuple[Task, list[_Checked]]] = WeakKeyDictionary()
+_location = itemgetter(0)
+_code = itemgetter(1)
 
 
 def check_section(section: Section, task: Task, remember: bool = False) -> list[Diagnostic]:
     """In order. With `remember`, the section's next version can be checked incrementally."""
     earlier, edited_row = _earlier(section, task)
-    checked = []
-    for nth, ((start, shader), aim) in enumerate(zip(section.found, task.aims, strict=True)):
-        if not earlier:
-            checked.append(_check_dump(shader, start, aim, task))
-        elif start <= edited_row < start + len(shader.lines):
-            checked.append(_recheck_dump(shader, start, aim, task, earlier[nth], edited_row - start))
-        else:
-            checked.append(earlier[nth])
+    checked, diagnostics = [], _unknown_targets(task)
+    for nth, (found, aim) in enumerate(zip(section.found, task.aims, strict=True)):
+        checker = _DumpChecker(found.shader, found.row, aim, task)
+        checked.append(checker.recheck(earlier[nth], edited_row - found.row) if earlier else checker.check())
+        diagnostics += checker.diagnostics(checked[-1])
     if remember:
         _checked.clear()
         _checked[section] = task, checked
-    diagnostics = _unknown_targets(task)
-    for (start, shader), aim, (validation, flagged) in zip(section.found, task.aims, checked, strict=True):
-        diagnostics += _reported((_located(shader, start, each) for each in validation.findings), task)
-        diagnostics += _reported(flagged, task) if aim.target else _as_advice(shader, start, flagged, task)
-    return sorted(diagnostics, key=_position)
-
-
-def _position(diagnostic: Diagnostic) -> Location:
-    return diagnostic.location
+    return sorted(diagnostics, key=_location)
 
 
 def _earlier(section: Section, task: Task) -> tuple[list[_Checked], int]:
-    if section.edited_from and (before := section.edited_from[0]) in _checked and _checked[before][0] == task:
-        return _checked[before][1], section.edited_from[1]
+    if (edit := section.edited_from) and (known := _checked.get(edit[0])) and known[0] == task:
+        return known[1], edit[1]
     return [], 0
 
 
-def _check_dump(shader: Shader, start: int, aim: Aim, task: Task) -> _Checked:
-    return _Checked(validate(shader, task.config.opinfo), _flagged(shader, start, aim, task, None))
+class _DumpChecker(NamedTuple):
+    shader: Shader
+    start: int  # its row in the section
+    aim: Aim
+    task: Task
+
+    def check(self) -> _Checked:
+        return _Checked(validate(self.shader, self.task.config.opinfo), self._flagged(None))
+
+    def recheck(self, earlier: _Checked, row: int) -> _Checked:
+        if row not in range(len(self.shader.lines)):
+            return earlier
+        rows = rows_affected_by(earlier.validation.shader, self.shader, row) if self.aim.is_last else set()
+        flagged = earlier.flagged.copy()
+        for each in rows:
+            first, last = (bisect_left(flagged, (self.start + at,), key=_location) for at in (each, each + 1))
+            del flagged[first:last]
+        for diagnostic in self._flagged(rows):
+            insort(flagged, diagnostic, key=_location)
+        return _Checked(earlier.validation.after_edit(self.shader, row), flagged)
+
+    def diagnostics(self, checked: _Checked) -> list[Diagnostic]:
+        invalid = [self._located(each) for each in self._reported(checked.validation.findings)]
+        return invalid + (checked.flagged if self.aim.target else self._as_advice(checked.flagged))
+
+    def _flagged(self, rows: set[int] | None) -> list[Diagnostic]:
+        if not self.aim.is_last:
+            return []
+        opinfo = opinfo_for(self.shader, self.task.config.opinfo)
+        findings = self._reported(check_target(self.shader, opinfo, self.aim.target, rows))
+        if self.aim.target or self.task.hints:
+            return sorted(map(self._located, findings), key=_location)
+        # Finding columns takes longer than finding faults, and without hints only a summary is shown.
+        firsts = {each.code: each for each in reversed(findings)}
+        counts = Counter(map(_code, findings))
+        return [_summary(self._located(first), counts[code]) for code, first in firsts.items()]
+
+    def _as_advice(self, flagged: list[Diagnostic]) -> list[Diagnostic]:
+        """With no target, a rule's first finding is an `info` that speaks for all, and the rest are hints."""
+        if not self.task.hints:
+            return flagged
+        advice, codes = flagged.copy(), list(map(_code, flagged))
+        for code in set(codes):
+            first = codes.index(code)
+            advice[first] = _summary(advice[first], codes.count(code))
+        return advice
+
+    def _reported(self, findings: list[Finding]) -> list[Finding]:
+        config, ignored = self.task.config, self.task.directives.ignored
+        if config.select is None and not config.ignore and not ignored:
+            return findings
+        return [
+            each
+            for each in findings
+            if config.reports(each.code) and (self.start + each.place.row, each.code) not in ignored
+        ]
+
+    def _located(self, finding: Finding) -> Diagnostic:
+        place, code, message, severity, related, fix = finding
+        if severity != "hint":  # advice never fails a lint, whatever the settings say of its rule
+            severity = dict(self.task.config.severities).get(code, severity)
+        located = tuple([(self._location(where), words) for where, words in related])
+        return Diagnostic(self._location(place), code, severity, message, located, fix)
+
+    def _location(self, place: Place) -> Location:
+        return Location(self.start + place.row, *self.shader.span(place))
 
 
-def _recheck_dump(shader: Shader, start: int, aim: Aim, task: Task, earlier: _Checked, row: int) -> _Checked:
-    rows = rows_affected_by(earlier.validation.shader, shader, row) if aim.is_last else set()
-    kept = [each for each in earlier.flagged if each.location.row - start not in rows]
-    flagged = sorted(kept + _flagged(shader, start, aim, task, rows), key=_position)
-    return _Checked(earlier.validation.after_edit(shader, row), flagged)
-
-
-def _flagged(shader: Shader, start: int, aim: Aim, task: Task, rows: set[int] | None) -> list[Diagnostic]:
-    if not aim.is_last:
-        return []
-    findings = check_target(shader, opinfo_for(shader, task.config.opinfo), aim.target, rows)
-    if aim.target or task.hints:
-        return [_located(shader, start, finding) for finding in findings]
-    # Finding columns takes longer than finding faults, and of these only each rule's first is shown.
-    firsts = {
-        each.code: each
-        for each in reversed(findings)
-        if _is_reported(start + each.place.row, each.code, task)
-    }
-    return [
-        _located(shader, start, each)
-        if firsts.get(each.code) is each
-        else Diagnostic(Location(start + each.place.row, 0, 0), each.code, each.severity, each.message)
-        for each in findings
-    ]
-
-
-def _as_advice(shader: Shader, start: int, flagged: list[Diagnostic], task: Task) -> list[Diagnostic]:
-    """With no target, a rule's first finding is an `info` that speaks for all, and the rest are hints."""
-    by_code: dict[str, list[Diagnostic]] = {}
-    for each in flagged:
-        by_code.setdefault(each.code, []).append(each)
-    advice = []
-    for code, found in by_code.items():
-        if task.directives.ignored:
-            found = [each for each in found if _is_reported(each.location.row, code, task)]
-        if found and task.config.reports(code):
-            advice.append(found[0]._replace(severity="info", message=advice_summary(code, len(found))))
-            advice += found[1:] if task.hints else ()
-    return advice
-
-
-def _is_reported(row: int, code: str, task: Task) -> bool:
-    return task.config.reports(code) and (row, code) not in task.directives.ignored
-
-
-def _reported(diagnostics: Iterable[Diagnostic], task: Task) -> list[Diagnostic]:
-    severities = dict(task.config.severities)
-    return [
-        each._replace(severity=severities[each.code]) if each.code in severities else each
-        for each in diagnostics
-        if _is_reported(each.location.row, each.code, task)
-    ]
-
-
-def _located(shader: Shader, start: int, finding: Finding) -> Diagnostic:
-    def locate(place: Place) -> Location:
-        return Location(start + place.row, *shader.span(place))
-
-    related = tuple((locate(place), words) for place, words in finding.related)
-    return Diagnostic(
-        locate(finding.place), finding.code, finding.severity, finding.message, related, finding.fix
-    )
+def _summary(first: Diagnostic, count: int) -> Diagnostic:
+    return first._replace(severity="info", message=advice_summary(first.code, count))
 
 
 def _unknown_targets(task: Task) -> list[Diagnostic]:
-    diagnostics = []
-    for row, start, end, name in task.directives.targets:
-        if name not in (known := task.config.targets):
-            guess = nearest(name, known)
-            advice = f"did you mean `{guess}`?" if guess else f"there are {', '.join(known)}"
-            message = f"there is no target `{name}`; {advice}"
-            diagnostics.append(Diagnostic(Location(row, start, end), "unknown-target", "error", message))
-    return diagnostics
+    return [
+        Diagnostic(Location(row, start, end), "unknown-target", "error", no_such("target", name, known))
+        for row, start, end, name in task.directives.targets
+        if name not in (known := task.config.targets)
+    ]

@@ -53,10 +53,9 @@ class Reporter:
     def _sort(self, snapshot: Snapshot) -> list[tuple[int, dict[Severity, list[Diagnostic]]]]:
         known, self._sorted = self._sorted, {}
         sections = []
-        for number, found in enumerate(map(snapshot.analysis.check, range(len(snapshot.document.sections)))):
-            if found:
-                each = self._sorted[id(found)] = known.get(id(found)) or _Sorted(found, _by_severity(found))
-                sections.append((number, each.by_severity))
+        for number, found in snapshot.analysis.reports():
+            each = self._sorted[id(found)] = known.get(id(found)) or _Sorted(found, _by_severity(found))
+            sections.append((number, each.by_severity))
         return sections
 
     def _encode_section(

@@ -63,8 +63,9 @@ class _Publisher:
     async def _check(self, snapshot: Snapshot, progress: Progress) -> bool:
         """False if the document changed meanwhile. What was checked by then is not lost."""
         analysis, sections = snapshot.analysis, snapshot.document.sections
-        for first in range(0, len(sections), _SURVEYS_AT_ONCE):
-            for number in range(first, min(first + _SURVEYS_AT_ONCE, len(sections))):
+        unsurveyed = analysis.unsurveyed()
+        for first in range(0, len(unsurveyed), _SURVEYS_AT_ONCE):
+            for number in unsurveyed[first : first + _SURVEYS_AT_ONCE]:
                 analysis.survey(number)
             if not await self._is_current_after_pause(snapshot):
                 return False
