@@ -124,7 +124,7 @@ def server_rows(inputs: Inputs, runs: int) -> Iterator[Row]:
 
 def lark_alone(log: Path) -> float:
     """Seconds for the grammar to parse every line, scaled up from an even sample of one in a hundred."""
-    from nirls_ir.syntax.shapes import parser
+    from nirls_ir.syntax.grammar import parser
 
     lark, sample = parser(), log.read_text().split("\n")[::100]
     start = time.perf_counter()

@@ -37,6 +37,11 @@ def start(node: n.Node | None, comment: str | None, note: str | None) -> n.State
     return n.Statement(n.Blank() if node is None else node, (comment or "").rstrip(), note)
 
 
+def token(*pieces: str) -> str:
+    """No rule: a terminal that spans several pieces."""
+    return "".join(pieces)
+
+
 def _gather(*children: object) -> tuple[object, ...]:
     return children
 
@@ -63,6 +68,7 @@ def _listed(parenthesised: str) -> tuple[str, ...]:
     return tuple([item.strip() for item in parenthesised[1:-1].split(",")])
 
 
+@lru_cache(maxsize=1024)
 def value(divergence: str | None, size: str, name: str, debug_name: str | None) -> n.Value:
     return n.Value(name, *_size(size), divergence or "", debug_name[1:] if debug_name else "")
 
@@ -79,6 +85,7 @@ def element(offset: str, indirect: str | None, _end: str) -> n.Element:
     return n.Element(int(offset), indirect)
 
 
+@lru_cache(maxsize=4096)
 def source(
     minus: str | None,
     name: str,
@@ -94,7 +101,7 @@ def source(
 
 
 def absolute_source(minus: str | None, _abs: str, *operand_and_end: object) -> n.Source:
-    return source(minus, *operand_and_end[:-1])._replace(absolute=True)  # type: ignore[arg-type]
+    return source(minus, *operand_and_end[:-1])._replace(absolute=True)
 
 
 # ---- Instructions

@@ -1,6 +1,6 @@
 """Words for the terminals that the parser would have accepted."""
 
-from lark import Lark
+from nirls_ir.syntax.grammar import acceptable_terminals, parser
 
 _WORDS = {
     "VALUE": "a value such as %3",
@@ -29,14 +29,17 @@ _WORDS = {
 }
 
 
-def describe_expected(terminals: set[str], parser: Lark) -> str:
+def describe_expected(stand_ins: tuple[str, ...]) -> str:
+    terminals = acceptable_terminals(stand_ins)
+    if not terminals:
+        return "well-formed numbers and an SSA result"  # what the builders refuse
     if "KEY" in terminals:
         return "an instruction, a block, a brace or a declaration"
     if "OPCODE" in terminals:
         return _WORDS["OPCODE"]
     spelt = {
         terminal.name: f"`{terminal.pattern.value}`"
-        for terminal in parser.terminals
+        for terminal in parser().terminals
         if terminal.pattern.type == "str" and terminal.name not in ("ABS", "EXACT", "LSQB")
     }
     choices = [*dict.fromkeys(words for name, words in (spelt | _WORDS).items() if name in terminals)]

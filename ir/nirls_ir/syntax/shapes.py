@@ -2,34 +2,25 @@
 
 A line is cut into pieces (words, runs of space, single marks). Its shape is the same line with a
 stand-in for each piece, so `32x4 %7 = fadd %1.xy, %2` and `16x2 %9 = imul %3.zw, %8` share one. lark
-parses the shape, and the tree becomes a list of steps that build any such line's node from its pieces.
+parses the shape, and the tree becomes a recipe: the steps that build such a line's node from its pieces.
 """
 
-import os
 import re
-import sys
-from bisect import bisect_left
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
 from itertools import accumulate
 from operator import itemgetter
 from typing import Any, NamedTuple
-
-import lark
 
 from nirls_ir.limits import MAX_LINE_LENGTH
 from nirls_ir.memo import Memo
 from nirls_ir.syntax import build
 from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax.recipes import GRAMMAR, recipe_for
 
 VALUE_NAME = re.compile(r"(%\d+\b|\bssa_\d+\b)", re.ASCII)
 
-_FOLDER = os.path.dirname(__file__)
-with open(os.path.join(_FOLDER, "grammar.lark"), encoding="utf-8") as _file:
-    _GRAMMAR = _file.read()
 # An escape such as `\b` is no part of the word beside it.
-_KEYWORDS = frozenset(re.findall(r"\w+", re.sub(r"(?m)^//.*|\\.", " ", _GRAMMAR)))
+_KEYWORDS = frozenset(re.findall(r"\w+", re.sub(r"(?m)^//.*|\\.", " ", GRAMMAR)))
 # A list of numbers in parentheses is one piece after a value, however long it is.
 _INLINE = r"(?<=\d )\((?:-?\d+\.\d|0x)[\w.,+ -]*\)"
 _cut_into_pieces = re.compile(rf"\s+|[%.]?\w+|{_INLINE}|.", re.ASCII | re.DOTALL).findall
@@ -49,15 +40,6 @@ _STAND_INS = {
 }
 _STAND_IN_PATTERN = re.compile("|".join(f"({pattern})" for pattern in _STAND_INS), re.ASCII)
 _STAND_IN_BY_GROUP = ["", *_STAND_INS.values()]
-_ROLE_OF_RULE = {
-    "value": "dest",
-    "old_value": "dest",
-    "register": "dest",
-    "source": "source",
-    "absolute_source": "source",
-    "phi_source": "phi_source",
-    "channel": "channel",
-}
 
 
 class Token(NamedTuple):
@@ -67,9 +49,10 @@ class Token(NamedTuple):
 
 
 class _Shape(NamedTuple):
-    # Each step appends `builder(*pick(values))` to the values, which begin as the pieces and a None.
-    steps: list[tuple[Callable[..., Any], Callable[[list[Any]], Any]]]  # none if the shape is refused
-    parts: list[Token]  # counted in pieces; of a refused shape, the one `error`
+    """A `Recipe`, ready to run."""
+
+    steps: list[tuple[Callable[..., Any], Callable[[list[Any]], Any]]]
+    parts: list[tuple[str, int, int]]
 
 
 def parse(text: str) -> n.Statement:
@@ -103,23 +86,7 @@ def expected_in(text: str) -> str:
 
     if len(text) > MAX_LINE_LENGTH:
         return f"a line of at most {MAX_LINE_LENGTH:,} characters"
-    try:
-        parser().parse("".join(map(_stand_ins.__getitem__, _cut_into_pieces(text))))
-    except lark.UnexpectedToken as error:
-        return describe_expected(error.accepts or error.expected, parser())
-    except lark.UnexpectedCharacters as error:
-        return describe_expected(error.allowed, parser())
-    return "well-formed numbers and an SSA result"  # what the builders refuse
-
-
-@cache
-def parser() -> lark.Lark:
-    # The tables are cached beside the bytecode, where only who can change the code can change them.
-    folder = os.path.join(_FOLDER, "__pycache__")
-    with suppress(OSError):
-        os.mkdir(folder)
-    tables = os.path.join(folder, f"grammar.{sys.implementation.cache_tag}.tables")
-    return lark.Lark(_GRAMMAR, parser="lalr", cache=tables)
+    return describe_expected(tuple(map(_stand_ins.__getitem__, _cut_into_pieces(text))))
 
 
 def _built(pieces: list[str]) -> n.Statement | None:
@@ -141,46 +108,17 @@ def _stand_in(piece: str) -> str:
     return _STAND_IN_BY_GROUP[found.lastindex or 0] if found else " " if piece.isspace() else piece
 
 
-def _parse_shape(stand_ins: tuple[str, ...]) -> _Shape:
-    starts = [0, *accumulate(map(len, stand_ins))]
-    try:
-        tree = parser().parse("".join(stand_ins))
-    except lark.UnexpectedInput as error:
-        at_end = isinstance(error, lark.UnexpectedToken) and error.token.type == "$END"
-        first = len(stand_ins) if at_end else bisect_left(starts, (error.pos_in_stream or 0) + 1) - 1
-        last = next((at for at in range(first, len(stand_ins)) if stand_ins[at] == " "), len(stand_ins))
-        return _Shape([], [Token("error", first, last)])
-    shape = _Shape([], [])
-    _compile(tree, starts, shape)
-    return shape
+def _shape(stand_ins: tuple[str, ...]) -> _Shape:
+    steps, parts = recipe_for(stand_ins)
+    return _Shape([(getattr(build, name), _picker(places)) for name, places in steps], parts)
 
 
-def _joined(*pieces: str) -> str:
-    return "".join(pieces)
-
-
-def _compile(tree: "lark.Tree[lark.Token] | lark.Token | None", starts: list[int], shape: _Shape) -> int:
-    """Adds the steps that build `tree` and the parts that it has. Gives the place of its value."""
-    steps, parts = shape
-    absent = len(starts) - 1
-    if tree is None:
-        return absent
-    if isinstance(tree, lark.Token):
-        first, last = bisect_left(starts, tree.start_pos or 0), bisect_left(starts, tree.end_pos or 0)
-        parts.append(Token(tree.type.lower(), first, last))
-        if last == first + 1:
-            return first
-        steps.append((_joined, itemgetter(slice(first, last))))
-        return absent + len(steps)
-    inner = len(parts)
-    children = [_compile(child, starts, shape) for child in tree.children]
-    if role := _ROLE_OF_RULE.get(tree.data):
-        parts.insert(inner, Token(role, parts[inner].start, parts[-1].end))
+def _picker(places: list[int]) -> Callable[[list[Any]], Any]:
+    if len(places) > 1:
+        return itemgetter(*places)
     # Given one place, `itemgetter` would not make a sequence.
-    few = slice(children[0], children[0] + 1) if children else slice(0)
-    steps.append((getattr(build, tree.data), itemgetter(*children) if len(children) > 1 else itemgetter(few)))
-    return absent + len(steps)
+    return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
 
 
 _stand_ins: Memo[str, str] = Memo(_stand_in, 50_000)
-_shapes: Memo[tuple[str, ...], _Shape] = Memo(_parse_shape, 10_000)
+_shapes: Memo[tuple[str, ...], _Shape] = Memo(_shape, 10_000)

@@ -27,7 +27,7 @@ from nirls.lsp.features import (
 from nirls.lsp.server import Server
 from nirls.lsp.stdio import Output, read_messages
 from nirls_ir.opinfo.signatures import for_dialect
-from nirls_ir.syntax.shapes import parser
+from nirls_ir.syntax.grammar import parser
 
 FEATURES = (
     lifecycle,
