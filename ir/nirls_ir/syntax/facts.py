@@ -40,12 +40,12 @@ def plain_fact(value: n.Value) -> Fact:
 
 def fact_of(node: n.Node) -> Fact | None:
     """The fact of what a line defines. None if it defines nothing, or is too broken to tell."""
-    if isinstance(node, n.Variable):
-        return _facts["variable", 0, 0, (), (node.mode,), node.type]
-    if isinstance(node, n.RegisterDecl):
-        return _facts["register", node.bits, node.width, (node.length,), (), ""]
     dest = getattr(node, "dest", None)
-    if not isinstance(dest, n.Value) or isinstance(node, n.Broken):
+    if not isinstance(dest, n.Value):
+        return _fact_of_declaration(node)
+    if isinstance(node, n.Alu):
+        return plain_fact(dest)
+    if isinstance(node, n.Broken):
         return None
     if isinstance(node, n.Constant):
         return _facts["constant", dest.bits, dest.width, node.values, (), ""]
@@ -57,6 +57,14 @@ def fact_of(node: n.Node) -> Fact | None:
         layout = tuple(node.number(name) or 0 for name in ("bit_size", "num_components", "num_array_elems"))
         return _facts["handle", dest.bits, dest.width, layout, (), ""]
     return plain_fact(dest)
+
+
+def _fact_of_declaration(node: n.Node) -> Fact | None:
+    if isinstance(node, n.Variable):
+        return _facts["variable", 0, 0, (), (node.mode,), node.type]
+    if isinstance(node, n.RegisterDecl):
+        return _facts["register", node.bits, node.width, (node.length,), (), ""]
+    return None
 
 
 _facts: Memo[_Key, Fact] = Memo(Fact, 50_000)

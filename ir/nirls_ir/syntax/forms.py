@@ -23,6 +23,7 @@ class Form:
     """Parsed from a sample line, so `node` is right in everything but the names of values."""
 
     __slots__ = (
+        "_uses_each_name",
         "defines",
         "defines_first_name",
         "fact",
@@ -64,7 +65,8 @@ class Form:
         self.uses: tuple[Slot, ...]
         self.fixed_uses: tuple[str, ...] = ()
         self.is_shareable = True
-        if uses == sample_names[self.defines_first_name :]:
+        self._uses_each_name = uses == sample_names[self.defines_first_name :]
+        if self._uses_each_name:
             self.uses = self.numbered_uses = tuple(range(self.defines_first_name, self.name_count))
         else:
             slots = {name: at for at, name in enumerate(sample_names)}
@@ -83,6 +85,12 @@ class Form:
             or (isinstance(dest, n.Value) and dest.debug_name)
             or (isinstance(node, n.Field) and node.key == "shader")
         )
+
+    def named_uses(self, names: list[str], start: int) -> tuple[str, ...]:
+        """Of a line whose names begin at `start`."""
+        if self._uses_each_name:
+            return tuple(names[start + self.defines_first_name : start + self.name_count])
+        return tuple([use if isinstance(use, str) else names[start + use] for use in self.uses])
 
 
 class Spelling:
@@ -131,6 +139,8 @@ def _integer(node: n.Node) -> int | None:
 
 def _names(node: n.Node, text: str) -> tuple[str | None, list[str]]:
     """What a line defines, and what it uses."""
+    if isinstance(node, n.Alu) and isinstance(node.dest, n.Value) and "[" not in text:
+        return node.dest.name, [source.name for source in node.sources]
     if isinstance(node, n.Variable):
         return f"&{node.name}" if node.name else None, []
     if isinstance(node, n.RegisterDecl):

@@ -39,7 +39,7 @@ class Line:
         # A value, a register, or `&variable`.
         self.defines = names[0] if form.defines_first_name else form.defines
         # The sources in order, then any other register, subscript or `&variable`.
-        self.uses = tuple([use if isinstance(use, str) else names[use] for use in form.uses])
+        self.uses = form.named_uses(names, 0)
         self._statement = (
             form.statement if names == form.sample_names and (names or text == form.sample) else None
         )
@@ -126,10 +126,9 @@ class Lines(Sequence[Line]):
         pairs = zip(self.forms, self.starts, strict=False)
         return [names[at] if form.defines_first_name else form.defines for form, at in pairs]
 
-    def uses(self, row: int) -> list[str]:
+    def uses(self, row: int) -> tuple[str, ...]:
         """`Line.uses` for one row."""
-        names, at = self.names, self.starts[row]
-        return [use if isinstance(use, str) else names[at + use] for use in self.forms[row].uses]
+        return self.forms[row].named_uses(self.names, self.starts[row])
 
     def __len__(self) -> int:
         return len(self.forms)

@@ -46,12 +46,13 @@ def _check_bit_sizes(
     opcode: Opcode, node: n.Alu, result: Fact | None, facts: list[Fact | None]
 ) -> Iterator[Fault]:
     unsized: list[tuple[str, int, str, Fact]] = []  # role, nth, name, fact
-    floats = False
+    sizes, floats = set(), False
     for nth, (source, kind, fact) in enumerate(zip(node.sources, opcode.input_types, facts, strict=True)):
         if fact is None:
             continue
         if not kind.bits:
             unsized.append(("source", nth, source.name, fact))
+            sizes.add(fact.bits)
             floats |= kind.base == "float"
         elif fact.bits != kind.bits:
             message = f"source {nth + 1} of `{node.op}` is a {kind}, but {source.name} is {fact.size}"
@@ -59,13 +60,14 @@ def _check_bit_sizes(
     kind = opcode.output_type
     if result and not kind.bits:
         unsized.append(("dest", 0, node.dest.name, result))
+        sizes.add(result.bits)
         floats |= kind.base == "float"
     elif result and result.bits != kind.bits:
         yield wrong_result("bit-size", node.dest, result, f"`{node.op}` gives a {kind}")
     if not unsized:
         return
     role, nth, name, fact = unsized[0]
-    if any(other[3].bits != fact.bits for other in unsized):
+    if len(sizes) > 1:
         yield _odd_size_out(node.op, unsized)
     elif floats and fact.bits not in _FLOAT_SIZES:
         message = f"`{node.op}` works on floats of 16, 32 or 64 bits, but {name} is {fact.size}"

@@ -31,9 +31,10 @@ def check_operands(node: n.Instruction | n.If, site: Site) -> Iterator[Fault]:
     for nth, source in enumerate(node.sources):
         if source.element or source.name[0] == "r":
             yield from _check_element(source, "source", nth, site)
+        if isinstance(node, n.Alu):
+            continue
         # A swizzle on an unknown value may be its debug name.
-        modified = source.negate or source.absolute or (source.swizzle and site.fact(source.name))
-        if modified and not isinstance(node, n.Alu):
+        if source.negate or source.absolute or (source.swizzle and site.fact(source.name)):
             message = "only an ALU instruction can swizzle or modify a source; put a `mov` before this line"
             yield Fault("swizzle-range", message, "source", nth)
 
@@ -79,6 +80,8 @@ def check_constant(node: n.Constant, site: Site) -> Iterator[Fault]:
 
 
 def check_inline_constants(node: n.Instruction | n.If, site: Site) -> Iterator[Fault]:
+    if "(" not in site.line.text:
+        return
     printed = [(source, source.inline) for source in node.sources if source.inline]
     stale = [
         (nth, source, truth)

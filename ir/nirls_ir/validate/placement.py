@@ -59,7 +59,7 @@ def _one_slip_from(name: str) -> Iterator[str]:
             yield head + digit + tail[1:]
 
 
-def _check_phi(function: Function, row: int, phi: n.Phi, uses: list[str]) -> Iterator[Fault]:
+def _check_phi(function: Function, row: int, phi: n.Phi, uses: tuple[str, ...]) -> Iterator[Fault]:
     flow, forms, number = function.flow, function.lines.forms, function.block_number(row)
     if function.has_sound_flow:
         for above in range(row - 1, function.block_starts[number], -1):
