@@ -1,9 +1,10 @@
 """What each back end accepts, as data."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, Literal, NamedTuple, get_args
 
-from nirls_ir.opinfo.signatures import for_dialect
+from nirls_ir.opinfo.signatures import OpInfo, for_dialect
 from nirls_passes import opcodes
 
 Booleans = Literal["1-bit", "32-bit", "source-size"]
@@ -84,15 +85,19 @@ _GROUPS = {
 }
 
 
-def target_from_settings(name: str, mapping: Mapping[str, object]) -> Target:
-    """Each key replaces what the target named by `extends` says. Raises ValueError."""
+def target_from_settings(name: str, mapping: Mapping[str, object], branch: OpInfo | None = None) -> Target:
+    """Each key replaces what the target named by `extends` says. Raises ValueError.
+
+    It may name the opcodes of any release, and those of `branch`.
+    """
     if name in TARGETS:
         raise ValueError(f'target `{name}` is built in; pick another name and set extends = "{name}"')
     fields: dict[str, Any] = {"extends": "none", "description": "a target from the settings"}
+    settings = _settings(branch)
     for key, value in mapping.items():
-        if key not in _SETTINGS:
-            raise ValueError(f"target `{name}` has an unknown key `{key}`; there are {', '.join(_SETTINGS)}")
-        field, read = _SETTINGS[key]
+        if key not in settings:
+            raise ValueError(f"target `{name}` has an unknown key `{key}`; there are {', '.join(settings)}")
+        field, read = settings[key]
         try:
             fields[field] = read(value)
         except ValueError as error:
@@ -121,24 +126,26 @@ def _one_of(*choices: str) -> Callable[[object], object]:
     return read
 
 
-def _opcodes(value: object) -> frozenset[str]:
+def _opcodes(branch: OpInfo | None, value: object) -> frozenset[str]:
     if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
         raise ValueError(f"must be a list of opcodes or of the groups {', '.join(_GROUPS)}")
     for each in value:
-        if each not in _GROUPS and for_dialect(old=False).opcode(each) is None:
+        if not (each in _GROUPS or (branch and branch.opcode(each)) or for_dialect(old=False).opcode(each)):
             raise ValueError(
                 f"names `{each}`, which is no opcode and none of the groups {', '.join(_GROUPS)}"
             )
     return frozenset(op for each in value for op in _GROUPS.get(each, [each]))
 
 
-_SETTINGS: dict[str, tuple[str, Callable[[object], object]]] = {
-    "extends": ("extends", _one_of(*TARGETS)),
-    "description": ("description", _text),
-    "booleans": ("booleans", _one_of(*get_args(Booleans))),
-    "scalar": ("scalar", _opcodes),
-    "vec2-16bit": ("vec2_16bit", _flag),
-    "vec2-except": ("vec2_except", _opcodes),
-    "swizzles": ("swizzles", _one_of(*get_args(Swizzles))),
-    "negation": ("missing_negations", lambda value: frozenset() if _flag(value) else opcodes.NEGATIONS),
-}
+def _settings(branch: OpInfo | None) -> dict[str, tuple[str, Callable[[object], object]]]:
+    """For each key, the field that it sets and how to read its value."""
+    return {
+        "extends": ("extends", _one_of(*TARGETS)),
+        "description": ("description", _text),
+        "booleans": ("booleans", _one_of(*get_args(Booleans))),
+        "scalar": ("scalar", partial(_opcodes, branch)),
+        "vec2-16bit": ("vec2_16bit", _flag),
+        "vec2-except": ("vec2_except", partial(_opcodes, branch)),
+        "swizzles": ("swizzles", _one_of(*get_args(Swizzles))),
+        "negation": ("missing_negations", lambda value: frozenset() if _flag(value) else opcodes.NEGATIONS),
+    }

@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-from nirls_passes.targets import TARGETS, Target
-
 from nirls_ir.findings import Severity
 from nirls_ir.opinfo.signatures import OpInfo
+from nirls_passes.targets import TARGETS, Target
 
 
 class Config(NamedTuple):

@@ -12,7 +12,7 @@ from nirls.errors import UserError
 from nirls.rules import RULES
 from nirls.spelling import no_such
 from nirls_ir.findings import Severity
-from nirls_ir.opinfo.signatures import RELEASES
+from nirls_ir.opinfo.signatures import RELEASES, OpInfo
 from nirls_passes.targets import Target, target_from_settings
 
 KEYS = ("target", "path-targets", "targets", "mesa", "select", "ignore", "severities", "exclude")
@@ -25,7 +25,7 @@ _Matcher = Callable[[str], bool]
 class Project:
     """Raises UserError for a mistake anywhere in the text, whichever file it would concern."""
 
-    def __init__(self, folder: str, text: str) -> None:
+    def __init__(self, folder: str, text: str, load_table: Callable[[str], OpInfo]) -> None:
         self._folder = folder
         try:
             values = tomllib.loads(text)
@@ -38,8 +38,12 @@ class Project:
             with _inside(key):
                 return parse(values[key]) if key in values else default
 
+        def user_targets(tables: object) -> tuple[Target, ...]:
+            return _user_targets(tables, load_table(self.mesa) if self.mesa else None)
+
+        self.mesa = read("mesa", self._release_or_table, None)
         config = Config(
-            user_targets=read("targets", _user_targets, ()),
+            user_targets=read("targets", user_targets, ()),
             severities=read("severities", _severities, ()),
             select=read("select", _rule_codes, None),
             ignore=read("ignore", _rule_codes, frozenset()),
@@ -50,12 +54,11 @@ class Project:
             return config._replace(target=target, target_origin="nirls.toml")
 
         def path_configs(table: object) -> list[tuple[_Matcher, Config]]:
-            return [(_matcher([pattern]), aimed_at(name)) for pattern, name in _typed(table, dict).items()]
+            return [(_selector(pattern), aimed_at(name)) for pattern, name in _typed(table, dict).items()]
 
         self._config = read("target", aimed_at, config)
         self._path_configs: list[tuple[_Matcher, Config]] = read("path-targets", path_configs, [])
         self._is_excluded = read("exclude", _matcher, None)
-        self.mesa = read("mesa", self._release_or_table, None)
 
     def config_for(self, path: str) -> Config:
         """As in `.gitignore`, the last pattern that matches wins."""
@@ -69,7 +72,7 @@ class Project:
         return os.path.relpath(path, self._folder) + ("/" if os.path.isdir(path) else "")
 
     def _release_or_table(self, value: object) -> str:
-        name = _typed(value, str)
+        name = str(value) if isinstance(value, float) else _typed(value, str)  # 25.0, without quotes
         if name in RELEASES:
             return name
         if not os.path.isfile(table := os.path.join(self._folder, name)):
@@ -96,23 +99,38 @@ def _severities(value: object) -> tuple[tuple[str, Severity], ...]:
     return tuple(table.items())
 
 
-def _user_targets(value: object) -> tuple[Target, ...]:
+def _user_targets(value: object, branch: OpInfo | None) -> tuple[Target, ...]:
     targets = []
     for name, table in _typed(value, dict).items():
         try:
-            targets.append(target_from_settings(name, _typed(table, dict)))
+            targets.append(target_from_settings(name, _typed(table, dict), branch))
         except ValueError as error:
             raise UserError(str(error)) from None
     return tuple(targets)
+
+
+def _selector(pattern: str) -> _Matcher:
+    """A pattern that stands alone, so that a negation or a comment could only match nothing."""
+    if not pattern.strip() or pattern[0] in "!#":
+        raise UserError(f'`{pattern}` matches no file; to make an exception, give it the target "none"')
+    return _matcher([pattern])
 
 
 def _matcher(patterns: object) -> _Matcher:
     from pathspec import GitIgnoreSpec
 
     try:
-        return GitIgnoreSpec.from_lines([_typed(each, str) for each in _typed(patterns, list)]).match_file
+        return GitIgnoreSpec.from_lines(map(_as_git_has_it, _typed(patterns, list))).match_file
     except (ValueError, re.error) as error:
         raise UserError(f"a pattern is malformed: {error}") from None
+
+
+def _as_git_has_it(value: object) -> str:
+    """Git would match nothing with `./` or `../`, and say nothing."""
+    pattern = re.sub(r"^(!?)\./", r"\1/", _typed(value, str))
+    if ".." in pattern.removeprefix("!").split("/"):
+        raise UserError(f"`{pattern}` has `..`; these settings hold only in their own folder and below it")
+    return pattern
 
 
 def _typed(value: object, kind: type[_Value]) -> _Value:

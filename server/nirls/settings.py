@@ -8,12 +8,12 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import webencodings
-from nirls_passes.targets import Target
 
 from nirls.config import Config
 from nirls.errors import UserError, reason
 from nirls.spelling import no_such
 from nirls_ir.opinfo.signatures import RELEASES, OpInfo, Table, pinned, shipped
+from nirls_passes.targets import Target
 
 if TYPE_CHECKING:
     from nirls.project import Project
@@ -84,7 +84,7 @@ def _project(path: str) -> "Project":
 
     text = _read(path)
     try:
-        return Project(os.path.dirname(path), text)
+        return Project(os.path.dirname(path), text, _opinfo)
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
 

@@ -41,6 +41,13 @@ def test_the_last_matching_path_pattern_picks_the_target(nirls, write):
     assert flagged(nirls, ".") == ["src/vc4/x.nir"]
 
 
+def test_a_pattern_may_start_with_the_current_folder(nirls, write):
+    write("nirls.toml", 'exclude = ["./a/old"]\n[path-targets]\n"./a/" = "vc4"')
+    for name in ("a/x.nir", "a/old/x.nir", "b/a/x.nir"):
+        write(name, NEGATION)
+    assert flagged(nirls, ".") == ["a/x.nir"]
+
+
 def test_a_target_of_ones_own(nirls, write):
     write("nirls.toml", '[targets.mine]\nscalar = ["fsin"]')
     found = nirls.json("lint", "-", "--target", "mine", input=VECTOR_SINE)
@@ -75,6 +82,7 @@ def test_exclusions_apply_to_a_named_file_only_when_forced(nirls, write):
     assert flagged(nirls, ".") == ["c.nir", "kept.log"]
     assert flagged(nirls, "build/a.nir") == ["build/a.nir"]
     assert nirls("lint", "--force-exclude", "build/a.nir").returncode == 0
+    assert "found no Mesa NIR in build (excluded by nirls.toml)" in nirls("lint", "build").stderr
 
 
 def test_a_table_file_teaches_an_opcode(nirls, write):
@@ -87,6 +95,14 @@ def test_a_table_file_teaches_an_opcode(nirls, write):
     write("project/nirls.toml", 'mesa = "tables/branch.json"')
     assert nirls.json("lint", path) == []
     assert codes(nirls.json("lint", path, "--mesa", "26.1")) == ["unknown-opcode"]
+    write("project/nirls.toml", 'mesa = "tables/branch.json"\ntargets.mine.scalar = ["fwobble"]')
+    write(path, shader("32x2 %0 = undefined", "32x2 %1 = fwobble %0"))
+    assert codes(nirls.json("lint", path, "--target", "mine")) == ["vector-op"]
+
+
+def test_a_release_needs_no_quotes(write):
+    path = write("nirls.toml", "mesa = 25.0").with_name("a.nir")
+    assert [table.release for table in settings.config_for(str(path)).opinfo.tables] == ["25.0"]
 
 
 @pytest.mark.parametrize(
@@ -105,7 +121,9 @@ def test_a_table_file_teaches_an_opcode(nirls, write):
         ('exclude = ["[z-a]"]', "in `exclude`"),
         ("targets = {mine = {colour = 1}}", "unknown key `colour`"),
         ("targets = {vc4 = {}}", "built in"),
-        ("mesa = 25.0", "in `mesa`: expected a string"),
+        ('exclude = ["../a"]', "only in their own folder"),
+        ('path-targets = {"!a.nir" = "vc4"}', "matches no file"),
+        ("mesa = 25", "in `mesa`: expected a string"),
         ('mesa = "24.9"', "neither one of"),
         ('mesa = "nirls.toml"', "not an op-info table"),
     ],

@@ -12,7 +12,7 @@ from nirls.cli.report import FileReport
 from nirls.discovery import find_files
 from nirls.errors import UserError
 from nirls.files import STANDARD_INPUT
-from nirls.settings import config_for, is_excluded
+from nirls.settings import SETTINGS_FILE, config_for, is_excluded
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -41,7 +41,8 @@ def run(arguments: Namespace) -> int:
     request = Request(hints=arguments.format == "json", fix=arguments.fix, dump=arguments.dump)
     reports = [report for report in lint_files(configs, request) if report.dumps or report.failure]
     if paths and not reports:
-        reports = [FileReport(paths[0], [], failure=f"found no Mesa NIR in {', '.join(paths)}")]
+        searched = (path + f" (excluded by {SETTINGS_FILE})" * is_excluded(path) for path in paths)
+        reports = [FileReport(paths[0], [], failure=f"found no Mesa NIR in {', '.join(searched)}")]
 
     import_module(f"nirls.cli.formats.{arguments.format}").write(reports)
     for report in reports:
