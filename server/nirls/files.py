@@ -79,6 +79,18 @@ def write_in_place(file: TextFile, text: str) -> None:
         raise UserError(f"cannot write {file.path}: {reason(error)}; it was left as it is") from None
 
 
+def write_file(path: str, text: str) -> None:
+    """A file that is there already is replaced all or nothing."""
+    try:
+        if os.path.isfile(path):
+            _replace(path, os.stat(path), text.encode())
+        else:
+            with open(path, "wb") as file:
+                file.write(text.encode())
+    except OSError as error:
+        raise UserError(f"cannot write {path}: {reason(error)}") from None
+
+
 def _replace(path: str, status: os.stat_result, data: bytes) -> None:
     import tempfile
 

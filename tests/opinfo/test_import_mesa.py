@@ -46,3 +46,17 @@ def test_definitions_that_fail_are_reported_in_one_line(nirls, checkout, write):
 def test_an_output_that_cannot_be_written_is_reported(nirls, checkout):
     result = nirls("import-mesa", checkout, "-o", "no/such/folder.json")
     assert (result.returncode, "no/such/folder.json" in result.stderr) == (2, True)
+
+
+def test_a_write_that_fails_keeps_the_old_table(nirls, checkout, write):
+    resource = pytest.importorskip("resource")
+    path = write("mine.json", "the old table")
+    result = nirls(
+        "import-mesa",
+        checkout,
+        "-o",
+        path,
+        env={"PYTHONDONTWRITEBYTECODE": "1"},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50)),
+    )
+    assert (result.returncode, path.read_text()) == (2, "the old table")

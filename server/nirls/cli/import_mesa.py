@@ -4,8 +4,9 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from nirls.cli.output import printable
+from nirls.cli.output import remark
 from nirls.errors import UserError
+from nirls.files import write_file
 from nirls_ir.opinfo.extract import ExtractionError, extract_table
 from nirls_ir.opinfo.signatures import Table
 
@@ -20,15 +21,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     try:
         text = extract_table(Path(arguments.checkout))
-        if arguments.output == "-":
-            sys.stdout.write(text)
-            return 0
-        Path(arguments.output).write_text(text, encoding="utf-8")
     except ExtractionError as error:
         raise UserError(str(error)) from None
-    except OSError as error:
-        raise UserError(f"cannot use {error.filename or arguments.output}: {error.strerror}") from None
+    if arguments.output == "-":
+        sys.stdout.write(text)
+        return 0
+    write_file(arguments.output, text)
     table = Table(arguments.output, text)
     counts = f"{len(table.opcode_names)} opcodes and {len(table.intrinsic_names)} intrinsics"
-    print(printable(f"wrote {counts}; use them with --mesa {arguments.output}"), file=sys.stderr)
+    remark(f"wrote {counts}; name {arguments.output} with --mesa, or as `mesa` in nirls.toml")
     return 0
