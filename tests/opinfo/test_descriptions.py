@@ -55,11 +55,11 @@ def test_every_suggested_name_can_be_explained():
     assert all(map(explain, explainable_names()))
 
 
-def test_the_intrinsics_of_real_dumps_are_described(shared):
+def test_the_intrinsics_of_real_dumps_have_a_description_and_a_formula(shared):
     uses = Counter()
     for pattern in ("shaders/*/*", "drivers/*", "final/*/*", "bifrost/*.nir"):
         for path in (shared / "mesa").glob(pattern):
             uses.update(re.findall(r"(?: @|intrinsic )([a-z]\w+)", path.read_text(errors="replace")))
     known = {name: count for name, count in uses.items() if name in ALL.intrinsic_names}
-    described = sum(count for name, count in known.items() if explain(name, kind="intrinsic").description)
+    described = sum(count for name, count in known.items() if explain(name, kind="intrinsic").formula)
     assert described >= 0.99 * sum(known.values())

@@ -33,21 +33,36 @@ _VARIABLES: dict[str, _Row] = {
         "memcpy(target, source, size)",
     ),
     "deref_buffer_array_length": (
-        "The number of elements in the unsized array at the end of a buffer.",
+        "How many elements a buffer's last, open-ended array has room for.",
         "deref",
+        "(buffer size - array offset) / stride",
     ),
     "deref_texture_src": (
         "Stands for a texture's deref as a source of a texture instruction.",
         "deref",
         "deref",
     ),
-    "interp_deref_at_centroid": ("Interpolates an input at the centre of the pixel's covered part.", "deref"),
-    "interp_deref_at_sample": ("Interpolates an input at the position of one sample.", "deref sample"),
-    "interp_deref_at_offset": ("Interpolates an input at an offset from the pixel's centre.", "deref offset"),
+    "interp_deref_at_centroid": (
+        "Interpolates an input at the centre of the pixel's covered part.",
+        "deref",
+        "interpolate(*deref, centroid)",
+    ),
+    "interp_deref_at_sample": (
+        "Interpolates an input at the position of one sample.",
+        "deref sample",
+        "interpolate(*deref, position of sample)",
+    ),
+    "interp_deref_at_offset": (
+        "Interpolates an input at an offset from the pixel's centre.",
+        "deref offset",
+        "interpolate(*deref, pixel centre + offset)",
+    ),
     "interp_deref_at_vertex": ("Reads an input as one vertex of the primitive gave it.", "deref vertex"),
     "load_param": ("Reads a parameter of the current function.", "", "parameters[param_idx]"),
     "decl_reg": (
         "Declares a register: storage that, unlike a value, can be written again. Gives its handle.",
+        "",
+        "new register[num_array_elems]",
     ),
     "load_reg": ("Reads a register.", "register", "register[base]"),
     "store_reg": (
@@ -113,16 +128,37 @@ _INPUTS_AND_OUTPUTS: dict[str, _Row] = {
         "value primitive offset",
         "outputs[primitive][base + offset] = value",
     ),
-    "load_barycentric_pixel": ("The weights that interpolate an input at the pixel's centre.",),
-    "load_barycentric_centroid": ("The weights that interpolate an input inside the pixel's covered part.",),
-    "load_barycentric_sample": ("The weights that interpolate an input at the current sample.",),
-    "load_barycentric_at_sample": ("The weights that interpolate an input at a given sample.", "sample"),
+    "load_barycentric_pixel": (
+        "The weights that interpolate an input at the pixel's centre.",
+        "",
+        "weights(pixel centre)",
+    ),
+    "load_barycentric_centroid": (
+        "The weights that interpolate an input inside the pixel's covered part.",
+        "",
+        "weights(centroid)",
+    ),
+    "load_barycentric_sample": (
+        "The weights that interpolate an input at the current sample.",
+        "",
+        "weights(position of this sample)",
+    ),
+    "load_barycentric_at_sample": (
+        "The weights that interpolate an input at a given sample.",
+        "sample",
+        "weights(position of sample)",
+    ),
     "load_barycentric_at_offset": (
         "The weights that interpolate an input at an offset from the pixel's centre.",
         "offset",
+        "weights(pixel centre + offset)",
     ),
-    "emit_vertex": ("Makes a vertex of the outputs written so far, which then become undefined.",),
-    "end_primitive": ("Ends the current strip of a geometry shader.",),
+    "emit_vertex": (
+        "Makes a vertex of the outputs written so far, which then become undefined.",
+        "",
+        "streams[stream_id].append(outputs)",
+    ),
+    "end_primitive": ("Ends the current strip of a geometry shader.", "", "streams[stream_id].restart()"),
     "emit_vertex_with_counter": ("`emit_vertex`, with the counts so far as sources.",),
     "end_primitive_with_counter": ("`end_primitive`, with the counts so far as sources.",),
     "set_vertex_and_primitive_count": ("States how many vertices and primitives the shader made.",),
@@ -153,7 +189,7 @@ _MEMORY: dict[str, _Row] = {
         "value buffer offset",
         "ssbos[buffer][offset] = value",
     ),
-    "get_ssbo_size": ("The size of a storage buffer in bytes.", "buffer"),
+    "get_ssbo_size": ("The size of a storage buffer in bytes.", "buffer", "size(ssbos[buffer])"),
     "load_shared": ("Reads the memory that a workgroup shares.", "offset", "shared[base + offset]"),
     "store_shared": (
         "Writes the memory that a workgroup shares.",
@@ -179,9 +215,21 @@ _MEMORY: dict[str, _Row] = {
         "resource step",
         "resource + step",
     ),
-    "load_vulkan_descriptor": ("Turns a resource index into a pointer to the buffer.", "resource"),
-    "barrier": ("Waits for other invocations, orders memory accesses, or both, as its scopes say.",),
-    "scoped_barrier": ("Waits for other invocations, orders memory accesses, or both, as its scopes say.",),
+    "load_vulkan_descriptor": (
+        "Turns a resource index into a pointer to the buffer.",
+        "resource",
+        "descriptors[resource]",
+    ),
+    "barrier": (
+        "Waits for other invocations, orders memory accesses, or both, as its scopes say.",
+        "",
+        "order(memory_modes, memory_scope); wait(execution_scope)",
+    ),
+    "scoped_barrier": (
+        "Waits for other invocations, orders memory accesses, or both, as its scopes say.",
+        "",
+        "order(memory_modes, memory_scope); wait(execution_scope)",
+    ),
     "control_barrier": ("Waits until the whole workgroup has come this far.",),
     "memory_barrier": ("Orders the memory accesses before it ahead of those after it.",),
     "memory_barrier_shared": ("Orders accesses to shared memory.",),
@@ -214,11 +262,27 @@ _SUBGROUPS: dict[str, _Row] = {
     ),
     "inclusive_scan": ("Combines a value over the active invocations up to and including this one.", "value"),
     "exclusive_scan": ("Combines a value over the active invocations before this one.", "value"),
-    "ballot": ("A mask of the active invocations for which a condition holds.", "condition"),
+    "ballot": (
+        "A mask of the active invocations for which a condition holds.",
+        "condition",
+        "result.bit[i] = condition of invocation i",
+    ),
     "inverse_ballot": ("This invocation's bit of a mask.", "mask", "mask.bit[invocation]"),
-    "elect": ("True in exactly one active invocation of the subgroup.",),
-    "vote_any": ("Whether a condition holds in any active invocation.", "condition"),
-    "vote_all": ("Whether a condition holds in every active invocation.", "condition"),
+    "elect": (
+        "True in exactly one active invocation of the subgroup.",
+        "",
+        "this == min(active invocations)",
+    ),
+    "vote_any": (
+        "Whether a condition holds in any active invocation.",
+        "condition",
+        "ballot(condition) != 0",
+    ),
+    "vote_all": (
+        "Whether a condition holds in every active invocation.",
+        "condition",
+        "ballot(!condition) == 0",
+    ),
     "vote_ieq": ("Whether an integer is the same in every active invocation.", "value"),
     "vote_feq": ("Whether a float is the same in every active invocation.", "value"),
     "read_invocation": (
@@ -226,7 +290,11 @@ _SUBGROUPS: dict[str, _Row] = {
         "value invocation",
         "value of invocation",
     ),
-    "read_first_invocation": ("A value as the first active invocation has it.", "value"),
+    "read_first_invocation": (
+        "A value as the first active invocation has it.",
+        "value",
+        "value of min(active invocations)",
+    ),
     "shuffle": ("A value as another invocation has it.", "value invocation", "value of invocation"),
     "shuffle_xor": (
         "A value from the invocation whose index differs in the given bits.",
@@ -243,7 +311,11 @@ _SUBGROUPS: dict[str, _Row] = {
         "value distance",
         "value of (this + distance)",
     ),
-    "quad_broadcast": ("A value as one invocation of the 2x2 quad has it.", "value invocation"),
+    "quad_broadcast": (
+        "A value as one invocation of the 2x2 quad has it.",
+        "value invocation",
+        "value of (this & ~3 | invocation)",
+    ),
     "quad_swap_horizontal": (
         "A value from the neighbour in the quad's same row.",
         "value",
@@ -258,24 +330,57 @@ _SUBGROUPS: dict[str, _Row] = {
 }
 
 _VENDORS: dict[str, _Row] = {
-    "load_scalar_arg_amd": ("Reads an argument that the hardware put in scalar registers.",),
-    "load_vector_arg_amd": ("Reads an argument that the hardware put in vector registers.",),
+    "load_scalar_arg_amd": (
+        "Reads an argument that the hardware put in scalar registers.",
+        "",
+        "scalar_arguments[base]",
+    ),
+    "load_vector_arg_amd": (
+        "Reads an argument that the hardware put in vector registers.",
+        "",
+        "vector_arguments[base]",
+    ),
     "load_smem_amd": ("Reads memory through the scalar cache.", "address offset", "*(address + offset)"),
-    "load_buffer_amd": ("Reads through a buffer descriptor.", "descriptor vector_offset scalar_offset index"),
+    "load_buffer_amd": (
+        "Reads through a buffer descriptor.",
+        "descriptor vector_offset scalar_offset index",
+        "descriptor[index][base + vector_offset + scalar_offset]",
+    ),
     "store_buffer_amd": (
         "Writes through a buffer descriptor.",
         "value descriptor vector_offset scalar_offset index",
+        "descriptor[index][base + vector_offset + scalar_offset] = value",
     ),
-    "export_amd": ("Sends a position, parameter or colour to the fixed-function hardware.", "value"),
-    "sendmsg_amd": ("Sends the message `base` to the hardware that schedules waves.", "payload"),
-    "mbcnt_amd": ("Counts a mask's bits below this invocation's, and adds.", "mask addend"),
+    "export_amd": (
+        "Sends a position, parameter or colour to the fixed-function hardware.",
+        "value",
+        "exports[target] = value",
+    ),
+    "sendmsg_amd": (
+        "Sends the message `base` to the hardware that schedules waves.",
+        "payload",
+        "send(base, payload)",
+    ),
+    "mbcnt_amd": (
+        "Counts a mask's bits below this invocation's, and adds.",
+        "mask addend",
+        "popcount(mask & (2^this - 1)) + addend",
+    ),
     "is_subgroup_invocation_lt_amd": (
         "Whether this invocation is among the first ones of its subgroup.",
         "count",
         "invocation < count",
     ),
-    "load_tlb_color_brcm": ("Reads a colour from the tile buffer.", "render_target"),
-    "load_texture_scale": ("The factors that normalise a rectangle texture's coordinates.", "sampler"),
+    "load_tlb_color_brcm": (
+        "Reads a colour from the tile buffer.",
+        "render_target",
+        "tile_buffer[render_target]",
+    ),
+    "load_texture_scale": (
+        "The factors that normalise a rectangle texture's coordinates.",
+        "sampler",
+        "1 / size(textures[sampler])",
+    ),
     "trace_ray": ("Traces a ray, running the hit or miss shaders that it meets.",),
 }
 

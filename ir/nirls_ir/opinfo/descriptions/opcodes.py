@@ -34,7 +34,7 @@ _FLOAT: dict[str, Described] = {
     "fabs": ("Clears a float's sign.", "|a|"),
     "fsign": (
         "A float's sign as -1 or 1. Zero stays as it is; NaN gives 0.",
-        "a > 0 ? 1.0 : a < 0 ? -1.0 : 0.0",
+        "a > 0 ? 1.0 : a < 0 ? -1.0 : isnan(a) ? 0.0 : a",
     ),
     "fcopysign_pco": ("The magnitude of `a` with the sign of `b`.", "copysign(a, b)"),
     "fsat": ("Clamps to the range 0 to 1. NaN gives 0.", "min(max(a, 0.0), 1.0)"),
@@ -126,7 +126,7 @@ _INTEGER: dict[str, Described] = {
     ),
     "umul_16x16": ("Multiplies the unsigned low halves of two integers.", "uint16(a) * uint16(b)"),
     "imadsh_mix16": (
-        "One cross term of a multiplication that is built from 16-bit halves.",
+        "A cross term of a product built from 16-bit halves. Mesa 22.3 has `a` and `b` the other way.",
         "(low16(a) * high16(b) << 16) + c",
     ),
     "imad24_ir3": ("Multiplies the signed low 24 bits of two integers, and adds.", "int24(a) * int24(b) + c"),
