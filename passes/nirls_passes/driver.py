@@ -53,13 +53,14 @@ def lower(
 ) -> Lowered:
     """Run the passes in order. Raises Refusal.
 
-    A whole shader must be free of errors. With `rows`, the passes take only those and what must change
-    with them, and an error elsewhere is no obstacle.
+    The functions must be free of errors, since a broken line may be one to lower. With `rows`, the passes
+    take only those and what must change with them, and an error elsewhere is no obstacle.
     """
     opinfo = opinfo_for(shader, opinfo)
     errors = validate(shader, opinfo).errors
-    if errors and rows is None:
-        raise _invalid(errors[0])
+    for error in errors if rows is None else ():
+        if shader.function_at(error.place.row):
+            raise _invalid(error)
     current, origins = shader, list(range(len(shader.lines)))  # for each row, the one that it came from
     chosen, touched = None if rows is None else set(rows), set[int]()
     for each in passes:

@@ -1,6 +1,7 @@
 """`// nirls: target=NAME` and `// nirls: ignore[code, …]` comments."""
 
 import re
+from collections.abc import Container
 from typing import NamedTuple
 
 from nirls_ir.text.rows import count_line_ends
@@ -19,6 +20,9 @@ class TargetChoice(NamedTuple):
 class Directives(NamedTuple):
     targets: tuple[TargetChoice, ...]
     ignored: frozenset[tuple[int, str]]  # row, code
+
+    def unknown_targets(self, known: Container[str]) -> list[TargetChoice]:
+        return [choice for choice in self.targets if choice.name not in known]
 
 
 NO_DIRECTIVES = Directives((), frozenset())

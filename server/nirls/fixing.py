@@ -31,10 +31,12 @@ class _Outcome(NamedTuple):
 def fix(analysis: Analysis) -> Fixed:
     outcomes: dict[int, _Outcome] = {}
     pending = list(range(len(analysis.document.sections)))
+    # After a misspelt comment, a dump would be lowered for another target.
+    may_lower = not any(task.directives.unknown_targets(task.config.targets) for task in analysis.tasks)
     for _ in range(_MOST_ROUNDS):
         sections = analysis.document.sections.copy()
         size = sum(len(sections[number].text) for number in pending)
-        mend = partial(_fix_section, analysis.document, analysis.tasks)
+        mend = partial(_fix_section, analysis.document, analysis.tasks, may_lower)
         outcomes.update(zip(pending, ordered_map(mend, pending, size), strict=True))
         changed = {number: text for number in pending if (text := outcomes[number].text) is not None}
         if not changed:
@@ -48,7 +50,7 @@ def fix(analysis: Analysis) -> Fixed:
     )
 
 
-def _fix_section(document: Document, tasks: list[Task], number: int) -> _Outcome:
+def _fix_section(document: Document, tasks: list[Task], may_lower: bool, number: int) -> _Outcome:
     section, task = document.sections[number], tasks[number]
     diagnostics = check_section(section, task)
     shaders, refusals = {}, []
@@ -56,7 +58,7 @@ def _fix_section(document: Document, tasks: list[Task], number: int) -> _Outcome
         extent = section.extents[dump.nth]
         own = [each.shifted(-extent.start) for each in diagnostics if each.location.row in extent]
         try:
-            if shader := _repaired(dump.shader, own) or _lowered(dump, own, task):
+            if shader := _repaired(dump.shader, own) or (may_lower and _lowered(dump, own, task)):
                 shaders[dump] = shader
         except Refusal as refusal:
             refusals.append((extent.start + refusal.row, refusal.reason))
@@ -74,9 +76,13 @@ def _repaired(shader: Shader, diagnostics: list[Diagnostic]) -> Shader | None:
 
 def _lowered(dump: Dump, diagnostics: list[Diagnostic], task: Task) -> Shader | None:
     target, config = task.aims[dump.nth].target, task.config
-    flagged = {each.location.row for each in diagnostics if each.code in TARGET_RULES}
-    if target is None or not flagged:
+    if target is None or not any(each.code in TARGET_RULES for each in diagnostics):
         return None
-    passes = [each for each in passes_for(target) if any(map(config.reports, each.rules))]
-    is_any_silenced = task.directives.ignored or not all(map(config.reports, TARGET_RULES))
-    return lower(dump.shader, passes, config.opinfo, flagged if is_any_silenced else None).shader
+    if not task.directives.ignored and all(map(config.reports, TARGET_RULES)):
+        return lower(dump.shader, passes_for(target), config.opinfo).shader
+    # A line may be flagged by one rule and silenced for another: one pass a round, on its own findings.
+    for which in passes_for(target):
+        rows = {each.location.row for each in diagnostics if each.code in which.rules}
+        if rows and (lowered := lower(dump.shader, [which], config.opinfo, rows)).edits:
+            return lowered.shader
+    return None

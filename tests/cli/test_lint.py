@@ -172,6 +172,14 @@ def test_fix_leaves_what_is_ignored(nirls, write):
     assert path.read_text().count("fneg") == 1
 
 
+def test_fix_mends_one_rule_on_a_line_and_leaves_an_ignored_one(nirls, write):
+    comment = "  // nirls: ignore[vector-op]"
+    path = write("a.nir", shader("32x2 %0 = undefined", f"32x2 %1 = ineg %0{comment}", "32x2 %2 = ineg %0"))
+    assert nirls("lint", "--fix", "--target", "vc4", path).returncode == 0
+    assert f"32x2 %1 = isub %3 (0, 0), %0{comment}" in path.read_text().replace("0x0", "0")
+    assert "32x2 %2 = vec2" in path.read_text()
+
+
 def test_fix_keeps_encoding_compression_mode_and_links(nirls, write, tmp_path):
     def saved(text):
         return text.replace("\n", "\r\n").encode("utf-16")

@@ -34,6 +34,13 @@ def test_an_error_elsewhere_stops_the_whole_pass_but_not_a_quick_fix():
     assert rows_fixed(broken, 4, "one-bit-bool", "vc4") == [4]
 
 
+def test_an_error_in_the_header_stops_no_pass():
+    header = "shader: MESA_SHADER_VERTEX\ndecl_var uniform (((\n"
+    shader = read(f"{header}impl main {{\nblock b0:\n{tidy(BOOLEANS)}block b1:\n}}\n")
+    assert [each.code for each in validate(shader).errors] == ["syntax"]
+    assert len(lower(shader, [PASSES["bool-to-int32"]]).edits) == 4
+
+
 @pytest.mark.parametrize("error", ["32    %5 = b2i32 %4.y", "32    %5 = b2i32 %4 %4"])
 def test_an_error_on_a_user_stops_a_quick_fix(error):
     with pytest.raises(Refusal, match="not valid") as refusal:

@@ -103,3 +103,12 @@ def test_bad_usage(nirls, arguments, message):
     result = nirls("lower", *arguments.split(), input=SINE)
     assert (result.returncode, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+@pytest.mark.parametrize("command", [("lower", "--in-place"), ("lint", "--fix")])
+def test_a_misspelt_target_comment_gives_way_to_no_other_target(nirls, write, command):
+    path = write("a.nir", text := "// nirls: target=etnavi\n" + SINE)
+    result = nirls(*command, "a.nir", "--target", "vc4")
+    assert "there is no target `etnavi`" in result.stdout + result.stderr
+    assert result.returncode
+    assert path.read_text() == text

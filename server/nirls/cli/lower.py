@@ -114,15 +114,26 @@ def _plan(analysis: Analysis, named: list[Pass], arguments: Namespace) -> Iterat
     if arguments.dump is not None:
         picked = options.pick_dump(document, arguments.dump, arguments.file)
         chosen = [(picked, aims[arguments.dump - 1]._replace(is_last=True))]
+    uses_targets = arguments.target or not named
+    if uses_targets:
+        _check_target_comments(analysis, arguments.file)
     if not named and not any(aim.target for _, aim in chosen):
         raise UserError("say what to lower, with --pass or --target")
     for dump, (target, origin, is_last) in chosen:
-        if target and is_last and (arguments.target or not named):
+        if target and is_last and uses_targets:
             if origin == "comment" and arguments.target not in (None, target.name):
                 remark(f"{arguments.file}:{dump.row + 1}: a comment sets the target to {target.name}")
             yield dump, named + passes_for(target)
         elif named:
             yield dump, named
+
+
+def _check_target_comments(analysis: Analysis, path: str) -> None:
+    """After a misspelt one, the dump would be lowered for another target."""
+    known = analysis.config.targets
+    for first_row, task in zip(analysis.document.section_rows, analysis.tasks, strict=False):
+        for choice in task.directives.unknown_targets(known):
+            raise UserError(f"{path}:{first_row + choice.row + 1}: {no_such('target', choice.name, known)}")
 
 
 def _verify(file: TextFile, results: Mapping[Dump, Lowered], opinfo: OpInfo | None) -> int:
