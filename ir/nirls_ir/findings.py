@@ -1,5 +1,6 @@
 """What a check reports. Rows count from the start of the dump; columns are found only when asked for."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "info", "hint"]
@@ -49,3 +50,12 @@ class Rule(NamedTuple):
     example: str  # NIR that the rule flags
     fix: str
     severity: Severity = "error"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(words: Iterable[str], conjunction: str = "and") -> str:
+    *others, last = words
+    return f"{', '.join(others)} {conjunction} {last}" if others else last

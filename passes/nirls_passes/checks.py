@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from nirls_ir.findings import Finding, Place, Rule, Severity
+from nirls_ir.findings import Finding, Place, Rule, Severity, counted, listed
 from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import Opcode, OpInfo
 from nirls_ir.syntax.lines import Line
@@ -103,7 +103,7 @@ def _name_in(node: Node) -> str:
 
 def _ending(objection: Objection, node: Node, target: Target | None) -> str:
     code, op = objection.code, getattr(node, "op", "")
-    who = target.name if target else _listed(_ADVICE[code][1])
+    who = target.name if target else listed(_ADVICE[code][1])
     lowering = pass_for(code, op, target or HEADLINE_RULES)
     if code == "illegal-swizzle":
         return f" {objection.what} on {who}; lower it with `{lowering}`"
@@ -125,13 +125,9 @@ def advice_summary(code: str, count: int) -> str:
     """What a rule's first finding says for all, when there is no target."""
     thing, names = _ADVICE[code]
     return (
-        f"{count} {thing}{'s' * (count != 1)} in this shader, which {_listed(names)} cannot take; "
+        f"{counted(count, thing)} in this shader, which {listed(names)} cannot take; "
         f"pick a target with `// nirls: target={names[0]}`, `--target` or nirls.toml, or `none` to hide this"
     )
-
-
-def _listed(names: list[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}" if names[1:] else names[0]
 
 
 def rows_affected_by(before: Shader, after: Shader, row: int) -> set[int]:

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from nirls_ir.findings import counted
 from nirls_ir.opinfo.signatures import Opcode
 from nirls_ir.printing import swizzle_text
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.facts import Fact
-from nirls_ir.validate.site import Fault, Repair, Site, count, wrong_result
+from nirls_ir.validate.releases import is_older_than_the_tables
+from nirls_ir.validate.site import Fault, Repair, Site, wrong_result
 
 # etnaviv widens these results to a pair after NIR is validated, and leaves the write mask at `x`.
 PAIRED_RESULTS = ("flog2", "fsin", "fcos", "fdiv")
@@ -22,14 +24,25 @@ def check_alu(node: n.Alu, site: Site) -> Iterator[Fault]:
         return
     fault = next(_against(newest, node, site), None)
     if fault and all(any(_against(other, node, site)) for other in site.opinfo.opcodes(node.op)[1:]):
-        yield fault
+        yield from _unless_it_was_once_right(fault, newest, node, site)
     if node.controls and newest.float_controls is not None:
         yield from _check_controls(newest.float_controls, node, site)
 
 
+def _unless_it_was_once_right(fault: Fault, opcode: Opcode, node: n.Alu, site: Site) -> Iterator[Fault]:
+    if not is_older_than_the_tables(node, site):
+        yield fault
+        return
+    output, *inputs = (
+        kind._replace(bits=32) if kind.bits == 1 else kind for kind in (opcode.output_type, *opcode.input_types)
+    )
+    faults = _against(opcode._replace(output_type=output, input_types=tuple(inputs)), node, site)
+    yield from (each for each in faults if each.code != "component-count")
+
+
 def _against(opcode: Opcode, node: n.Alu, site: Site) -> Iterator[Fault]:
     if len(node.sources) != len(opcode.input_types):
-        message = f"`{node.op}` takes {count(len(opcode.input_types), 'source')}, not {len(node.sources)}"
+        message = f"`{node.op}` takes {counted(len(opcode.input_types), 'source')}, not {len(node.sources)}"
         yield Fault("source-count", message, "opcode")
         return
     result, facts = site.dest_fact(node.dest), [site.fact(source.name) for source in node.sources]
@@ -97,7 +110,7 @@ def _check_channels(opcode: Opcode, node: n.Alu, result: Fact, facts: list[Fact 
             message = f"the write mask names a channel that {dest.name}, which is {result.size}, lacks"
             yield Fault("write-mask", message, "dest", 0, (dest.name,))
     if opcode.output_size and result.width != opcode.output_size and isinstance(dest, n.Value):
-        reason = f"`{node.op}` gives {count(opcode.output_size, 'component')}"
+        reason = f"`{node.op}` gives {counted(opcode.output_size, 'component')}"
         yield wrong_result("component-count", dest, result, reason)
     for nth, (source, size, fact) in enumerate(zip(node.sources, opcode.input_sizes, facts, strict=True)):
         if fact is None:
@@ -111,8 +124,8 @@ def _check_channels(opcode: Opcode, node: n.Alu, result: Fact, facts: list[Fact 
         if given != wanted and not is_pair:
             has = f"its swizzle picks {given}" if source.swizzle else f"it is {fact.size}"
             why = "" if size else f" for {dest.name}"
-            message = f"`{node.op}` needs {count(wanted, 'component')} of {source.name}{why}, but {has}; "
-            message += f"give it a swizzle of {count(wanted, 'letter')}"
+            message = f"`{node.op}` needs {counted(wanted, 'component')} of {source.name}{why}, but {has}; "
+            message += f"give it a swizzle of {counted(wanted, 'letter')}"
             suspects = (*(() if source.swizzle else (source.name,)), *(() if size else (dest.name,)))
             yield Fault("component-count", message, "source", nth, suspects)
 

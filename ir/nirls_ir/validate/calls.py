@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from nirls_ir.findings import counted
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.facts import size_text
-from nirls_ir.validate.site import Fault, Repair, Site, count, nearest, wrong_width
+from nirls_ir.validate.site import Fault, Repair, Site, nearest, wrong_width
 
 
 def check_call(node: n.Call, site: Site) -> Iterator[Fault]:
@@ -16,13 +17,15 @@ def check_call(node: n.Call, site: Site) -> Iterator[Fault]:
             yield _unknown_callee(node, site)
         return
     arguments = node.sources[node.indirect :]
+    if node.indirect and shader.function_named(node.callee) and not shader.is_overloaded(node.callee):
+        yield Fault("call", f"`{node.callee}` has an `impl`, so it cannot be called indirectly", "function")
     # OpenCL C overloads share a name, and Mesa does not tell them apart when it prints.
     if node.op != "call" or callee.arity is None or shader.is_overloaded(node.callee):
         return
     if len(arguments) != callee.arity:
         yield Fault(
             "call",
-            f"`{callee.name}` takes {count(callee.arity, 'argument')}, not {len(arguments)}",
+            f"`{callee.name}` takes {counted(callee.arity, 'argument')}, not {len(arguments)}",
             "function",
         )
         return

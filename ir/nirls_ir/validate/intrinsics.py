@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from nirls_ir.findings import counted
 from nirls_ir.opinfo.signatures import Intrinsic as Signature
 from nirls_ir.syntax import nodes as n
 from nirls_ir.validate.memory import check_memory_access
-from nirls_ir.validate.site import Fault, Site, alternatives, count, index_place, wrong_result, wrong_width
+from nirls_ir.validate.site import Fault, Site, alternatives, index_place, wrong_result, wrong_width
 
 
 def check_intrinsic(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
@@ -42,7 +43,7 @@ def _softened_if_newer(fault: Fault, node: n.Intrinsic, signatures: list[Signatu
 def _against(signature: Signature, node: n.Intrinsic, site: Site) -> Iterator[Fault]:
     op, dest = f"`{node.op}`", node.dest
     if len(node.sources) != len(signature.src_components):
-        message = f"{op} takes {count(len(signature.src_components), 'source')}, not {len(node.sources)}"
+        message = f"{op} takes {counted(len(signature.src_components), 'source')}, not {len(node.sources)}"
         yield Fault("source-count", message, "intrinsic")
         return
     if (dest is None) != (signature.dest_components is None):
@@ -61,15 +62,17 @@ def _against(signature: Signature, node: n.Intrinsic, site: Site) -> Iterator[Fa
             continue
         what = f"source {nth + 1} of {op}"
         if width and fact.width != width:
-            yield wrong_width(what, source, nth, fact, count(width, "component"))
+            yield wrong_width(what, source, nth, fact, counted(width, "component"))
         elif not width:
             own = own or (source.name, fact.width)
             if fact.width != own[1]:
-                fault = wrong_width(what, source, nth, fact, f"{count(own[1], 'component')}, as {own[0]} has")
+                fault = wrong_width(
+                    what, source, nth, fact, f"{counted(own[1], 'component')}, as {own[0]} has"
+                )
                 yield fault._replace(suspects=(source.name, own[0]))
     if dest and result:
         if signature.dest_components and result.width != signature.dest_components:
-            reason = f"{op} gives {count(signature.dest_components, 'component')}"
+            reason = f"{op} gives {counted(signature.dest_components, 'component')}"
             yield wrong_result("component-count", dest, result, reason)
         if signature.bit_sizes:
             if result.bits not in signature.bit_sizes:
@@ -87,6 +90,7 @@ def _against(signature: Signature, node: n.Intrinsic, site: Site) -> Iterator[Fa
 
 def _check_write_mask(node: n.Intrinsic, site: Site, name: str, width: int) -> Iterator[Fault]:
     letters = node.named("write_mask")
+    letters = letters and letters.partition(" ")[0]  # inside a C comment, ` /*15*/` is left as ` *15*`
     mask = sum({1 << n.CHANNELS.get(letter, n.NO_SUCH_CHANNEL) for letter in letters or ""})
     if letters and letters.isdecimal():
         mask = node.number("write_mask") or 0
@@ -97,5 +101,5 @@ def _check_write_mask(node: n.Intrinsic, site: Site, name: str, width: int) -> I
             mask |= max(0, numbers.get("write_mask", numbers.get("wrmask", 0)))
             break
     if width <= 16 and mask >> width:
-        message = f"the write mask names a channel that {name}, with {count(width, 'component')}, lacks"
+        message = f"the write mask names a channel that {name}, with {counted(width, 'component')}, lacks"
         yield Fault("write-mask", message, *index_place(node, "write_mask"), (name,))

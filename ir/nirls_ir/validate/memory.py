@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 
+from nirls_ir.findings import counted
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.facts import size_text
 from nirls_ir.validate.derefs import check_alignment, check_copy, check_load, check_store
 from nirls_ir.validate.operands import check_size
-from nirls_ir.validate.site import Fault, Site, count, index_place, wrong_result
+from nirls_ir.validate.releases import is_mesa_26
+from nirls_ir.validate.site import Fault, Site, index_place, wrong_result
 
 Check = Callable[[n.Intrinsic, Site], Iterator[Fault]]
 
@@ -16,6 +18,11 @@ _OUTPUT_LOADS = "load_output load_per_vertex_output load_per_primitive_output lo
 _OUTPUT_STORES = "store_output store_per_vertex_output store_per_view_output"
 _BUFFER_LOADS = "load_ubo load_ssbo load_shared load_global load_global_constant load_scratch load_constant"
 _BUFFER_STORES = "store_ssbo store_shared store_global store_scratch"
+_FLOAT_ATOMICS_OF_FORMAT = {
+    "r16_float": ("fmin", "fmax"),
+    "r32_float": ("fmin", "fmax", "fadd", "fcmpxchg", "xchg"),
+    "r64_float": ("fmin", "fmax"),
+}
 _IO_FLAG_STAGES = {"dualsrc": "FRAGMENT", "fbfetch": "FRAGMENT", "high_dvec2": "VERTEX"}
 
 
@@ -91,7 +98,8 @@ def _one_mode(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
 
 
 def _io_flags_suit_stage(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
-    for flag in (node.named("io_semantics") or "").split():
+    flags = (node.named("io_semantics") or "").split()
+    for flag in () if "no_validate" in flags else flags:
         if flag in _IO_FLAG_STAGES and site.shader.stage not in (
             None,
             f"MESA_SHADER_{_IO_FLAG_STAGES[flag]}",
@@ -105,16 +113,38 @@ def _single_slot_is_direct(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
     offset, nth = node.sources[-1].name, len(node.sources) - 1
     if "slots=1" not in semantics or "no_validate" in semantics:
         return
-    if (fact := site.fact(offset)) and fact.kind not in ("constant", "phi") and _is_mesa_26(site):
+    if (fact := site.fact(offset)) and fact.kind not in ("constant", "phi") and is_mesa_26(site):
         message = f"with slots=1 the offset must be a constant, but {offset} is not one"
         yield Fault("intrinsic-index", message, "source", nth)
 
 
-def _is_mesa_26(site: Site) -> bool:
-    """Pinned to it, or with float controls in a comment, as no earlier release prints them."""
-    if site.opinfo.pinned:
-        return site.opinfo.tables[0].release == "26.1"
-    return site.shader.prints_float_controls
+def _within_slot(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
+    operand, first = node.dest or node.sources[0], node.number("component") or 0
+    fact = site.dest_fact(node.dest) if node.dest else site.fact(operand.name)
+    is_exempt = not {"high_16bits", "no_validate"}.isdisjoint((node.named("io_semantics") or "").split())
+    if fact and first + fact.width > 4 and not is_exempt and is_mesa_26(site):
+        message = f"a slot has 4 components, but {operand.name} is {fact.size} and starts at component {first}"
+        yield Fault("component-count", message, "dest" if node.dest else "source", 0, (operand.name,))
+
+
+def _input_has_no_output_flag(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
+    flags = (node.named("io_semantics") or "").split()
+    for flag in ("no_varying", "no_sysval_output"):
+        if flag in flags and "no_validate" not in flags and is_mesa_26(site):
+            yield Fault("intrinsic-index", f"`{flag}` belongs on an output", *index_place(node, "io_semantics"))
+
+
+def _atomic_suits_format(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
+    op, layout = node.named("atomic_op"), node.named("format") or "none"
+    if op is None or layout == "none":
+        return
+    allowed = _FLOAT_ATOMICS_OF_FORMAT.get(layout, ())
+    is_integer = layout in ("r32_uint", "r32_sint", "r64_uint", "r64_sint")
+    if op.startswith("f") if is_integer else op not in allowed:
+        message = f"an image of format {layout} has no atomic `{op}`"
+        yield Fault("intrinsic-index", message, *index_place(node, "atomic_op"))
+    elif node.dest and (result := site.dest_fact(node.dest)) and result.bits != int(layout[1:3]):
+        yield wrong_result("bit-size", node.dest, result, f"the image's format is {layout}")
 
 
 def _matches_register(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
@@ -142,7 +172,7 @@ def _matches_parameter(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
         return
     if not 0 <= index < declaration.arity:
         message = (
-            f"`{declaration.name}` has {count(declaration.arity, 'parameter')}, so none has index {index}"
+            f"`{declaration.name}` has {counted(declaration.arity, 'parameter')}, so none has index {index}"
         )
         yield Fault("call", message, *index_place(node, "param_idx"))
     elif declaration.parameters and node.dest and (result := site.dest_fact(node.dest)):
@@ -165,6 +195,11 @@ _INTRINSICS_OF_CHECK: dict[Check, str] = {
     _one_mode: "deref_mode_is addr_mode_is",
     _io_flags_suit_stage: f"{_INPUT_LOADS} {_OUTPUT_LOADS} {_OUTPUT_STORES}",
     _single_slot_is_direct: f"{_INPUT_LOADS} {_OUTPUT_LOADS} {_OUTPUT_STORES}",
+    _within_slot: f"{_INPUT_LOADS} {_OUTPUT_LOADS} {_OUTPUT_STORES}",
+    _input_has_no_output_flag: _INPUT_LOADS,
+    _atomic_suits_format: " ".join(
+        f"{image}_atomic {image}_atomic_swap" for image in ("image", "image_deref", "bindless_image", "image_heap")
+    ),
     _matches_register: "load_reg load_reg_indirect store_reg store_reg_indirect",
     _declares_a_size: "decl_reg",
     _matches_parameter: "load_param",

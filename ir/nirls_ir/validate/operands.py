@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from nirls_ir.constants import base_of_reading, inline_text, is_reading_of
+from nirls_ir.findings import counted
 from nirls_ir.printing import format_constant_like
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.facts import Fact
 from nirls_ir.syntax.lines import Span
-from nirls_ir.validate.site import Fault, Repair, Site, count
+from nirls_ir.validate.site import Fault, Repair, Site
 
 BIT_SIZES = (1, 8, 16, 32, 64)
 WIDTHS = (1, 2, 3, 4, 5, 8, 16)
@@ -52,20 +53,20 @@ def _check_element(operand: n.Source | n.Register, role: str, nth: int, site: Si
     elif not length:
         yield Fault("register", f"{name} is not a register array; remove the subscript", role, nth, (name,))
     elif element.offset >= length:
-        message = f"{name} has {count(length, 'element')}, so there is no element {element.offset}"
+        message = f"{name} has {counted(length, 'element')}, so there is no element {element.offset}"
         yield Fault("register", message, role, nth, (name,))
 
 
 def check_constant(node: n.Constant, site: Site) -> Iterator[Fault]:
     name, bits, width = node.dest[:3]
     if len(node.values) != width:
-        message = f"{name} has {count(width, 'component')}, but {len(node.values)} are given"
+        message = f"{name} has {counted(width, 'component')}, but {len(node.values)} are given"
         yield Fault("component-count", message, "dest", 0, (name,))
     for nth, value in enumerate(node.values):
         if value >> bits:
             yield Fault(
                 "bit-size",
-                f"{value:#x} does not fit the {count(bits, 'bit')} of {name}",
+                f"{value:#x} does not fit the {counted(bits, 'bit')} of {name}",
                 "channel",
                 nth,
                 (name,),

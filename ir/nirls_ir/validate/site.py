@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from nirls_ir.findings import Related, Severity
+from nirls_ir.findings import Related, Severity, listed
 from nirls_ir.model.function import Function
 from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import OpInfo
@@ -87,13 +87,8 @@ def nearest(name: str, known: Iterable[str]) -> str | None:
     return next(iter(get_close_matches(name[:100], sorted(known), n=1, cutoff=0.7)), None)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
 def alternatives(sizes: Iterable[int]) -> str:
-    *others, last = map(str, sorted(sizes))
-    return f"{', '.join(others)} or {last}" if others else last
+    return listed(map(str, sorted(sizes)), "or")
 
 
 def wrong_width(what: str, source: n.Source, nth: int, fact: Fact, wanted: str) -> Fault:

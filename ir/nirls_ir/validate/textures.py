@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from nirls_ir.findings import counted
 from nirls_ir.glsl_types import Array, Numeric, Opaque, describe_type
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.facts import Fact
-from nirls_ir.validate.site import Fault, Site, alternatives, count, wrong_result, wrong_width
+from nirls_ir.validate.site import Fault, Site, alternatives, wrong_result, wrong_width
 
 _SAMPLING = ("tex", "txb", "txl", "txd", "txf", "txf_ms", "tg4")
 _WIDTH_OF_QUERY = {"lod": 2, "texture_samples": 1, "query_levels": 1, "samples_identical": 1}
@@ -49,7 +50,7 @@ def check_texture(node: n.Texture, site: Site) -> Iterator[Fault]:
         widths = _widths_of_role(node, node.roles[nth], opaque, by_role.get("coord"))
         if fact and widths and fact.width not in widths:
             wanted = (
-                count(widths[0], "component") if len(widths) == 1 else f"{alternatives(widths)} components"
+                counted(widths[0], "component") if len(widths) == 1 else f"{alternatives(widths)} components"
             )
             yield wrong_width(
                 f"the {node.roles[nth]} of this `{node.op}`", node.sources[nth], nth, fact, wanted
@@ -73,6 +74,27 @@ def _check_role(node: n.Texture, nth: int, fact: Fact | None) -> Iterator[Fault]
         elif isinstance(describe_type(fact.type), (Numeric, Array)):
             message = f"the {role} must point to a texture or a sampler, but {name} points to {fact.type}"
             yield Fault("texture", message, "source", nth, (name,))
+        # Since Mesa 22 a texture is a kind of its own, which cannot stand in for a sampler.
+        elif role == "sampler_deref" and name[0] == "%" and _kind(fact.type) in ("texture", "image"):
+            message = f"the {role} must point to a sampler, but {name} points to {fact.type}"
+            yield Fault("texture", message, "source", nth, (name,))
+
+
+def _kind(type_name: str) -> str | None:
+    described = describe_type(type_name)
+    # A struct may be called `texture` or `image`.
+    return described.kind if isinstance(described, Opaque) and described.dimension else None
+
+
+def _printed_dimension(node: n.Texture) -> str | None:
+    """Only Mesa 26 prints it."""
+    return next((value for field, value in node.fields if not field and value in _AXES), None)
+
+
+def _is_packed(node: n.Texture) -> bool:
+    """Whether a back end may have moved operands into the coordinate, or out of it."""
+    has_lost_its_level = node.op in ("txb", "txl") and {"bias", "lod"}.isdisjoint(node.roles)
+    return has_lost_its_level or "backend1" in node.roles
 
 
 def _widths_of_role(node: n.Texture, role: str, texture: Opaque | None, coord: Fact | None) -> list[int]:
@@ -81,9 +103,9 @@ def _widths_of_role(node: n.Texture, role: str, texture: Opaque | None, coord: F
         return [1]
     if role in ("ddx", "ddy", "offset") and coord:
         return sorted({max(1, coord.width - 1), coord.width})
-    if role != "coord" or node.op not in (*_SAMPLING, "lod"):
+    if role != "coord" or node.op not in (*_SAMPLING, "lod") or _is_packed(node):
         return []
-    printed = next((value for field, value in node.fields if not field and value in _AXES), None)
+    printed = _printed_dimension(node)
     dimension = printed or (texture.dimension if texture else "")
     if dimension not in _AXES:
         return []
@@ -100,12 +122,18 @@ def _check_result(node: n.Texture, result: Fact, texture: Opaque | None) -> Iter
     if node.op in _SAMPLING:
         is_plain = texture and not texture.is_shadow and {"comparator", "backend1"}.isdisjoint(node.roles)
         widths = [4] if is_plain else [1, 4]
+    dimension = _printed_dimension(node)
+    if node.op == "txs" and dimension:
+        axes = 2 if dimension == "Cube" else _AXES[dimension]
+        widths = [axes, axes + 1]
     widths = [width + ("sparse" in fields) for width in widths]
     if widths and result.width not in widths:
         reason = f"this `{node.op}` gives {alternatives(widths)} component{'s' * (widths != [1])}"
         yield wrong_result("component-count", node.dest, result, reason)
-    if (node.op, "2D-MSAA" in fields) == ("txf", True):
+    if node.op == "txf" and dimension == "2D-MSAA":
         yield Fault("texture", "a multisampled texture is fetched with `txf_ms`", "texture_op")
+    if node.op == "txf_ms" and dimension not in (None, "2D-MSAA"):
+        yield Fault("texture", f"a {dimension} texture has no samples; fetch it with `txf`", "texture_op")
     sized = re.fullmatch(r"([a-z]+)(\d\d?)", node.type or "")
     if sized is None:
         return

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from nirls.analysis import Analysis
 from nirls.cli.logs import add_shader, describe_shader, pick_histories, read_log
 from nirls.cli.options import add_format, add_mesa, add_target
-from nirls.cli.output import counted, inert, one_line, remark, write_json
+from nirls.cli.output import inert, one_line, remark, write_json
 from nirls.cli.progress import Progress
 from nirls.config import Config
 from nirls.errors import UserError
@@ -20,6 +20,7 @@ from nirls.rules import RULES
 from nirls.settings import config_for
 from nirls.spelling import no_such
 from nirls_ir.compare.essence import kind
+from nirls_ir.findings import counted
 from nirls_ir.history.blame import first_different, first_invalid
 from nirls_ir.history.log import Entry, History, Log
 from nirls_ir.history.origins import Selector, brought_in_by

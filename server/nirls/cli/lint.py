@@ -7,12 +7,13 @@ from importlib import import_module
 from nirls.cli import options
 from nirls.cli.formats import FOR_CI
 from nirls.cli.linting import Request, lint_files
-from nirls.cli.output import counted, remark
+from nirls.cli.output import remark
 from nirls.cli.report import FileReport
 from nirls.discovery import find_files
 from nirls.errors import UserError
 from nirls.files import STANDARD_INPUT
 from nirls.settings import SETTINGS_FILE, config_for, is_excluded
+from nirls_ir.findings import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:
