@@ -75,7 +75,7 @@ TARGETS = {
 
 # ---- Targets of the user's own
 
-_GROUPS = {
+GROUPS = {
     EVERY_OPCODE: _ALL,
     "transcendentals": opcodes.TRANSCENDENTALS,
     "all-any": frozenset(opcodes.ALL_ANY),
@@ -128,13 +128,11 @@ def _one_of(*choices: str) -> Callable[[object], object]:
 
 def _opcodes(branch: OpInfo | None, value: object) -> frozenset[str]:
     if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
-        raise ValueError(f"must be a list of opcodes or of the groups {', '.join(_GROUPS)}")
+        raise ValueError(f"must be a list of opcodes or of the groups {', '.join(GROUPS)}")
     for each in value:
-        if not (each in _GROUPS or (branch and branch.opcode(each)) or for_dialect(old=False).opcode(each)):
-            raise ValueError(
-                f"names `{each}`, which is no opcode and none of the groups {', '.join(_GROUPS)}"
-            )
-    return frozenset(op for each in value for op in _GROUPS.get(each, [each]))
+        if not (each in GROUPS or (branch and branch.opcode(each)) or for_dialect(old=False).opcode(each)):
+            raise ValueError(f"names `{each}`, which is no opcode and none of the groups {', '.join(GROUPS)}")
+    return frozenset(op for each in value for op in GROUPS.get(each, [each]))
 
 
 def _settings(branch: OpInfo | None) -> dict[str, tuple[str, Callable[[object], object]]]:

@@ -10,7 +10,9 @@ from nirls_ir.opinfo.explain import Explanation, Item, Kind, explain, explainabl
 from nirls_ir.opinfo.signatures import for_dialect
 from nirls_passes.catalogue import PASSES, Pass, passes_for
 from nirls_passes.checks import legality_by_target
-from nirls_passes.targets import EVERY_OPCODE, Target
+from nirls_passes.targets import EVERY_OPCODE, GROUPS, Target
+
+_LONGEST_GROUP = 10
 
 
 class Part(NamedTuple):
@@ -76,10 +78,10 @@ def _pass(which: Pass) -> Topic:
 
 
 def _target(target: Target) -> Topic:
-    scalar = _names(sorted(target.scalar - {EVERY_OPCODE}))
+    scalar = _opcode_list(target.scalar - {EVERY_OPCODE})
     if EVERY_OPCODE in target.scalar:
         scalar = "every operation but moves and packs" + (scalar and f", and {scalar}")
-    exceptions = _names(sorted(target.vec2_except))
+    exceptions = _opcode_list(target.vec2_except)
     pairs = "allowed" + (exceptions and f", but not for {exceptions}")
     return _topic(
         target.name,
@@ -109,6 +111,13 @@ def _op_info(explanation: Explanation, config: Config) -> Topic:
         Part("Indices", items=explanation.indices),
         Part("Targets", items=tuple(Item(*each) for each in legality.items())),
     )
+
+
+def _opcode_list(ops: frozenset[str]) -> str:
+    """A group that is too long to spell out goes by the name that it has in the settings."""
+    groups = [name for name, group in GROUPS.items() if len(group) > _LONGEST_GROUP and group <= ops]
+    singles = sorted(ops.difference(*(GROUPS[name] for name in groups)))
+    return ", ".join([*(f"`{op}`" for op in singles), *(f"the group `{name}`" for name in groups)])
 
 
 def _names(names: Iterable[str]) -> str:

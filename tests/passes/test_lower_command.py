@@ -63,8 +63,13 @@ def test_in_place_keeps_encoding_line_ends_and_mode(nirls, write):
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git to apply the patch")
-def test_the_diff_is_a_patch_that_gives_the_lowered_text(nirls, write):
-    path = write("a.nir", generate(3).rstrip())
+@pytest.mark.parametrize(
+    "text",
+    [generate(3).rstrip(), "\ufeff32x2 %1 = fsin %0.xy\n", "\ufeff32x2 %0 = undefined\n32x2 %1 = fsin %0\n"],
+    ids=["no last line end", "marked first line", "marked context"],
+)
+def test_the_diff_is_a_patch_that_gives_the_lowered_text(nirls, write, text):
+    path = write("a.nir", text)
     lowered = nirls("lower", "a.nir", "--target", "vc4").stdout
     patch = nirls("lower", "a.nir", "--target", "vc4", "--diff").stdout
     subprocess.run(["git", "apply", "-p0"], input=patch, text=True, cwd=path.parent, check=True)

@@ -1,4 +1,7 @@
-from passes.lowering_checks import check_lowering, check_unchanged
+import re
+
+from nirls_passes.targets import TARGETS
+from passes.lowering_checks import check_lowering, check_unchanged, findings_on, read
 
 
 def test_one_mov_serves_both_sources():
@@ -83,3 +86,25 @@ def test_modifiers_stay_on_the_user():
 
 def test_other_sizes_are_left_alone():
     check_unchanged("swizzles", "32x2  %0 = undefined\n32x2  %1 = iand %0.yx, %0\n32    %2 = b2i32 %0.y\n")
+
+
+def bifrost_instructions(path):
+    """By value number. A result's own swizzle is left out: Mesa's pass always clears it."""
+    return dict(re.findall(r"(?m)^ +(\d+)(?:\.h00)? = (.*)", path.read_text()))
+
+
+def test_a_pair_is_flagged_exactly_if_mesas_pass_changes_it(shared):
+    paths = sorted((shared / "mesa/bifrost").glob("*.nir"))
+    assert paths
+    for path in paths:
+        shader = read(path.read_text())
+        before, after = (
+            bifrost_instructions(path.with_suffix(f".{when}.bir")) for when in ("before", "after")
+        )
+        flagged = {each.place.row for each in findings_on(shader, TARGETS["bifrost"])}
+        for row, line in enumerate(shader.lines):
+            if found := re.match(r"\s*vec2 16 ssa_(\d+) = (?!intrinsic|vec2|mov)(fdd)?", line.text):
+                # A derivative is a sum of two CLPERs, and they take the swizzle.
+                numbers = re.findall(r"\b\d+\b", before[found[1]]) if found[2] else [found[1]]
+                is_changed = any(before[each] != after[each] for each in numbers)
+                assert (row in flagged) == is_changed, f"{path.name}: {line.text}"

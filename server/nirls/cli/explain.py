@@ -1,5 +1,6 @@
 """`nirls explain`: lays out a topic for a terminal."""
 
+import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from textwrap import fill, indent
@@ -24,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     config = config_for(STANDARD_INPUT, mesa=arguments.mesa)
-    name = arguments.name.removeprefix("@")  # as a dump prints an intrinsic
+    name = re.sub("^(@|nir_(op|intrinsic|texop|tex_src)_)", "", arguments.name)  # as a dump or C has it
     listed = catalogue(config).get(name)
     topics = listed or topics_named(name, config)
     if not topics:

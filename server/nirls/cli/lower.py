@@ -1,6 +1,7 @@
 """`nirls lower`: the file with passes applied, as text, as a patch or in place."""
 
 from argparse import ArgumentParser, Namespace
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
 
 from nirls.analysis import Analysis
@@ -11,7 +12,7 @@ from nirls.files import STANDARD_INPUT, TextFile, write_in_place
 from nirls.settings import config_for
 from nirls.spelling import no_such
 from nirls_ir.opinfo.signatures import OpInfo, for_dialect
-from nirls_ir.text.document import Document, Dump
+from nirls_ir.text.document import Dump
 from nirls_ir.text.rows import line_end
 from nirls_passes.catalogue import PASSES, Pass, alu_to_scalar, passes_for
 from nirls_passes.driver import Lowered, Refusal, lower
@@ -154,7 +155,7 @@ def _verify(file: TextFile, results: Mapping[Dump, Lowered], opinfo: OpInfo | No
 def _write(file: TextFile, results: Mapping[Dump, Lowered], arguments: Namespace) -> None:
     if arguments.diff:
         as_utf8 = file._replace(encoding="utf-8", byte_order_mark=b"")
-        write_text(as_utf8, "".join(_patch(file.path, file.document, results)))
+        write_text(as_utf8, "".join(_patch(file, results)))
         return
     text = file.document.with_shaders({dump: lowered.shader for dump, lowered in results.items()}).text
     if not arguments.in_place:
@@ -163,20 +164,24 @@ def _write(file: TextFile, results: Mapping[Dump, Lowered], arguments: Namespace
         write_in_place(file, text)
 
 
-def _patch(path: str, document: Document, results: Mapping[Dump, Lowered]) -> Iterator[str]:
+def _patch(file: TextFile, results: Mapping[Dump, Lowered]) -> Iterator[str]:
     """A unified diff, straight from the edits: searching a long log for them would take far longer."""
     changes = {
         dump.row + edit.row: dump.shader.render(edit)
         for dump, lowered in results.items()
         for edit in lowered.edits
     }
-    rows = [row for section in document.sections for row in section.rows]
+    rows = [row for section in file.document.sections for row in section.rows]
+    if file.byte_order_mark == BOM_UTF8:  # to `git apply` it is part of the first line
+        rows[0] = f"\ufeff{rows[0]}"
+        if first := changes.get(0):
+            first[0] = f"\ufeff{first[0]}"
     hunks: list[range] = []
     for row in sorted(changes):
         start, stop = max(0, row - _CONTEXT_ROWS), min(len(rows), row + _CONTEXT_ROWS + 1)
         hunks.append(range(hunks.pop().start if hunks and start <= hunks[-1].stop else start, stop))
     if hunks:
-        yield f"--- {path}\n+++ {path}\n"
+        yield f"--- {file.path}\n+++ {file.path}\n"
     shift = 0
     for hunk in hunks:
         growth = sum(len(changes[row]) - 1 for row in hunk if row in changes)
