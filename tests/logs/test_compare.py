@@ -124,3 +124,7 @@ def test_a_common_subsequence_is_one_and_no_shorter_than_difflibs(seed):
     assert len(pairs) >= sum(
         each.size for each in difflib.SequenceMatcher(None, old, new).get_matching_blocks()
     )
+
+
+def test_defining_a_name_twice_is_a_change():
+    assert diff("32 %1 = undefined\n32 %2 = undefined", "32 %1 = undefined\n32 %1 = undefined")

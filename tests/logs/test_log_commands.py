@@ -44,6 +44,8 @@ def test_dumps_as_json(nirls, write, name, pack):
     ("options", "indices"),
     [
         ("--stage vert", [1, 5]),
+        ("--stage VS", [1, 5]),
+        ("--stage MESA_SHADER_VERTEX", [1, 5]),
         ("--name SKY", [2, 3, 4]),
         ("--name 000000a1", [1, 5]),
         ("--pass first", [1, 2]),

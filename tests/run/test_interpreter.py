@@ -228,3 +228,18 @@ def test_only_a_value_that_depends_on_constants_alone_folds():
     dump = shader(f"{ZERO}\n32 %1 = fexp2 %0\n32 %2 = fadd %1, %1\n{load('32 %3')}\n32 %4 = fmul %2, %3")
     assert fold(dump, dump.functions[0], "%2").text == "2.0"
     assert [fold(dump, dump.functions[0], name) for name in ("%3", "%4", "%77")] == [None] * 3
+
+
+def test_memory_is_unknown_after_a_write_that_is_not_modelled():
+    found = values(f"""
+        {ZERO}
+        @store_ssbo_ir3 (%0, %0, %0, %0) (wrmask=x)
+        32 %1 = @load_ssbo (%0, %0)
+        @store_ssbo (%0, %0, %0) (wrmask=x)
+        32 %2 = @load_ssbo (%0, %0)
+    """)
+    assert (found["%1"], found["%2"]) == ("unknown", "0")
+
+
+def test_the_workgroup_size_is_the_headers():
+    assert values("32x3 %1 = @load_workgroup_size", "workgroup_size: 8, 4, 1") == {"%1": "(8, 4, 1)"}

@@ -16,6 +16,7 @@ HEAD = f"""
 32x2 %5 = load_const (0x00000000, 0x00000000)
 32x2 %6 = load_const (0xbf800000, 0xbf800000)
 """
+AWKWARD = "32 %7 = load_const (0x3e99999a)"
 
 
 def computing(lines):
@@ -30,6 +31,11 @@ def computing(lines):
         ("32x2 %9 = fneg %1", "32x2 %9 = fsub %5, %1"),
         ("32x2 %8 = fneg %1; 32x2 %9 = fmul %8, %2", "32x2 %8 = fsub %5, %1; 32x2 %9 = fmul %8, %2"),
         ("32x2 %8 = fneg %1; 32x2 %9 = frcp %8", "32x2 %8 = fsub %5, %1; 32x2 %9 = frcp %8"),
+        (
+            f"{AWKWARD}; 32 %8 = fsub %1.x, %7; 32 %9 = fneg %8",
+            f"{AWKWARD}; 32 %8 = fsub %1.x, %7; 32 %9 = fsub %0, %8",
+        ),
+        (f"{AWKWARD}; 32 %8 = iadd %4, %7; 1 %9 = ieq %8, %0", "1 %9 = load_const (false)"),
         ("32x2 %9 = fsat %1.yx", "32x2 %8 = fsat %1.yx; 32x2 %9 = mov %8.yx"),
         ("1 %8 = flt %1.x, %2.x; 32 %9 = b2b32 %8", "16 %8 = flt16 %1.x, %2.x; 32 %9 = u2u32 %8"),
         ("1 %9 = flt %1.x, %2.x", "16 %8 = flt16 %1.x, %2.x; 32 %9 = u2u32 %8"),
@@ -76,6 +82,9 @@ def test_a_wrong_rewrite_is_caught_with_an_input_that_replays(before, after):
         ("16 %8 = i2imp %4; 32 %9 = i2i32 %8", "16 %8 = i2imp %4; 32 %9 = mov %4"),
         ("32 %9 = udiv %4, %4", "32 %9 = load_const (0x00000001)"),
         ("32 %9 = undefined", "32 %9 = mov %4"),
+        ("32x2 %8 = fexp2 %1; 32x2 %9 = flog2 %8", "32x2 %9 = mov %1"),
+        ("16x2 %7 = f2fmp %1; 16x2 %8 = fexp2 %7; 32x2 %9 = f2f32 %8", "32x2 %9 = fexp2 %1"),
+        ("1x2 %7 = flt %1, %5; 32x2 %8 = fneg %1; 32x2 %9 = bcsel %7, %8, %1", "32x2 %9 = fabs %1"),
     ],
 )
 def test_a_rewrite_that_nir_allows_is_not_accused(before, after):
@@ -117,8 +126,7 @@ def test_a_counterexample_leaves_out_inputs_that_do_not_matter():
     example = verify(
         computing(others + "32 %9 = mov %1.x"), computing(others + "32 %9 = fneg %1.x")
     ).counterexample
-    assert "in.VAR0.x" in example.settings
-    assert len(example.settings) <= 2
+    assert list(example.settings) == ["in.VAR0.x"]
 
 
 def test_a_dropped_store_is_a_difference():
@@ -138,6 +146,26 @@ def test_a_dropped_store_is_a_difference():
             "32 %9 = mov %4; @sendmsg_amd (%4) (base=1)",
             "32 %9 = mov %4; @sendmsg_amd (%0) (base=1)",
             "sendmsg_amd",
+        ),
+        (
+            "@store_ssbo (%4, %0, %0) (wrmask=x); 32 %9 = @load_ssbo (%0, %0)",
+            "@store_ssbo_ir3 (%4, %0, %0, %0) (wrmask=x); 32 %9 = @load_ssbo (%0, %0)",
+            "store_ssbo_ir3",
+        ),
+        (
+            "@store_ssbo (%4, %0, %0) (wrmask=x); 32 %9 = @load_ssbo (%0, %0)",
+            "64 %8 = @load_ssbo_address (%0, %0); @store_global (%4, %8); 32 %9 = @load_ssbo (%0, %0)",
+            "global bytes",
+        ),
+        (
+            "1 %9 = flt %1.x, %2.x; @terminate_if (%9)",
+            "1 %9 = flt %1.x, %2.x; 16 %8 = b2i16 %9; @discard_agx (%8)",
+            "discard_agx",
+        ),
+        (
+            "32x2 %7 = fddx %1; 32x2 %8 = fddx %6; 32x2 %9 = fadd %7, %8",
+            "32x2 %7 = fddx %1; 32x2 %10 = mov %6; 32x2 %8 = fddx %10; 32x2 %9 = fadd %7, %8",
+            "derivatives",
         ),
     ],
 )

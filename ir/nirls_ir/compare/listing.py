@@ -87,12 +87,12 @@ class Listing:
         for at, (scope, name, row) in enumerate(zip(self.scopes, defined, self.rows, strict=True)):
             names = self.names[scope]
             used = (
-                list(_used_names(lines[row], names))
+                tuple(_used_names(lines[row], names))
                 if type(self.nodes[at]) in _NAMING_MORE
                 else lines.uses(row)
             )
             if name and names[name] != at:  # defining a name again is not the same as defining a new one
-                used.append(name)
+                used = (*used, name)
             try:
                 self.sources.append(tuple(map(names.__getitem__, used)))
             except KeyError:

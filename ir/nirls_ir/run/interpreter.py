@@ -94,7 +94,7 @@ class _Walker:
         while True:
             block = segment.block
             self.blocks.add(block.rows.start)
-            self.steps += len(segment.operations) + len(segment.phi_rows) + 1
+            self.steps += len(segment.operations) + len(segment.phi_names) + 1
             if self.steps > self._step_limit:
                 raise Stop(Ending.STEP_LIMIT, f"it is still running after {self._step_limit:,} steps")
             if previous in segment.phis:
@@ -118,16 +118,14 @@ class _Walker:
         return block.succs[0 if truth else 1]
 
     def _run_block(self, routine: Routine, segment: Segment, values: Values, depth: int) -> None:
-        run, traced, lines = self.run, self._traced, routine.function.lines
-        for row in segment.phi_rows if traced else ():
-            name = lines[row].defines or ""
-            if name in values:
-                values[name] = self._noted(row, values[name], ())
-        for self.row, target, step in segment.operations:
+        run, traced = self.run, self._traced
+        for row, name in segment.phi_names.items() if traced else ():
+            values[name] = self._noted(row, values[name], ())
+        for self.row, target, step, uses in segment.operations:
             if isinstance(step, n.Call):
                 self._call(routine, step, values, depth)
             elif traced:
-                operands = tuple([values.get(name, ()) for name in lines[self.row].uses])
+                operands = tuple([values.get(name, ()) for name in uses])
                 values[target] = self._noted(self.row, step(run, values), operands)
             else:
                 values[target] = step(run, values)

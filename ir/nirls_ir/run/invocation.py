@@ -92,8 +92,13 @@ class Invocation:
         # Where the unwritten parts of a copied struct come from. A dump does not list a struct's members.
         self._origins: dict[Location, dict[Location, tuple[Region, Location]]] = {}
         self._events: dict[Location, Cell] = {}
+        # Once a write may have gone anywhere, only the memory that was written since is known.
+        self._trusted: set[Location] | None = None
 
     def read(self, region: Region, path: Location, kind: Kind, bits: int) -> Channel:
+        is_doubtful = self._trusted is not None and region.prefix + path not in self._trusted
+        if is_doubtful and region.role is Role.MEMORY:
+            return UNKNOWN
         cells = self._cells.get(region.prefix)
         if cells and (cell := cells.get(path)):
             return cell.channel if cell.bits == bits else _resized(cell, kind, bits)
@@ -109,9 +114,18 @@ class Invocation:
         return self.world.read(region.port, region.prefix + path, kind, bits)
 
     def write(self, path: Location, cell: Cell) -> None:
-        # A helper invocation writes no memory.
-        if not (self.is_discarded and cell.region.role is Role.MEMORY):
-            self._cells.setdefault(cell.region.prefix, {})[path] = cell
+        region = cell.region
+        if region.role is Role.MEMORY:
+            if self.is_discarded:  # a helper invocation writes no memory
+                return
+            if region.port in self.world.hidden:  # it may be another name for any other memory
+                self.distrust_memory()
+            if self._trusted is not None:
+                self._trusted.add(region.prefix + path)
+        self._cells.setdefault(region.prefix, {})[path] = cell
+
+    def distrust_memory(self) -> None:
+        self._trusted = set()
 
     def copy(self, target: Pointer, source: Pointer, row: int) -> None:
         """Copy all that lies under a pointer, whatever its type."""

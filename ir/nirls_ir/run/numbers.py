@@ -11,6 +11,13 @@ Kind: TypeAlias = Literal["float", "int", "bool", "index"]
 Number: TypeAlias = float | int | bool
 """An input, before its size is known. An `int` is bits, whatever they are used as."""
 
+_KINDS: dict[str, Kind] = {"float": "float", "int": "int", "uint": "int", "bool": "bool"}
+
+
+def kind_of_type(name: str | None) -> Kind | None:
+    """For a NIR type such as `uint16`."""
+    return _KINDS.get((name or "").rstrip("0123456789"))
+
 
 def to_bits(number: Number, bits: int) -> int:
     if isinstance(number, bool):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,7 +12,6 @@ from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import OpInfo, for_dialect
 from nirls_ir.run.channels import UNDEFINED, UNKNOWN, mask
 from nirls_ir.run.invocation import Ending, Invocation, Region, Role, Step, Stop, Values, Vector
-from nirls_ir.run.liveness import live_rows, rows_but_unused_derefs
 from nirls_ir.run.scope import Adapter, Reader, Scope, Unit, Unmodelled
 from nirls_ir.run.steps.alu import alu_step
 from nirls_ir.run.steps.intrinsics import has_side_effects, intrinsic_step, opaque_step
@@ -20,6 +20,8 @@ from nirls_ir.run.steps.textures import texture_step
 from nirls_ir.run.steps.variables import declared_region, deref_step
 from nirls_ir.run.world import Port
 from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax.lines import Form
+from nirls_ir.tidy.dead_code import is_removable, unneeded_rows
 
 
 class CannotRun(Exception):
@@ -33,6 +35,7 @@ class Operation(NamedTuple):
     target: str
     """The value that takes the result; empty if there is none, or if the step writes a register itself."""
     step: Step | n.Call
+    uses: tuple[str, ...]
 
 
 class Segment(NamedTuple):
@@ -41,7 +44,8 @@ class Segment(NamedTuple):
     block: Block
     phis: dict[int, Step]
     """What the phis do on arrival from each predecessor."""
-    phi_rows: list[int]
+    phi_names: dict[int, str]
+    """By row."""
     operations: list[Operation]
     condition: Reader | None
     halts: bool
@@ -79,7 +83,8 @@ class Routine:
                 condition = _unknown_condition
         arrivals = {pred: self._phi_step(list(phis.values()), pred) for pred in block.preds} if phis else {}
         halts = isinstance(last, n.Jump) and last.op == "halt"
-        return Segment(block, arrivals, list(phis), operations, condition, halts)
+        names = {row: phi.dest.name for row, phi in phis.items()}
+        return Segment(block, arrivals, names, operations, condition, halts)
 
     def _phi_step(self, phis: list[n.Phi], predecessor: int) -> Step:
         name = self.function.blocks[predecessor].name
@@ -95,24 +100,18 @@ class Routine:
     def _operation(self, row: int, node: n.Node) -> Operation | None:
         if isinstance(node, n.Phi | n.Jump) or not isinstance(node, n.Instruction | n.Broken):
             return None
-        dest, self.scope.row = node.dest, row
-        target = dest.name if isinstance(dest, n.Value) and dest.name in self.scope.shapes else ""
+        dest, self.scope.row, uses = node.dest, row, self.function.lines.uses(row)
         if isinstance(node, n.Call):
-            return Operation(row, "", node)
+            return Operation(row, "", node, uses)
+        target = dest.name if dest and dest.name in self.scope.shapes else ""
         try:
             step = _step(self.scope, row, node)
-            return Operation(
-                row,
-                target,
-                into_old_register(self.scope, dest, step) if isinstance(dest, n.Register) else step,
-            )
+            if isinstance(dest, n.Register):
+                target, step = "", into_old_register(self.scope, dest, step)
         except Unmodelled as error:
             self.unmodelled[row] = reason = f"`{getattr(node, 'op', 'this line')}` {error}"
-            return Operation(
-                row,
-                dest.name if dest and dest.name in self.scope.shapes else "",
-                self._fallback(row, node, reason),
-            )
+            step = self._fallback(row, node, reason)
+        return Operation(row, target, step, uses)
 
     def _fallback(self, row: int, node: n.Instruction | n.Broken, reason: str) -> Step:
         """An unknown result. If there may be an effect too, it is recorded, or else it ends the run."""
@@ -198,15 +197,19 @@ class Program:
 
     @cached_property
     def live_rows(self) -> set[int]:
-        return set().union(*(live_rows(routine.scope) for routine in self.routines.values()))
+        """Those that an effect or a branch may depend on. A pass leaves what it replaced in the text."""
+        return self._rows_without_unneeded(lambda form: is_removable(form, self.unit.opinfo))
+
+    def _rows_without_unneeded(self, may_go: Callable[[Form], bool]) -> set[int]:
+        functions = [routine.function for routine in self.routines.values()]
+        return set().union(*(set(each.rows) - unneeded_rows(each, may_go) for each in functions))
 
     def accesses(self, live_only: bool = False) -> Counter[Port]:
         """How many instructions use each port."""
-        scopes = (routine.scope for routine in self.routines.values())
-        rows = self.live_rows if live_only else set().union(*map(rows_but_unused_derefs, scopes))
+        rows = self.live_rows if live_only else self._rows_without_unneeded(_is_deref)
         return Counter(port for row, port in self.unit.accesses if row in rows)
 
-    @property
+    @cached_property
     def declared_ports(self) -> set[Port]:
         return {region.port for region in self.unit.regions.values() if region.role is not Role.LOCAL}
 
@@ -215,6 +218,10 @@ class Program:
         return {
             row: reason for routine in self.routines.values() for row, reason in routine.unmodelled.items()
         }
+
+
+def _is_deref(form: Form) -> bool:
+    return isinstance(form.node, n.Deref)
 
 
 def _has_known_flow(function: Function) -> bool:

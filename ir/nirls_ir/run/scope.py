@@ -11,11 +11,11 @@ from nirls_ir.model.function import Function
 from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import Opcode, OpInfo
 from nirls_ir.run.channels import UNDEFINED, UNKNOWN, Missing
-from nirls_ir.run.glsl_types import layout
 from nirls_ir.run.invocation import Region, Stop, Values, Vector
+from nirls_ir.run.layouts import layout
 from nirls_ir.run.meaning.kernels import Kernel
-from nirls_ir.run.numbers import Kind
-from nirls_ir.run.usage import Kinds, infer_kinds, kind_of_type, passes_through
+from nirls_ir.run.numbers import Kind, kind_of_type
+from nirls_ir.run.usage import Kinds, infer_kinds, passes_through
 from nirls_ir.run.world import Port
 from nirls_ir.syntax import nodes as n
 
@@ -56,6 +56,7 @@ class Unit:
         self.adapter = adapter
         self.regions: dict[int, Region] = {}
         """The variables, by the row of their declaration."""
+        self.variable_names: set[str] = set()
         self.accesses: list[tuple[int, Port]] = []
         """Each use of the interface, with its row."""
 

@@ -7,22 +7,16 @@ shown; it never changes what an instruction computes.
 from collections.abc import Iterator, Sequence
 
 from nirls_ir.opinfo.signatures import Opcode, OpInfo
-from nirls_ir.run.glsl_types import layout
+from nirls_ir.run.layouts import layout
 from nirls_ir.run.meaning.table import SELECTIONS
-from nirls_ir.run.numbers import Kind
+from nirls_ir.run.numbers import Kind, kind_of_type
 from nirls_ir.syntax import nodes as n
 
 Kinds = dict[tuple[str, int], Kind]
 """By name and channel."""
 
-_KINDS: dict[str, Kind] = {"float": "float", "int": "int", "uint": "int", "bool": "bool"}
 _INTEGER_TEXTURE_ROLES = ("offset", "ms_index", "plane", "texture_offset", "sampler_offset")
 _FETCHES = ("txf", "txs", "fragment", "samples_identical")
-
-
-def kind_of_type(name: str | None) -> Kind | None:
-    """For a NIR type such as `uint16`."""
-    return _KINDS.get((name or "").rstrip("0123456789"))
 
 
 def texture_source_kind(op: str, role: str) -> Kind:
@@ -55,7 +49,7 @@ def _uses(
     if isinstance(node, n.Alu) and (opcode := opinfo.opcode(node.op)):
         for position, (source, type_) in enumerate(zip(node.sources, opcode.input_types, strict=False)):
             shared = node.dest.name, position if opcode.output_size else 0
-            yield source, shared if passes_through(opcode, position) else _KINDS[type_.base]
+            yield source, shared if passes_through(opcode, position) else kind_of_type(type_.base)
     elif isinstance(node, n.Phi):
         yield from ((source, (node.dest.name, 0)) for source in node.sources)
     elif isinstance(node, n.Texture):

@@ -8,7 +8,7 @@ from enum import Enum
 from typing import NamedTuple, TypeAlias
 from zlib import crc32
 
-from nirls_ir.run.channels import UNDEFINED, UNKNOWN, Channel, mask
+from nirls_ir.run.channels import UNDEFINED, UNKNOWN, Channel, mask, signed
 from nirls_ir.run.numbers import Kind, Number, parse_number, to_bits
 
 Location: TypeAlias = tuple[str | int, ...]
@@ -102,7 +102,7 @@ class World:
             if name in self.settings:
                 number = parse_number(self.settings[name], kind)
             else:
-                number = self._draw(scramble(name, self.seed), "bool" if bits == 1 else kind)
+                number = self._draw(scramble(name, self.seed), "bool" if bits == 1 else kind, bits)
             self.answers[location] = number
         return to_bits(number, bits)
 
@@ -128,13 +128,13 @@ class World:
         """A float of which the dump shows only six decimals."""
         return number
 
-    def _draw(self, random: int, kind: Kind) -> Number:
+    def _draw(self, random: int, kind: Kind, bits: int) -> Number:
         choice, random = random & 0xFF, random >> 8
         mood = Mood.SIGNED if self.mood is Mood.EDGES and choice & 2 else self.mood
         if kind == "float":
             return _draw_float(mood, random)
         if kind == "int":
-            return _draw_integer(mood, random, choice)
+            return signed(_draw_integer(mood, random, choice), max(bits, 32))
         return bool(random & 1) if kind == "bool" else random % 4
 
 

@@ -1,6 +1,6 @@
 """Finds the instructions that nothing needs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from nirls_ir.findings import Edit
 from nirls_ir.model.function import Function
@@ -20,8 +20,15 @@ def dead_rows(function: Function, opinfo: OpInfo) -> list[int]:
     """Those from which no effect follows, loops of phis included. None where lines may be missing."""
     if not function.is_complete:
         return []
+    lines, dead = function.lines, unneeded_rows(function, lambda form: is_removable(form, opinfo))
+    subscripts = constant_subscripts(lines[row] for row in function.rows if row not in dead)
+    return sorted(row for row in dead if not may_be_subscript(lines[row], subscripts))
+
+
+def unneeded_rows(function: Function, may_go: Callable[[Form], bool]) -> set[int]:
+    """Of the definitions that may go, those that no line which stays depends on."""
     lines, definitions = function.lines, function.definitions
-    removable = {form for form in {lines[row].form for row in function.rows} if _is_removable(form, opinfo)}
+    removable = set(filter(may_go, {lines[row].form for row in function.rows}))
     # A name that is defined twice is a mistake to be mended, not to be swept away.
     dead = {row for row in definitions.values() if lines[row].form in removable}
     live = [row for row in function.rows if row not in dead]
@@ -30,8 +37,7 @@ def dead_rows(function: Function, opinfo: OpInfo) -> list[int]:
             if (definition := definitions.get(name, -1)) in dead:
                 dead.remove(definition)
                 live.append(definition)
-    subscripts = constant_subscripts(lines[row] for row in live)
-    return sorted(row for row in dead if not may_be_subscript(lines[row], subscripts))
+    return dead
 
 
 def unused_values(function: Function) -> set[str]:
@@ -63,7 +69,7 @@ def may_be_subscript(line: Line, subscripts: set[int]) -> bool:
     )
 
 
-def _is_removable(form: Form, opinfo: OpInfo) -> bool:
+def is_removable(form: Form, opinfo: OpInfo) -> bool:
     node = form.node
     if form.note or not isinstance(getattr(node, "dest", None), n.Value):
         return False

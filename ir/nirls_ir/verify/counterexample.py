@@ -7,17 +7,15 @@ from nirls_ir.verify.judge import Input, Judge, Trial
 from nirls_ir.verify.parting import find_parting
 from nirls_ir.verify.verdict import Counterexample
 
-_MAX_SHOWN = 8
-"""An input with no more numbers than this is given in full, whether or not they all matter."""
-_MAX_ATTEMPTS = 24
+_MAX_SHOWN = 6
+"""The seed gives the rest, however many more matter."""
+_MAX_ATTEMPTS = 32
 
 
 def build_counterexample(judge: Judge, found: Trial, location: Location) -> Counterexample:
     # With every number spelt out, the two shaders need not share a world.
     answers = {spell_location(place): spell_number(number) for place, number in found.world.answers.items()}
-    given = Input(found.input.seed, answers)
-    if len(answers) > _MAX_SHOWN:
-        given = _shrunk(judge, given, location, found.input.settings)
+    given = _shrunk(judge, Input(found.input.seed, answers), found.input.settings, location)
     trial = judge.run_both(given, traced=True)
     old, new = trial.before.effects.get(location), trial.after.effects.get(location)
     return Counterexample(
@@ -30,29 +28,30 @@ def build_counterexample(judge: Judge, found: Trial, location: Location) -> Coun
     )
 
 
-def _shrunk(judge: Judge, given: Input, location: Location, chosen: dict[str, str]) -> Input:
-    """Keep the numbers that the effect needs, and leave the rest to the seed."""
+def _shrunk(judge: Judge, given: Input, steered: dict[str, str], location: Location) -> Input:
+    """Keep a few numbers that the effect depends on, and any that the seed alone would not give."""
 
-    def effects(settings: dict[str, str]) -> list[object]:
-        trial = judge.run_both(Input(given.seed, settings))
+    def effects(trial: Trial) -> list[object]:
         cells = (trial.before.effects.get(location), trial.after.effects.get(location))
         return [trial.is_complete, *(cell and cell.channel for cell in cells)]
 
-    expected = effects(given.settings)
+    def keeps_effect(candidate: Input) -> bool:
+        return effects(judge.run_both(candidate)) == expected
+
+    expected = effects(judge.run_both(given))
     # Halve the numbers into those that the effect ignores and those that it may depend on.
     needed: dict[str, str] = {}
     groups, attempts = [list(given.settings)], 0
     while groups and attempts < _MAX_ATTEMPTS and len(needed) < _MAX_SHOWN:
         group = groups.pop()
         attempts += 1
-        if effects(given.settings | {name: _another(given.settings[name]) for name in group}) == expected:
+        if keeps_effect(given.changed({name: _another(given.settings[name]) for name in group})):
             continue
-        if len(group) <= 2:
-            needed |= {name: given.settings[name] for name in group}
+        if len(group) == 1:
+            needed[group[0]] = given.settings[group[0]]
         else:
             groups += [group[len(group) // 2 :], group[: len(group) // 2]]
-    small = needed | chosen
-    return Input(given.seed, small) if effects(small) == expected else given
+    return next(filter(keeps_effect, (Input(given.seed, each) for each in (needed, needed | steered))), given)
 
 
 def _another(spelling: str) -> str:

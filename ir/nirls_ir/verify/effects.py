@@ -20,22 +20,31 @@ class Comparison(NamedTuple):
 
 
 def compare_effects(before: Outcome, after: Outcome, world: World) -> Comparison:
-    mismatches, doubt = {}, ""
+    mismatches, doubt, may_have_moved = {}, "", False
     if before.has_untracked_writes or after.has_untracked_writes:
         doubt = "a struct is copied whole to an output or to memory, and a dump does not list its members"
     for location, cell in (after.effects | before.effects).items():
         old, new = effect_at(before, location, cell, world), effect_at(after, location, cell, world)
+        role, is_hidden = cell.region.role, cell.region.port in world.hidden
+        may_have_moved |= (is_hidden and role is not Role.OUTPUT) or (role is Role.OPAQUE and old != new)
         if old is UNDEFINED or (old is None and not before.has_untracked_writes):
             continue
-        if UNKNOWN in (old, new) or cell.region.port in world.hidden:
+        if UNKNOWN in (old, new) or is_hidden:
             doubt = doubt or f"{spell_location(location)} depends on something unknown"
         elif new is UNDEFINED:
             doubt = doubt or f"the second shader can leave {spell_location(location)} undefined"
         elif not is_same(old, new, cell.bits):
-            if cell.region.role is Role.OPAQUE:
+            if role is Role.OPAQUE:
                 doubt = doubt or f"they differ in a call of `{location[1]}`, whose effect is not modelled"
             else:
                 mismatches[location] = cell
+    if may_have_moved and doubt:
+        # A store or a discard that one run lacks may be among what cannot be compared.
+        mismatches = {
+            location: cell
+            for location, cell in mismatches.items()
+            if cell.region.role is Role.OUTPUT and location in after.effects
+        }
     return Comparison(mismatches, doubt)
 
 

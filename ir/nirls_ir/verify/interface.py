@@ -38,15 +38,15 @@ def compare_interfaces(before: Program, after: Program, in_log: bool) -> Mismatc
     if in_log and _slot_numbers(before) != _slot_numbers(after):
         relaid |= {_INPUTS, _OUTPUTS}
     ports = added | dropped | {port for port in old + new if port.space in relaid}
-    # The derivative of what a pass has found to be constant is zero.
-    if new[_DERIVATIVES] < old[_DERIVATIVES]:
+    # The derivative of a constant is zero, and a pass may reveal a constant or hide one.
+    if new[_DERIVATIVES] != old[_DERIVATIVES]:
         ports.add(_DERIVATIVES)
     clauses = [
         f"only the {side} uses {_listed([port for port in own if port in alone])}"
         for side, own, alone in (("first", old, dropped), ("second", new, added))
         if alone
     ]
-    fallback = "their slots are numbered differently" if relaid else "the second takes fewer derivatives"
+    fallback = "their slots are numbered differently" if relaid else "one takes more derivatives"
     return Mismatch(frozenset(ports), f"the interfaces differ: {'; '.join(clauses) or fallback}")
 
 

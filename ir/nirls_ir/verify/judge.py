@@ -32,6 +32,9 @@ class Input(NamedTuple):
     seed: int
     settings: dict[str, str]
 
+    def changed(self, settings: dict[str, str]) -> Input:
+        return Input(self.seed, self.settings | settings)
+
 
 class Trial(NamedTuple):
     input: Input
@@ -49,6 +52,11 @@ class Trial(NamedTuple):
     @property
     def is_complete(self) -> bool:
         return self.before.is_complete and self.after.is_complete
+
+    @property
+    def outcomes(self) -> tuple[Outcome, ...]:
+        """Of the shaders that ran: the second does not unless the first ends."""
+        return (self.before, self.after) if self.before.is_complete else (self.before,)
 
 
 class Judge:

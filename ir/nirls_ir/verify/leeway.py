@@ -28,7 +28,7 @@ _ROUNDS = re.compile(
 _BASIC = re.compile(r"f(add|sub|mul|min|max|sat|abs|floor|ceil|trunc)$|f(lt|ge|eq|ne)|[fiu]2f(16|32|64)")
 _UNDERFLOWS = re.compile(r"f(mul|div|rcp|exp2|pow|2f|quantize)|ldexp")
 _COMPARES = re.compile(r"[fs](lt|ge|eq|ne)|.*_f?n?equal")
-_PICKS_A_ZERO = re.compile(r"f(min|max|sat|clamp|sign)")
+_PICKS_A_ZERO = re.compile(r"f(min|max|sat|clamp|sign|abs)")
 _DIVIDES = ("idiv", "udiv", "imod", "umod", "irem")
 _WRAPPING = {"iadd": int.__add__, "isub": int.__sub__, "imul": int.__mul__, "amul": int.__mul__}
 
@@ -128,14 +128,13 @@ class _LooseKernel:
             self._is_special(numbers, results) or self._is_tie(operands)
         ):
             return (UNKNOWN,) * len(result)
-        if self._freedom.rounds and not self._is_exact(numbers + results):
+        absolute_error = self._absolute_error(numbers, results)
+        if self._freedom.rounds and (absolute_error or not self._is_exact(numbers, results)):
             moved = [
                 self._moved(source, layout)
                 for source, layout in zip(sources, self._source_layouts, strict=True)
             ]
-            result = self._moved(
-                self._kernel(*moved), self._result_layout, self._absolute_error(numbers, results)
-            )
+            result = self._moved(self._kernel(*moved), self._result_layout, absolute_error)
         if (layout := self._result_layout) and self._freedom.is_rewritten and self._random.getrandbits(1):
             signless = (0, layout.nan) if self._freedom.ignores_sign_of_zero else (layout.nan,)
             result = tuple(
@@ -170,11 +169,12 @@ class _LooseKernel:
         pairs = zip(*operands, strict=False) if _COMPARES.match(self._op) else ()
         return any(a != b and math.isclose(a, b, rel_tol=_TIE * self._noise) for a, b in pairs)
 
-    def _is_exact(self, numbers: list[float]) -> bool:
-        """Arithmetic on small, round numbers gives the same in any order. Loops count with it."""
+    def _is_exact(self, numbers: list[float], results: list[float]) -> bool:
+        if not self._freedom.is_rewritten and results == [0]:
+            return True  # both shaders get this very zero, so its sign can tell them apart
+        # Arithmetic on small, round numbers gives the same in any order. Loops count with it.
         unit, limit = (4, 64) if self._size == 16 else (64, 4096)
-        is_approximate = self._freedom.is_rewritten and self._op[:4] in _ABSOLUTE_ERROR
-        return not is_approximate and all(abs(x) <= limit and (x * unit).is_integer() for x in numbers)
+        return all(abs(x) <= limit and (x * unit).is_integer() for x in numbers + results)
 
     def _moved(self, words: Vector, layout: FloatFormat | None, absolute_error: float = 0) -> Vector:
         if layout is None:

@@ -1,5 +1,6 @@
 """The search for a difference. It is testing: finding none proves nothing."""
 
+from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
 
@@ -54,13 +55,14 @@ def _trials(judge: Judge, inputs: int) -> Iterator[Trial]:
     """Seeded inputs of every sort first, then steered ones, then more seeded ones."""
     budget = _SPARE_STEPS + _STEPS_PER_INPUT * inputs * (judge.before.size + judge.after.size)
     steering = Steering(judge.before, judge.after)
-    traced: list[Trial] = []
+    traced: deque[Trial] = deque()
 
     def steered() -> Iterator[Input]:
-        # The list grows meanwhile, so a branch inside a newly reached one gets its turn.
-        for trial in traced:
-            yield from steering.proposals(trial)
-        yield from steering.boundaries(traced[min(len(traced) - 1, _DISTINCT_SEED)])
+        distinct = traced[min(len(traced) - 1, _DISTINCT_SEED)]
+        # The queue grows meanwhile, so a branch inside a newly reached one gets its turn.
+        while traced:
+            yield from steering.proposals(traced.popleft())
+        yield from steering.edges(distinct)
 
     seeded = (Input(seed, {}) for seed in range(inputs))
     for given in chain(islice(seeded, _TRACED_SEEDS), islice(steered(), inputs)):

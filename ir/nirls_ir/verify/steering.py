@@ -1,98 +1,101 @@
-"""Chooses inputs that send a comparison the way that it has not gone yet.
-
-If an operand of a comparison has the very bits of an input, setting that input to the other operand,
-or just beside it, is likely to turn the result.
-"""
+"""Chooses inputs that send a comparison the way that it has not gone yet, or that hit an edge."""
 
 import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from nirls_ir.run.channels import FLOATS, signed
-from nirls_ir.run.interpreter import Executed
-from nirls_ir.run.numbers import Number, spell_number, to_bits
 from nirls_ir.run.program import Program
-from nirls_ir.run.world import spell_location
 from nirls_ir.syntax import nodes as n
 from nirls_ir.verify.judge import Input, Trial
+from nirls_ir.verify.solving import Operand, Solver
 
 _COMPARISON = re.compile(r"[fius](lt|ge|eq|ne)[uo]?\d*|b\d*(all|any)_[fi]n?equal\d+")
+_NEGATION = re.compile("fneg")
 _ATTEMPTS = 2
 """For each comparison."""
+
+_Channels = list[tuple[Operand, ...]]
 
 
 class Steering:
     def __init__(self, before: Program, after: Program) -> None:
-        self._comparisons = [_comparisons(before), _comparisons(after)]
-        self._results: defaultdict[tuple[int, int], set[object]] = defaultdict(set)
+        self._programs = before, after
+        self._comparisons = [_instructions(before, _COMPARISON), _instructions(after, _COMPARISON)]
+        self._results: defaultdict[tuple[int, int], set[bool]] = defaultdict(set)
         self._attempts: Counter[tuple[int, int]] = Counter()
 
     def observe(self, trial: Trial) -> None:
-        for side, executed in self._executed_comparisons(trial):
-            self._results[side, executed.row].update(map(bool, executed.result))
+        for side, outcome in enumerate(trial.outcomes):
+            for executed in outcome.trace if self._comparisons[side] else ():
+                if executed.row in self._comparisons[side]:
+                    self._results[side, executed.row].update(map(bool, executed.result))
 
     def proposals(self, trial: Trial) -> Iterator[Input]:
         """Variants of a traced trial's input. Each is made only if it is still needed by then."""
-        for side, executed in self._executed_comparisons(trial):
-            key = side, executed.row
-            for nudge in (0, 1, -1) if self._attempts[key] < _ATTEMPTS else ():
-                if len(self._results[key]) > 1:
-                    break
-                changes = self._changes(trial, side, executed, nudge)
-                self._attempts[key] += bool(changes) and nudge == 0
-                if changes:
-                    yield Input(trial.input.seed, trial.input.settings | changes)
-
-    def boundaries(self, trial: Trial) -> Iterator[Input]:
-        """Variants in which a comparison ties or meets NaN: that is where `<` and `<=` differ."""
-        proposed = []
-        for side, executed in self._executed_comparisons(trial):
-            for nudge in (0, math.nan):
-                changes = self._changes(trial, side, executed, nudge)
-                if changes and changes not in proposed:
-                    proposed.append(changes)
-                    yield Input(trial.input.seed, trial.input.settings | changes)
-
-    def _executed_comparisons(self, trial: Trial) -> Iterator[tuple[int, Executed]]:
-        for side, outcome in enumerate((trial.before, trial.after)[: 1 + trial.before.is_complete]):
-            first_runs = {executed.row: executed for executed in reversed(outcome.trace)}
-            for row in self._comparisons[side]:
-                if row in first_runs:
-                    yield side, first_runs[row]
-
-    def _changes(self, trial: Trial, side: int, executed: Executed, nudge: float) -> dict[str, str]:
-        node, bits = self._comparisons[side][executed.row]
-        left, right = (
-            [whole[at] for at in source.swizzle or range(len(whole)) if at < len(whole)]
-            for source, whole in zip(node.sources, executed.operands, strict=False)
-        )
-        is_float = node.op[0] in "fs" or "_f" in node.op
-        for own, other in ((left, right), (right, left)):
-            wanted = {a: b for a, b in zip(own, other, strict=False) if type(a) is int and type(b) is int}
-            changes = {
-                spell_location(location): spell_number(_beside(wanted[word], bits, is_float, nudge))
-                for location, number in trial.world.answers.items()
-                # Not a boolean, which is an int to Python: it may be only true or false.
-                if type(number) is (float if is_float else int) and (word := to_bits(number, bits)) in wanted
+        for side, outcome in enumerate(trial.outcomes):
+            one_sided = {
+                row: op
+                for row, op in self._comparisons[side].items()
+                if len(self._results[side, row]) == 1 and self._attempts[side, row] < _ATTEMPTS
             }
-            if changes:
-                return changes
-        return {}
+            if not one_sided:
+                continue
+            solver = Solver(self._programs[side], outcome, trial.world)
+            for row, channels in _operands(solver, one_sided):
+                self._attempts[side, row] += 1
+                for nudge in (0, 1, -1):
+                    if len(self._results[side, row]) == 1 and (changes := _meeting(solver, channels, nudge)):
+                        yield trial.input.changed(changes)
+
+    def edges(self, trial: Trial) -> Iterator[Input]:
+        """Variants where `-x` and `0 - x` differ, or `<` and `<=`: at a zero, a tie or a NaN."""
+        proposed = set()
+        for changes in self._edge_changes(trial):
+            if changes and (key := frozenset(changes.items())) not in proposed:
+                proposed.add(key)
+                yield trial.input.changed(changes)
+
+    def _edge_changes(self, trial: Trial) -> Iterator[dict[str, str]]:
+        negations = [_instructions(program, _NEGATION) for program in self._programs]
+        # Only a negation that the second shader may have lost is worth an input.
+        lost = negations[0] if len(negations[0]) > len(negations[1]) else {}
+        for side, outcome in enumerate(trial.outcomes):
+            solver = Solver(self._programs[side], outcome, trial.world)
+            for _, channels in _operands(solver, {} if side else lost):
+                yield from (solver.settings(operand, 0.0) for (operand,) in channels[:1])
+            for _, channels in _operands(solver, self._comparisons[side]):
+                yield _meeting(solver, channels, 0)
+                yield _meeting(solver, channels, math.nan)
 
 
-def _beside(word: int, bits: int, is_float: bool, nudge: float) -> Number:
-    if is_float and bits in FLOATS:
-        number = FLOATS[bits].decode(word)
+def _operands(solver: Solver, instructions: dict[int, str]) -> Iterator[tuple[int, _Channels]]:
+    """Of those instructions that ran, as they were the first time."""
+    for row, op in instructions.items():
+        if executed := solver.first_runs.get(row):
+            yield row, list(filter(None, solver.operands(executed, is_float=op[0] in "fs" or "_f" in op)))
+
+
+def _meeting(solver: Solver, channels: _Channels, nudge: float) -> dict[str, str]:
+    """Settings that bring one side of a comparison to the other, or just beside it."""
+    changes: dict[str, str] = {}
+    for a, b in channels:
+        changes |= solver.settings(a, _beside(b, nudge)) or solver.settings(b, _beside(a, nudge))
+    return changes
+
+
+def _beside(operand: Operand, nudge: float) -> float:
+    number: float = operand.number
+    if operand.is_float:
         return number + nudge * max(abs(number), 1) / 4 if nudge else number
-    return signed(word, bits) + (int(nudge) if math.isfinite(nudge) else 0)
+    return number + (int(nudge) if math.isfinite(nudge) else 0)
 
 
-def _comparisons(program: Program) -> dict[int, tuple[n.Alu, int]]:
-    """Each with the size of its operands."""
+def _instructions(program: Program, opcodes: re.Pattern[str]) -> dict[int, str]:
+    """The opcode at each row that matters and has one of these."""
     return {
-        row: (node, routine.scope.shapes[node.sources[0].name].bits)
+        row: node.op
         for routine in program.routines.values()
         for row, node in routine.scope.nodes.items()
-        if isinstance(node, n.Alu) and row not in routine.unmodelled and _COMPARISON.fullmatch(node.op)
+        if isinstance(node, n.Alu) and row in program.live_rows and opcodes.fullmatch(node.op)
     }

@@ -16,11 +16,20 @@ from nirls_ir.history.sizes import count_values
 if TYPE_CHECKING:
     from nirls_ir.history.steps import Step
 
+_STAGES = {
+    "vs": "vertex",
+    "tcs": "tess_ctrl",
+    "tes": "tess_eval",
+    "gs": "geometry",
+    "fs": "fragment",
+    "cs": "compute",
+}
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a log, plain or as .gz or .xz; - for standard input")
     add_shader(parser, "list the passes of this shader")
-    parser.add_argument("--stage", help="only shaders of this stage, such as vertex or frag")
+    parser.add_argument("--stage", help="only shaders of this stage, such as vertex or fs")
     parser.add_argument("--name", metavar="TEXT", help="only shaders with this in their name or source hash")
     parser.add_argument(
         "--pass", dest="pass_name", metavar="TEXT", help="only passes with this in their name"
@@ -50,7 +59,8 @@ def run(arguments: Namespace) -> int:
 
 
 def _is_wanted(history: History, arguments: Namespace) -> bool:
-    return _contains(history.stage, arguments.stage) and (
+    stage = arguments.stage and _STAGES.get(arguments.stage.lower(), arguments.stage)
+    return _contains(short_stage(history.stage), stage and short_stage(stage.upper())) and (
         _contains(history.name, arguments.name) or _contains(history.source_hash, arguments.name)
     )
 

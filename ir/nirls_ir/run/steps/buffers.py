@@ -57,6 +57,8 @@ def address_reader(scope: Scope, node: n.Intrinsic, space_name: str, first_sourc
 
 def read_bytes(run: Invocation, region: Region, at: int, kind: Kind, bits: int) -> Channel:
     skipped = at % 4 * 8
+    if bits == 32 and not skipped:
+        return run.read(region, (at,), kind, 32)
     words = [run.read(region, (word,), kind, 32) for word in range(at - at % 4, at + max(bits // 8, 1), 4)]
     if missing := missing_among(words):
         return missing

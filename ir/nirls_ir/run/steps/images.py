@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 
 from nirls_ir.run.channels import Missing, mask, missing_among
-from nirls_ir.run.glsl_types import channel_names
 from nirls_ir.run.invocation import Cell, Invocation, Pointer, Region, Role, Step, Stop, Values, Vector
+from nirls_ir.run.layouts import channel_names
+from nirls_ir.run.numbers import kind_of_type
 from nirls_ir.run.scope import Scope, Unmodelled
-from nirls_ir.run.usage import kind_of_type
 from nirls_ir.run.world import Location
 from nirls_ir.syntax import nodes as n
 

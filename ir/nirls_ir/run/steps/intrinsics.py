@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from nirls_ir.run.channels import UNKNOWN, Missing, mask
-from nirls_ir.run.glsl_types import channel_paths
 from nirls_ir.run.invocation import (
     Cell,
     Ending,
@@ -16,6 +15,7 @@ from nirls_ir.run.invocation import (
     Values,
     Vector,
 )
+from nirls_ir.run.layouts import channel_paths
 from nirls_ir.run.scope import Scope, Unmodelled
 from nirls_ir.run.steps import buffers, images, registers, slots, variables
 from nirls_ir.run.steps.atomics import atomic_step
@@ -28,6 +28,7 @@ _IMAGES = ("image", "image_deref", "bindless_image")
 _ATOMIC_PLACES = ("deref", *_IMAGES, *buffers.SPACES)
 # One invocation cannot tell whether these happened.
 _ORDERING = ("barrier", "invocation_interlock", "set_vertex_and_primitive_count", "set_vertex_count", "nop")
+_WRITING = ("store", "atomic", "copy", "memcpy", "write")
 
 
 def _discard(scope: Scope, row: int, node: n.Intrinsic) -> Step:
@@ -162,11 +163,14 @@ def opaque_step(scope: Scope, row: int, node: n.Intrinsic, result: Vector) -> St
     sizes = [scope.shape(source.name).bits for source in node.sources]
     indices = " ".join(f"{key}={value}" for key, value in node.indices)
     region = Region((), Role.OPAQUE, scope.port("intrinsic", f"{node.op} {indices}".strip()))
+    may_write = any(word in node.op for word in _WRITING)
 
     def step(run: Invocation, values: Values) -> Vector:
         vectors = [read(values) for read in readers]
         if any(isinstance(vector[0], Pointer) for vector in vectors):
             raise Stop.lacking(UNKNOWN, f"what `{node.op}` does to a variable")
+        if may_write:
+            run.distrust_memory()
         turn = run.opaque_calls
         run.opaque_calls += 1
         run.record((f"call{turn}", node.op), Cell(1, 1, "bool", row, region))

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Callable
 
-from nirls_ir.run.channels import UNKNOWN, Missing, missing_among
-from nirls_ir.run.glsl_types import channel_names, channel_paths
+from nirls_ir.run.channels import UNKNOWN, Missing, mask, missing_among
 from nirls_ir.run.invocation import Cell, Invocation, Region, Role, Step, Stop, Values, Vector
-from nirls_ir.run.numbers import Kind
+from nirls_ir.run.layouts import channel_names, channel_paths
+from nirls_ir.run.numbers import Kind, kind_of_type
 from nirls_ir.run.scope import MAX_WIDTH, Scope, Unmodelled, write_mask
 from nirls_ir.run.steps.textures import numbers_of
-from nirls_ir.run.usage import kind_of_type
 from nirls_ir.run.world import Location, Port
 from nirls_ir.syntax import nodes as n
 
@@ -128,6 +127,8 @@ def load_system_value(scope: Scope, _row: int, node: n.Intrinsic) -> Step:
     elif any(word in name for word in _FLOAT_SYSTEM_VALUES) and name != "pixel_coord":
         kinds = ["float"] * width
     channels = list(zip(channel_paths(width), kinds, strict=True))
+    if name in ("workgroup_size", "local_group_size") and len(size := _workgroup_size(scope)) == width:
+        return lambda _run, _values: tuple([count & mask(bits) for count in size])
     limits = _workgroup_size(scope) if name == "local_invocation_id" else []
 
     def step(run: Invocation, _: Values) -> Vector:

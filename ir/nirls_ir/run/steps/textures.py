@@ -3,12 +3,12 @@
 import math
 
 from nirls_ir.run.channels import FLOATS, UNDEFINED, UNKNOWN, Missing, mask, missing_among, signed
-from nirls_ir.run.glsl_types import channel_names
 from nirls_ir.run.invocation import Invocation, Pointer, Step, Values, Vector
+from nirls_ir.run.layouts import channel_names
 from nirls_ir.run.meaning.floats import divide
-from nirls_ir.run.numbers import Kind
+from nirls_ir.run.numbers import Kind, kind_of_type
 from nirls_ir.run.scope import Reader, Scope, Unmodelled
-from nirls_ir.run.usage import kind_of_type, texture_source_kind
+from nirls_ir.run.usage import texture_source_kind
 from nirls_ir.run.world import Location, scramble
 from nirls_ir.syntax import nodes as n
 

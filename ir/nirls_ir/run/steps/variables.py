@@ -6,8 +6,8 @@ from itertools import product
 from math import prod
 
 from nirls_ir.run.channels import UNDEFINED, UNKNOWN, Missing, missing_among, signed
-from nirls_ir.run.glsl_types import channel_paths, layout, subscripts
 from nirls_ir.run.invocation import Cell, Invocation, Pointer, Region, Role, Step, Stop, Values, Vector
+from nirls_ir.run.layouts import channel_paths, layout, subscripts
 from nirls_ir.run.numbers import Kind, Number, parse_number
 from nirls_ir.run.scope import Scope, Unit, Unmodelled, write_mask
 from nirls_ir.run.steps.textures import numbers_of
@@ -34,7 +34,8 @@ def declared_region(unit: Unit, row: int, variable: n.Variable) -> Region:
         name = variable.name
         if role is not Role.LOCAL and (bare := _UNIQUE_SUFFIX.sub("", name)) != name:
             stable = f"{bare}@{slot.partition('.')[0] or variable.type}"
-            name = name if any(region.prefix == (stable,) for region in unit.regions.values()) else stable
+            name = name if stable in unit.variable_names else stable
+        unit.variable_names.add(name)
         port = Port(variable.mode, f"{variable.type} {name} {slot}".strip())
         prefix = (name, f"@{row}") if role is Role.LOCAL and unit.shader.function_at(row) else (name,)
         unit.regions[row] = Region(prefix, role, port, _initializer(unit, variable))
