@@ -67,6 +67,13 @@ def test_a_comment_picks_the_target_for_what_follows_and_beats_the_setting():
     assert flagged(f"// nirls: target=vivante\n{NEW}", "none") == [(0, "unknown-target", "error")]
 
 
+def test_an_unknown_target_obeys_the_settings():
+    document = Document("// nirls: target=vivante\n32 %0 = undefined\n")
+    (softened,) = Analysis(document, Config(severities=(("unknown-target", "warning"),))).diagnostics()
+    assert softened.severity == "warning"
+    assert list(Analysis(document, Config(ignore=frozenset({"unknown-target"}))).diagnostics()) == []
+
+
 @pytest.mark.parametrize("prefix", ["", "MESA: info: "])
 @pytest.mark.parametrize("target", [None, "bifrost", "etnaviv"])
 def test_any_series_of_edits_gives_the_findings_of_the_final_text(target, prefix):

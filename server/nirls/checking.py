@@ -163,8 +163,10 @@ def _summary(first: Diagnostic, count: int) -> Diagnostic:
 
 
 def _unknown_targets(task: Task) -> list[Diagnostic]:
+    code, known = "unknown-target", task.config.targets if task.directives.targets else {}
+    severity = dict(task.config.severities).get(code, "error")
     return [
-        Diagnostic(Location(row, start, end), "unknown-target", "error", no_such("target", name, known))
-        for row, start, end, name in task.directives.targets
-        if name not in (known := task.config.targets)
+        Diagnostic(Location(row, start, end), code, severity, no_such("target", name, known))
+        for row, start, end, name in task.directives.unknown_targets(known)
+        if task.config.reports(code) and (row, code) not in task.directives.ignored
     ]

@@ -54,7 +54,7 @@ def seeds():
 
 
 def damaged(text, rng):
-    """With one token, line or stretch changed. Tokens mostly give way to their like, to stay near validity."""
+    """With one token, line or stretch changed. A token mostly gives way to its like, to stay near valid."""
     tokens, lines = list(TOKEN.finditer(text)), text.split("\n")
     kind = rng.random()
     if kind < 0.7 and tokens:
