@@ -243,3 +243,19 @@ def test_memory_is_unknown_after_a_write_that_is_not_modelled():
 
 def test_the_workgroup_size_is_the_headers():
     assert values("32x3 %1 = @load_workgroup_size", "workgroup_size: 8, 4, 1") == {"%1": "(8, 4, 1)"}
+
+
+def test_a_textures_scale_is_an_input():
+    body = f"{ZERO}\n32x2 %1 = @load_texture_scale (%0)\n32x2 %2 = fabs %1"
+    settings = {"texture_scale.0.x": "0.5", "texture_scale.0.y": "0.25"}
+    assert values(body, settings=settings)["%1"] == "(0.5, 0.25)"
+
+
+def test_an_unused_input_is_shown_in_its_declared_type():
+    assert values(f"{ZERO}\n{load('32 %1')}", settings={"in.VAR0.x": "1.5"})["%1"] == "1.5"
+
+
+def test_a_call_of_an_overloaded_name_is_unknown():
+    helper = "decl_function f (0 params)\nimpl f {\nblock b0:\nblock b1:\n}\n"
+    assert run_shader(shader("call f", helper)).ending is Ending.FINISHED
+    assert run_shader(shader("call f", helper * 2)).ending is Ending.UNKNOWN

@@ -190,6 +190,7 @@ def test_a_logged_pass_is_blamed_only_for_its_own_work():
     assert verify_logged_pass(add, multiply, "nir_opt_cse", is_adjacent=True).finding is Finding.DIFFERENT
     excused = [
         verify_logged_pass(add, multiply, "nir_opt_cse", is_adjacent=False),
+        verify_logged_pass(add, multiply, "nir_normalize_cubemap_coords", is_adjacent=True),
         verify_logged_pass(add, multiply, "nir_lower_viewport_transform", is_adjacent=True),
         verify_logged_pass(add, computing("32x2 %9 = fadd %1, %1"), "nir_opt_cse", is_adjacent=True),
     ]

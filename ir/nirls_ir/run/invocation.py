@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable
 from enum import Enum
 from typing import Any, NamedTuple, TypeAlias
 
 from nirls_ir.run.channels import UNDEFINED, UNKNOWN, Channel, Missing, mask
 from nirls_ir.run.numbers import Kind, Number, to_bits
+from nirls_ir.run.paths import PathMap
 from nirls_ir.run.world import Location, Port, World, spell_location
 
 Vector: TypeAlias = tuple[Any, ...]
@@ -88,9 +90,9 @@ class Invocation:
         self.is_discarded = False
         self.has_untracked_writes = False
         self.opaque_calls = 0
-        self._cells: dict[Location, dict[Location, Cell]] = {}
+        self._cells: defaultdict[Location, PathMap[Cell]] = defaultdict(PathMap)
         # Where the unwritten parts of a copied struct come from. A dump does not list a struct's members.
-        self._origins: dict[Location, dict[Location, tuple[Region, Location]]] = {}
+        self._origins: defaultdict[Location, PathMap[tuple[Region, Location]]] = defaultdict(PathMap)
         self._events: dict[Location, Cell] = {}
         # Once a write may have gone anywhere, only the memory that was written since is known.
         self._trusted: set[Location] | None = None
@@ -100,7 +102,7 @@ class Invocation:
         if is_doubtful and region.role is Role.MEMORY:
             return UNKNOWN
         cells = self._cells.get(region.prefix)
-        if cells and (cell := cells.get(path)):
+        if cells and (cell := cells.entries.get(path)):
             return cell.channel if cell.bits == bits else _resized(cell, kind, bits)
         if self._origins:
             region, path = self._origin(region, path)
@@ -122,34 +124,34 @@ class Invocation:
                 self.distrust_memory()
             if self._trusted is not None:
                 self._trusted.add(region.prefix + path)
-        self._cells.setdefault(region.prefix, {})[path] = cell
+        self._cells[region.prefix].put(path, cell)
 
     def distrust_memory(self) -> None:
         self._trusted = set()
 
     def copy(self, target: Pointer, source: Pointer, row: int) -> None:
         """Copy all that lies under a pointer, whatever its type."""
-        cells = _under(self._cells.get(source.region.prefix, {}), source.path)
-        origins = _under(self._origins.get(source.region.prefix, {}), source.path)
+        cells = self._cells[source.region.prefix].under(source.path)
+        origins = self._origins[source.region.prefix].under(source.path)
         origins[()] = self._origin(source.region, source.path)
-        self.forget(target.region, target.path)
+        self._cells[target.region.prefix].clear(target.path)
+        self._origins[target.region.prefix].clear(target.path)
         for rest, cell in cells.items():
             self.write(target.path + rest, cell._replace(region=target.region, row=row))
         for rest, origin in origins.items():
-            self._origins.setdefault(target.region.prefix, {})[target.path + rest] = origin
+            self._origins[target.region.prefix].put(target.path + rest, origin)
             is_blank = origin[0].role in (Role.LOCAL, Role.OUTPUT) and not origin[0].initializer
             self.has_untracked_writes |= target.region.role is not Role.LOCAL and not is_blank
 
-    def forget(self, region: Region, path: Location = ()) -> None:
-        for contents in (self._cells.get(region.prefix, {}), self._origins.get(region.prefix, {})):
-            for rest in _under(contents, path):
-                del contents[path + rest]
+    def forget(self, region: Region) -> None:
+        self._cells.pop(region.prefix, None)
+        self._origins.pop(region.prefix, None)
 
     def _origin(self, region: Region, path: Location) -> tuple[Region, Location]:
         origins = self._origins.get(region.prefix)
         if origins:
             for length in range(len(path), -1, -1):
-                if origin := origins.get(path[:length]):
+                if origin := origins.entries.get(path[:length]):
                     return origin[0], origin[1] + path[length:]
         return region, path
 
@@ -180,13 +182,9 @@ class Invocation:
         return {
             prefix + path: cell
             for prefix, cells in self._cells.items()
-            for path, cell in cells.items()
+            for path, cell in cells.entries.items()
             if cell.region.role is role
         }
-
-
-def _under(contents: dict[Location, Any], path: Location) -> dict[Location, Any]:
-    return {key[len(path) :]: entry for key, entry in contents.items() if key[: len(path)] == path}
 
 
 def _resized(cell: Cell, kind: Kind, bits: int) -> Channel:

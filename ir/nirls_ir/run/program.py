@@ -176,17 +176,21 @@ class Program:
             raise CannotRun("its control flow is cut short or broken; `nirls lint` shows where")
         self.entry = Routine(self.unit, entry)
         self.routines = {entry.name: self.entry}
+        # A call does not say which of several functions of one name it means.
+        namesakes = Counter(function.name for function in shader.functions)
+        functions = {each.name: each for each in shader.functions if namesakes[each.name] == 1}
         pending = [self.entry]
         while pending:
             for node in pending.pop().scope.nodes.values():
                 if isinstance(node, n.Call) and node.callee not in self.routines:
-                    callee = shader.function_named(node.callee)
+                    callee = functions.get(node.callee)
                     if callee and _has_known_flow(callee):
                         self.routines[node.callee] = Routine(self.unit, callee)
                         pending.append(self.routines[node.callee])
 
     def routine_at(self, row: int) -> Routine:
-        return next(routine for routine in self.routines.values() if row in routine.function.rows)
+        function = self.shader.function_at(row)
+        return self.routines[function.name] if function else self.entry
 
     @cached_property
     def size(self) -> int:

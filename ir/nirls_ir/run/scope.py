@@ -122,6 +122,8 @@ class Scope:
             deref = self.producers.get(producer.sources[0].name)
             pointee = layout(deref.type) if isinstance(deref, n.Deref) else None
             kind = pointee.kind if pointee else None
+        elif isinstance(producer, n.Intrinsic):
+            return self.kinds(name, kind_of_type(producer.named("dest_type")) or "int")
         return [kind] * self.shape(name).width if kind else self.kinds(name, "int")
 
     def port(self, space: str, name: str = "") -> Port:

@@ -20,6 +20,8 @@ _CHANGES_BEHAVIOUR = re.compile(
     r"viewport|wpos|pntc|clip|clamp|blend|point_s|alpha|two_sided|flatshade|fragcolor|drawpixels|bitmap"
     r"|texcoord_replace|edgeflags|stipple|_tex$|_tex_|texture|(?<!^nir)_lower_io$|_to_float$|varying|link"
     r"|inline_uniforms|mediump_io|noperspective|robust|ycbcr|multiview|framebuffer|shadow|sample_pos"
+    r"|cube|_image|res_indices|descriptor|pipeline_layout|bindless|_abi$|xfb|sample_mask|single_sampled"
+    r"|logic_?op|dither|flip|zero_init|variable_initializers"
     r"|^etna_.*(lower_alu|source_mods)|^nir_shader_\w+$"
 )
 

@@ -118,6 +118,9 @@ _BUILDERS: dict[str, Builder] = {
         f"store_{unit}output": slots.store_slot for unit in ("", "per_vertex_", "per_primitive_", "per_view_")
     },
     **_each("load_barycentric_at_sample load_barycentric_at_offset", slots.load_barycentric_at),
+    **_each(
+        "load_texture_scale load_texture_rect_scaling load_sample_pos_from_id", slots.load_numbered_value
+    ),
     **{f"load_{space}": buffers.load_buffer for space in buffers.SPACES},
     **{f"store_{space}": buffers.store_buffer for space in buffers.SPACES},
     **_each("vulkan_resource_index vulkan_resource_reindex load_vulkan_descriptor", buffers.resource_index),

@@ -141,6 +141,21 @@ def load_system_value(scope: Scope, _row: int, node: n.Intrinsic) -> Step:
     return step
 
 
+def load_numbered_value(scope: Scope, _row: int, node: n.Intrinsic) -> Step:
+    """A system value of one texture, sampler or sample, whose number is the source."""
+    (which,), (bits, width, _) = scope.readers(node, 1), scope.result_shape(node)
+    name = node.op.removeprefix("load_")
+    port = scope.port("system value", name)
+
+    def step(run: Invocation, values: Values) -> Vector:
+        if missing := missing_among(number := which(values)):
+            return (missing,) * width
+        places = [(name, *number, *path) for path in channel_paths(width)]
+        return tuple([run.world.read(port, place, "float", bits) for place in places])
+
+    return step
+
+
 def _workgroup_size(scope: Scope) -> list[int]:
     header = scope.unit.shader.header
     printed = header.get("workgroup_size") or header.get("workgroup-size") or ""
