@@ -17,7 +17,7 @@ async function openFragmentShader(file: string): Promise<Workbench> {
   const code = workbench();
   await code.command("NIR: Open Log…");
   await code.pick(file);
-  await code.page.locator(".sidebar .title-label", { hasText: file }).first().waitFor();
+  await code.page.getByRole("treeitem", { name: `Shader 1 of ${file}` }).waitFor();
   await code.expand("glow");
   return code;
 }
@@ -38,7 +38,6 @@ test("a pass opens as a diff without renumbering noise, and keys step on", async
   assert.equal(await code.page.locator(".modified .line-insert").count(), 2);
 
   await code.page.keyboard.press("Alt+]");
-  await code.tab("nir_opt_algebraic_late").waitFor();
   await code.page.keyboard.press("Alt+]");
   await code.tab("nir_opt_shrink_vectors").waitFor();
   await code.page.locator(".modified .squiggly-error").first().waitFor();

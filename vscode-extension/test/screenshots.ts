@@ -21,7 +21,7 @@ const SCENES: Record<string, (code: Workbench) => Promise<void>> = {
     await code.graph.getByRole("button", { name: "b1" }).click();
   },
   async passes(code) {
-    await code.page.setViewportSize({ width: 1280, height: 450 });
+    await code.page.setViewportSize({ width: 1280, height: 500 });
     await code.command("NIR: Open Log…");
     await code.pick("passes.log");
     await code.expand("quad");

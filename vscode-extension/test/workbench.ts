@@ -212,6 +212,7 @@ function startCodeServer(home: string, trusted: boolean): { address: Promise<str
   const program = onPath("code-server");
   const env = {
     HOME: home,
+    VSCODE_CLI: "1", // or else VS Code would take its PATH from a login shell
     PATH: [join(home, "python/bin"), dirname(program), "/usr/bin", "/bin"].join(delimiter),
   };
   const profile = ["--user-data-dir", join(home, "profile"), "--extensions-dir", join(home, "extensions")];

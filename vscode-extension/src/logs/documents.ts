@@ -20,6 +20,13 @@ export function dumpOf(uri: vscode.Uri | undefined): DumpRef | undefined {
   return uri && [DUMP_SCHEME, BEFORE_SCHEME].includes(uri.scheme) ? JSON.parse(uri.query) : undefined;
 }
 
+/** The tab is known before its editor is, and is the same whichever side of a diff has the focus. */
+export function dumpInActiveTab(): DumpRef | undefined {
+  const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+  if (input instanceof vscode.TabInputTextDiff) return dumpOf(input.modified);
+  return input instanceof vscode.TabInputText ? dumpOf(input.uri) : undefined;
+}
+
 function dumpUri(log: string, label: DumpLabel): vscode.Uri {
   const ref: DumpRef = { log, dump: label.dump };
   const path = `/${logName(log)}/${label.dump} ${label.pass ?? "dump"}.nir`;

@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import { count } from "../messages";
 import type { DumpLabel, Shader, Step } from "../protocol";
-import { passName } from "./documents";
+import { logName, passName } from "./documents";
 import type { Log } from "./log";
 
 export interface Row {
@@ -74,6 +74,7 @@ function shaderItem({ log, shader }: Row): vscode.TreeItem {
     id: `${log.uri} shader ${shader.id}`,
     label: shaderTitle(shader),
     description: `#${shader.id} · ${count(shader.dumps.length, "dump")}`,
+    tooltip: `Shader ${shader.id} of ${logName(log.uri)}`,
     iconPath: new vscode.ThemeIcon("symbol-method"),
     collapsibleState: log.shaders.length === 1 ? Expanded : Collapsed,
   };

@@ -3,17 +3,28 @@ import * as vscode from "vscode";
 import { command, editorCommand } from "../commands";
 import { debounce } from "../debounce";
 import { activeNirEditor } from "../language";
-import { count, plain } from "../messages";
+import { count, plain, reportFailure } from "../messages";
 import type { DumpRef } from "../protocol";
 import type { Server } from "../server";
-import { dumpOf, logName, openDump, openPass, passName, registerDumpDocuments } from "./documents";
+import {
+  dumpInActiveTab,
+  dumpOf,
+  logName,
+  openDump,
+  openPass,
+  passName,
+  registerDumpDocuments,
+} from "./documents";
 import { Log } from "./log";
 import { type Filter, PassTree, type Row } from "./tree";
+
+type Direction = "next" | "previous";
 
 export class PassesView {
   private readonly tree = new PassTree();
   private readonly view = vscode.window.createTreeView("nirls.passes", { treeDataProvider: this.tree });
   private readonly loaded = new vscode.EventEmitter<string>();
+  private stepping = Promise.resolve();
 
   constructor(private readonly server: Server) {}
 
@@ -39,8 +50,8 @@ export class PassesView {
       command("showUnchanged", () => this.setFilter({ hideUnchanged: false })),
       command("openPass", (row: Required<Row>) => openPass(row.log.uri, row.step, row.step.delta === null)),
       command("openDump", (row: Required<Row>) => openDump(row.log.uri, row.step)),
-      command("nextPass", () => this.step("next")),
-      command("previousPass", () => this.step("previous")),
+      command("nextPass", () => this.queueStep("next")),
+      command("previousPass", () => this.queueStep("previous")),
       editorCommand("introducedBy", (editor) => this.introducedBy(editor)),
     ];
   }
@@ -121,8 +132,13 @@ export class PassesView {
     if (row) await this.view.reveal(row);
   }
 
-  private async step(direction: "next" | "previous"): Promise<void> {
-    const ref = dumpOf(vscode.window.activeTextEditor?.document.uri);
+  /** A key may be pressed again while a diff is still opening. Each press counts, in its turn. */
+  private queueStep(direction: Direction): void {
+    this.stepping = this.stepping.then(() => this.step(direction)).catch(reportFailure);
+  }
+
+  private async step(direction: Direction): Promise<void> {
+    const ref = dumpInActiveTab();
     if (!ref) return;
     const dumps = (await this.tree.passes(await this.locate(ref))).map(({ step }) => step.dump);
     const dump = direction === "next" ? dumps.find((n) => n > ref.dump) : dumps.findLast((n) => n < ref.dump);
