@@ -202,3 +202,24 @@ def test_mesas_own_passes_are_not_accused(shared):
         paths = after.with_name(after.name.replace(".after.", ".before.")), after
         verdict = verify(*(Document(path.read_text()).dumps[0].shader for path in paths), inputs=8)
         assert verdict.finding is not Finding.DIFFERENT, after
+
+
+@pytest.mark.parametrize(
+    ("narrow_use", "wide_use"),
+    [
+        ("32 %9 = bcsel %8, %3.x, %3.y", "32 %9 = b32csel %8, %3.x, %3.y"),
+        ("32 %9 = b2f32 %8",) * 2,
+        ("@demote_if (%8); 32 %9 = mov %4",) * 2,
+        ("if %8 {; block b1:; } else {; block b2:; }; block b3:; 32 %9 = phi b1: %4, b2: %0",) * 2,
+    ],
+)
+def test_a_condition_that_is_widened_with_zeros_is_caught(narrow_use, wide_use):
+    def widened(op):
+        return computing(f"16x2 %7 = f2f16 %1; 16 %10 = flt16 %7.x, %7.y; 32 %8 = {op} %10; {wide_use}")
+
+    before = computing(f"16x2 %7 = f2f16 %1; 1 %8 = flt %7.x, %7.y; {narrow_use}")
+    example = verify(before, widened("u2u32")).counterexample
+    assert example.after.name == "partly_true_condition"
+    assert example.after in run_shader(widened("u2u32"), seed=example.seed, settings=example.settings).effects
+    assert verify(before, widened("i2i32")).finding is Finding.NO_DIFFERENCE
+    assert verify(widened("u2u32"), widened("i2i32")).finding is Finding.NO_DIFFERENCE

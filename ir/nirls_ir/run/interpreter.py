@@ -131,8 +131,8 @@ class _Walker:
                 values[target] = step(run, values)
 
     def _noted(self, row: int, result: Vector, operands: tuple[Vector, ...]) -> Vector:
-        result = self._pinned.get(row, result)
         if result:
+            result = self._pinned.get(row, result)
             self.trace.append(Executed(row, result, operands))
         return result
 

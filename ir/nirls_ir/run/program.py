@@ -10,6 +10,7 @@ from typing import NamedTuple
 from nirls_ir.model.function import Block, Function
 from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import OpInfo, for_dialect
+from nirls_ir.run.booleans import condition_check
 from nirls_ir.run.channels import UNDEFINED, UNKNOWN, mask
 from nirls_ir.run.invocation import Ending, Invocation, Region, Role, Step, Stop, Values, Vector
 from nirls_ir.run.scope import Adapter, Reader, Scope, Unit, Unmodelled
@@ -73,7 +74,12 @@ class Routine:
             for row, node in nodes.items()
             if isinstance(node, n.Phi) and node.dest.name in self.scope.shapes
         }
-        operations = [operation for row, node in nodes.items() if (operation := self._operation(row, node))]
+        operations = []
+        for row, node in nodes.items():
+            if check := condition_check(self.scope, row, node):
+                operations.append(Operation(row, "", check, ()))
+            if operation := self._operation(row, node):
+                operations.append(operation)
         last = nodes.get(block.jump if block.jump is not None else block.branch or -1)
         condition = None
         if len(block.succs) > 1 and isinstance(last, n.If | n.Jump):

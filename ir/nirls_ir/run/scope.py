@@ -105,6 +105,10 @@ class Scope:
         widths = {name: shape.width for name, shape in self.shapes.items()}
         return infer_kinds(list(self.nodes.values()), widths, self.unit.opinfo)
 
+    @cached_property
+    def zero_extends(self) -> bool:
+        return any(isinstance(node, n.Alu) and node.op.startswith("u2u") for node in self.nodes.values())
+
     def kinds(self, name: str, default: Kind | None = None) -> list[Kind]:
         """For each channel of a value."""
         return [self._kinds.get((name, at), default or "float") for at in range(self.shape(name).width)]

@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from nirls_ir.run.booleans import PARTLY_TRUE
 from nirls_ir.run.channels import FLOATS, UNDEFINED, UNKNOWN, Channel, mask
 from nirls_ir.run.interpreter import Outcome
 from nirls_ir.run.invocation import Cell, Role
@@ -28,6 +29,8 @@ def compare_effects(before: Outcome, after: Outcome, world: World) -> Comparison
         role, is_hidden = cell.region.role, cell.region.port in world.hidden
         may_have_moved |= (is_hidden and role is not Role.OUTPUT) or (role is Role.OPAQUE and old != new)
         if old is UNDEFINED or (old is None and not before.has_untracked_writes):
+            continue
+        if location == PARTLY_TRUE and old:  # a pass may mend that
             continue
         if UNKNOWN in (old, new) or is_hidden:
             doubt = doubt or f"{spell_location(location)} depends on something unknown"

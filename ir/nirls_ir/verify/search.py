@@ -6,6 +6,7 @@ from itertools import chain, islice
 
 from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.run.booleans import PARTLY_TRUE
 from nirls_ir.run.program import CannotRun, Program
 from nirls_ir.verify.counterexample import build_counterexample
 from nirls_ir.verify.judge import Input, Judge, Trial, describe_stop
@@ -101,6 +102,8 @@ class _Tally:
     def different(self, example: Counterexample) -> Verdict:
         old, new = (side.text if side else "left alone" for side in (example.before, example.after))
         summary = f"{example.location} is {old} before and {new} after"
+        if (example.location,) == PARTLY_TRUE:
+            summary = "the second shader tests a boolean that was widened without sign extension"
         return self._verdict(Finding.DIFFERENT, summary)._replace(counterexample=example)
 
     def conclusion(self) -> Verdict:
