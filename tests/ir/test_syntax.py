@@ -13,6 +13,25 @@ FIXTURES = Path(__file__).parent.parent / "fixtures"
 V, S = n.Value, n.Source
 
 LINES = {
+    "div r0.xy = mov ssa_1": n.Alu(n.Register("r0", None, (0, 1)), "mov", (S("ssa_1"),)),
+    "decl_reg vec4 16 con r0[2]": n.RegisterDecl("r0", 16, 4, 2),
+    "decl_reg x3  32 r1": n.RegisterDecl("r1", 32, 3, 0),
+    "@store_preamble_dynamic (%1, %2))": n.Intrinsic(None, "store_preamble_dynamic", (S("%1"), S("%2"))),
+    "@store_preamble_dynamic (%1, %2) (class=image)": n.Intrinsic(
+        None, "store_preamble_dynamic", (S("%1"), S("%2")), (("preamble_class", "image"),)
+    ),
+    "32 %0 = load_const (0xffc00000 = -nan(ind))": n.Constant(V("%0", 32), (0xFFC00000,), (("-nan(ind)",),)),
+    "32 %0 = load_const (0x3fc00000 = 1,500000)": n.Constant(V("%0", 32), (0x3FC00000,), (("1.500000",),)),
+    "16x3 %0 = load_const (1.0, -1, 2)": n.Constant(V("%0", 16, 3), (0x3C00, 0xFFFF, 2), ((), (), ())),
+    "32 %1 = fneg %0 (nan(snan), 0,500000).y  <-- here": n.Alu(
+        V("%1", 32), "fneg", (S("%0", (1,), inline=("nan(snan)", "0.500000")),)
+    ),
+    "32 %0 = deref_var &amp;s (function_temp )": n.Deref(V("%0", 32), "var", (), ("function_temp",), "", "s"),
+    "call <A as B>::f r0 %1, abs %2": n.Call("call", "<A as B>::f", (S("%1"), S("%2"))),
+    "impl run::{closure#0} {": n.Impl("run::{closure#0}"),
+    "decl_function  (2 params)": n.FunctionDecl("(null)", 2, None),
+    "decl_var  INTERP_MODE_NONE int compact": n.Variable("compact", "", "int", ("INTERP_MODE_NONE",)),
+    "* preds: block_0 block_4 *": n.Edges(("block_0", "block_4"), None),
     "div 16x2 %7 = iadd.nsw.nuw %1.zw, %2 (0x1, 0x2).yx": n.Alu(
         V("%7", 16, 2, "div"), "iadd", (S("%1", (2, 3)), S("%2", (1, 0), inline=("0x1", "0x2"))), flags=("nsw", "nuw")
     ),

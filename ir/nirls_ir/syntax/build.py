@@ -7,6 +7,7 @@ and None for an absent `[optional]`.
 import re
 from functools import lru_cache
 
+from nirls_ir.constants import float_bits
 from nirls_ir.syntax import nodes as n
 
 Pairs = tuple[tuple[str, str], ...]
@@ -29,6 +30,7 @@ _TYPE_QUALIFIER = re.compile(
     r"none|coherent|restrict|volatile|readonly|writeonly|reorderable|speculatable|atomic|sparse"
     r"|highp|mediump|lowp|[a-z]+(?:-[a-z]+)+"
 )
+_UNNAMED = "(null)"  # as Mesa prints a function that has no name at all
 _IMAGE_TYPE = re.compile(r"(?:[iu](?:64)?|v)?(?:image|subpassInput)|vbuffer")
 
 
@@ -68,6 +70,13 @@ def _listed(parenthesised: str) -> tuple[str, ...]:
     return tuple([item.strip() for item in parenthesised[1:-1].split(",")])
 
 
+def _numbers(parenthesised: str) -> tuple[str, ...]:
+    """Mesa prints floats in the application's locale, which may have a decimal comma."""
+    if "." not in parenthesised and parenthesised.count(",") > parenthesised.count(", "):
+        parenthesised = re.sub(r"(?<=\d),(?=\d{6})", ".", parenthesised)
+    return _listed(parenthesised)
+
+
 @lru_cache(maxsize=1024)
 def value(divergence: str | None, size: str, name: str, debug_name: str | None) -> n.Value:
     return n.Value(name, *_size(size), divergence or "", debug_name[1:] if debug_name else "")
@@ -77,7 +86,7 @@ def old_value(width: str, bits: str | None, divergence: str | None, name: str) -
     return n.Value(name, int(bits or 32), int(width[3:]), divergence or "")
 
 
-def register(name: str, element: n.Element | None, mask: str | None) -> n.Register:
+def register(_divergence: str | None, name: str, element: n.Element | None, mask: str | None) -> n.Register:
     return n.Register(name, element, _channels(mask) if mask else None)
 
 
@@ -97,7 +106,7 @@ def source(
     # Earlier suffixes are a debug name whose definition is not in sight.
     swizzle = swizzle or (suffixes[-1] if suffixes else None)
     channels = _channels(swizzle) if swizzle else None
-    return n.Source(name, channels, minus is not None, False, element, _listed(inline) if inline else None)
+    return n.Source(name, channels, minus is not None, False, element, _numbers(inline) if inline else None)
 
 
 def absolute_source(minus: str | None, _abs: str, *operand_and_end: object) -> n.Source:
@@ -129,17 +138,33 @@ def _ssa(dest: n.Dest) -> n.Value:
     return dest
 
 
+def _reading(text: str) -> str:
+    return text.strip("/* ").replace(",", ".")
+
+
+def _bits_of(number: str, size: int) -> int:
+    if number.startswith("0x"):
+        return int(number.replace(" ", ""), 16)
+    if number.isalpha():
+        return int(number == "true")
+    if "." not in number:
+        return int(number) % (1 << size) if number[0] == "-" and size <= 64 else int(number)
+    try:
+        return float_bits(float(number), size)
+    except (KeyError, OverflowError):
+        raise ValueError("no float of this size has that value") from None
+
+
 def constant(dest: n.Dest, _op: str, *children: tuple[str, ...]) -> n.Constant:
     *channels, groups = children
-    listed = [_listed(group) for group in groups]
-    values = tuple(
-        int(word == "true") if word.isalpha() else int(word.replace(" ", ""), 16) for word, *_ in channels
-    )
+    listed = [_numbers(group) for group in groups]
+    result = _ssa(dest)
+    values = tuple([_bits_of(number, result.bits) for number, *_ in channels])
     readings = tuple(
-        (*(reading.strip("/* ") for reading in own), *(group[at] for group in listed if at < len(group)))
+        (*map(_reading, own), *(group[at] for group in listed if at < len(group)))
         for at, (_, *own) in enumerate(channels)
     )
-    return n.Constant(_ssa(dest), values, readings)
+    return n.Constant(result, values, readings)
 
 
 def undefined(dest: n.Dest, _op: str) -> n.Undefined:
@@ -177,6 +202,10 @@ def intrinsic(
     return n.Intrinsic(dest, op, sources or (), tuple(map(_index, printed)), (), variables)
 
 
+def unbalanced_intrinsic(op: str, sources: tuple[n.Source, ...]) -> n.Intrinsic:
+    return n.Intrinsic(None, op, sources)
+
+
 def texture(
     dest: n.Dest,
     result: str | None,
@@ -206,8 +235,8 @@ def _type(name: str) -> str:
     return re.sub(r"(?<=.)#\d+$", "", name) if "#" in name else name.strip()
 
 
-def pointee(modes: str, _precision: str | None, name: str) -> Pointee:
-    return tuple(modes.split("|")), _type(name)
+def pointee(modes: str, _precision: str | None, name: str | None) -> Pointee:
+    return tuple(modes.split("|")), _type(name or "")
 
 
 def deref_var(dest: n.Dest, _op: str, name: str | None, pointee: Pointee) -> n.Deref:
@@ -274,8 +303,8 @@ def parallel_copy(*copies: tuple[n.Dest | n.Handle, n.Source | n.Handle]) -> n.P
 # ---- Control flow
 
 
-def impl(name: str, *_old_parameters: str) -> n.Impl:
-    return n.Impl(name)
+def impl(name: str | None, *_old_parameters: str) -> n.Impl:
+    return n.Impl(name or _UNNAMED)
 
 
 def label(divergence: str | None, name: str, edges: n.Edges | None) -> n.Label:
@@ -322,6 +351,7 @@ def variable(
     interpolation: str,
     after: tuple[str, ...],
     location: str | None,
+    compact: str | None,
     initializer: str | None,
 ) -> n.Variable:
     mode = next((word for word in reversed(before) if not _VARIABLE_FLAG.fullmatch(word)), "")
@@ -336,14 +366,17 @@ def variable(
         " ".join(after[at + 1 :]),
         mode,
         _type(after[at]) if after else "",
-        (*(word for word in before if word != mode), interpolation, *after[:at]),
+        (*(word for word in before if word != mode), interpolation, *after[:at], *filter(None, [compact])),
         _listed(location) if location else (),
         initializer[1:].strip() if initializer else None,
     )
 
 
-def register_decl(width: str, bits: str | None, name: str, length: str | None) -> n.RegisterDecl:
-    return n.RegisterDecl(name, int(bits or 32), int(width[3:]), int(length or 0))
+def register_decl(
+    width: str | None, bits: str | None, _divergence: str | None, name: str, length: str | None
+) -> n.RegisterDecl:
+    components = int(width.removeprefix("vec").removeprefix("x")) if width else 1
+    return n.RegisterDecl(name, int(bits or 32), components, int(length or 0))
 
 
 def parameter(size: str, name: str | None) -> n.Parameter:
@@ -354,12 +387,14 @@ def attributes(*attributes: str) -> tuple[str, ...]:
     return tuple(attribute[1:-1] for attribute in attributes)
 
 
-def function_decl(name: str, listed: tuple[n.Parameter, ...], attributes: tuple[str, ...]) -> n.FunctionDecl:
-    return n.FunctionDecl(name, len(listed), listed, attributes)
+def function_decl(
+    name: str | None, listed: tuple[n.Parameter, ...], attributes: tuple[str, ...]
+) -> n.FunctionDecl:
+    return n.FunctionDecl(name or _UNNAMED, len(listed), listed, attributes)
 
 
-def counted_function_decl(name: str, count: str, attributes: tuple[str, ...]) -> n.FunctionDecl:
-    return n.FunctionDecl(name, int(count.split()[0]), None, attributes)
+def counted_function_decl(name: str | None, count: str, attributes: tuple[str, ...]) -> n.FunctionDecl:
+    return n.FunctionDecl(name or _UNNAMED, int(count.split()[0]), None, attributes)
 
 
 def old_function_decl(name: str, _returning: str) -> n.FunctionDecl:

@@ -193,6 +193,11 @@ class Variable(NamedTuple):
     location: tuple[str, ...] = ()  # slot with its channels, driver location, binding
     initializer: str | None = None
 
+    @property
+    def is_constrained(self) -> bool:
+        """Whether its mode or a qualifier asks something of its type or of the stage."""
+        return self.mode == "image" or not {"compact", "per_view", "per_vertex"}.isdisjoint(self.qualifiers)
+
 
 class RegisterDecl(NamedTuple):
     name: str

@@ -6,7 +6,7 @@ from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import VALUE_NAME, Line, Span
 
 # These parts hold names from the shader's source, which may look like a value's.
-_FOREIGN_ROLES = ("variable", "member", "type", "cast", "function", "parameter_name", "debug_name")
+_FOREIGN_ROLES = ("variable", "member", "type", "cast", "function", "argument_name", "debug_name")
 
 
 def value_spans(line: Line) -> list[Span]:
