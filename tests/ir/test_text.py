@@ -1,5 +1,6 @@
 import random
 import re
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,10 @@ def prefixed(prefix):
     return lambda text: "".join(
         prefix.format(row * 7) + line for row, line in enumerate(text.splitlines(True))
     )
+
+
+def alternating(*prefixes):
+    return lambda text: "".join(map(str.__add__, cycle(prefixes), text.splitlines(True)))
 
 
 FORMS = {
@@ -47,6 +52,17 @@ FORMS = {
     "dmesg": prefixed("[{0:5}.000123] "),
     "unheard-of logger": prefixed("<{0}|é> [gpu/{0:x}0] ~ "),
     "headless with prefix": lambda text: prefixed("10:00:{0:03} I app: ")(text[text.index("impl") :]),
+    "changing level": alternating("MESA: info: ", "MESA: warning: "),
+    "changing width": alternating("[main/INFO]: ", "[Render thread/INFO]: "),
+    "hashes": alternating("deadbeef | ", "0123abcd | "),
+    "blame": alternating("(Al Bee       2020) ", "(Christopher  2021) "),
+    "grep -C": alternating("12:", "13-", "14-"),
+    "patch with context": lambda text: " " + alternating(" ", " ", "+")(text)[1:],
+    "string literals": lambda text: re.sub(r"(?m)^.*\n", lambda line: f'"{line[0][:-1]}\\n"\n', text),
+    "named raw string": lambda text: f'R"nir({text.rstrip()})nir";\n',
+    "table": lambda text: re.sub(r"(?m)^.*(?=\n)", lambda line: f"| {line[0]:130} |", text),
+    "line breaks of HTML": lambda text: text.replace("\n", "<br>\n"),
+    "stray bytes": lambda text: text.replace("\n", "\udce9\n\0").replace("\udce9", "", 1),
     "glued with prefix": lambda text: "busy..." + prefixed("MESA: info: ")(text),
 }
 
@@ -76,6 +92,11 @@ def test_an_edit_keeps_the_form(form):
     assert findings_of(edited.text) == []
 
 
+def test_a_patch_is_read_as_its_new_side():
+    text = "  32 %1 = fneg %0\n- 32 %2 = fneg %1.y\n+ 32 %2 = fneg %1.z\n@@ -9,1 +9,1 @@\n  32 %9 = fneg %8\n"
+    assert [(row, finding.code) for row, *_, finding in findings_of(text)] == [(2, "swizzle-range")]
+
+
 def test_dumps_are_found_between_other_text():
     document = Document(
         f"starting\nnir_opt_dce\n{NEW}\nv1: %3 = v_mul %1, %2\nnir_lower_io (finished)\n{OLD}\n{OLD}"
@@ -90,6 +111,11 @@ def test_dumps_are_found_between_other_text():
 
 def test_a_dump_is_free_of_its_prefix():
     assert Document(FORMS["dmesg"](NEW)).dumps[0].shader.code == NEW
+
+
+def test_a_comment_does_not_swallow_the_end_of_its_string():
+    code = Document(FORMS["string literals"](NEW)).dumps[0].shader.code
+    assert code.split() == NEW.split()
 
 
 def test_another_programs_line_in_a_prefixed_dump_is_not_an_error():

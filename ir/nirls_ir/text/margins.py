@@ -1,11 +1,15 @@
 """Takes off whatever stands before the NIR on a line: a logger's tag, a line number, a mail quote.
 
 There is one rule. Where a line ends in unmistakable NIR, what stands before it is a margin, and
-lines around it that begin alike, give or take their numbers, have that margin too.
+lines around it that begin alike, give or take their numbers, have that margin too. A line that does
+not is still read if NIR follows as many words and marks, or as many columns.
 """
 
 import re
+from collections import deque
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
 
 from nirls_ir.model.outline import is_header, is_unmistakable
 from nirls_ir.syntax import nodes as n
@@ -21,7 +25,10 @@ _START = re.compile(
     r"|\bimpl\s\S+\s\{|\bdecl_(?:var|function|reg)\s|shader:\s+MESA_SHADER_"
 )
 _HINTS = ("%", "ssa_", "@", "impl", "block", "decl_", "intrinsic", "MESA_SHADER_")
-_CLOSER = re.compile(r"`|(?:\\n)?\"|'\s*$|\]\]>|</")
+# The end of a quotation, a string, a table cell or an element, or a colour code that lost its escape.
+_CLOSER = r"`|(?:\\n)?\"|\)(?=\w*\")|['|]\s*$|\]\]>|</|<br|(?:\^\[|\u241b|\ufffd)?\[[\d;]*m"
+_MAX_CLOSERS = 4
+_MARGINS_REMEMBERED = 4
 _MAX_MARGIN = 400
 
 
@@ -58,24 +65,66 @@ def cut_margins(rows: list[str]) -> list[str]:
     """The code of each row."""
     codes: list[str] = []
     margin: Margin | None = None
+    samples: deque[str] = deque(maxlen=_MARGINS_REMEMBERED)
     for at, row in enumerate(rows):
         code = _code(margin, row)
-        if not _is_plain_nir(code) and (found := _find_nir(row)) and not _is_between_nir(rows, codes, margin):
+        is_plain = _is_plain_nir(code)
+        if not (is_plain or margin) and at and _is_patched(row, rows[at - 1], codes[-1]):
+            code = row[1:] if row[0] == "+" else ""
+        elif not is_plain and (found := _find_nir(row)) and not _is_between_nir(rows, codes, margin):
             sample, code = found
             margin = margin_like(sample)
+            samples.appendleft(sample)
             _recut_above(rows, codes, margin)
         elif margin and code is row and not margin.match(row):
             if is_unmistakable(read_line(row)):
                 margin = None
-            elif (
-                not _is_plain_nir(row)
-                and at + 1 < len(rows)
-                and margin.match(rows[at + 1])
-                and "```" not in row
-            ):
+            elif not is_plain and (recut := _recut(row, samples, codes[-1])) is not None:
+                code = recut
+            elif not is_plain and at + 1 < len(rows) and margin.match(rows[at + 1]) and "```" not in row:
                 code = ""  # another program wrote it into the middle of the dump
         codes.append(code)
+    return _without_repeated_closers(rows, codes)
+
+
+def _without_repeated_closers(rows: list[str], codes: list[str]) -> list[str]:
+    """A comment or a field is sound with a closer too, so it loses the one that the line above had."""
+    closer = ""
+    for at, (row, code) in enumerate(zip(rows, codes, strict=True)):
+        kept = code.rstrip()
+        if blanked := row[len(row) - len(code) + len(kept) :].strip():
+            closer = blanked
+        elif closer and kept.endswith(closer):
+            codes[at] = kept.removesuffix(closer).ljust(len(code))
     return codes
+
+
+def _recut(row: str, samples: Iterable[str], code_above: str) -> str | None:
+    """The code of a row that alone proves nothing, and whose margin is only roughly like a recent one."""
+    in_header = isinstance(read_line(code_above).form.node, n.Field)
+    for sample in samples:
+        for head in (_as_many_pieces(row, sample), row[: len(sample)]):
+            if not head.strip() or head.rstrip()[-1].isalnum() != sample[-1].isalnum():
+                continue
+            code = _code(None, row[len(head) :])
+            form = read_line(code).form
+            is_field = in_header and isinstance(form.node, n.Field)
+            if is_field or (form.in_body and not _is_broken(code)):
+                return code
+    return None
+
+
+def _as_many_pieces(row: str, sample: str) -> str:
+    """The start of a row, with as many words and marks as the sample has."""
+    pieces = len(re.findall(r"\w+|\S", sample))
+    found = re.match(rf"(?:\s*+(?:\w++|\S)){{{pieces}}} ?", row)
+    return found[0] if found else ""
+
+
+def _is_patched(row: str, row_above: str, code_above: str) -> bool:
+    """Whether a patch adds or removes the row among lines that it leaves alone."""
+    is_in_hunk = row_above.startswith(("+", "-")) or (row_above.startswith(" ") and code_above.strip() != "")
+    return is_in_hunk and row.startswith(("+", "-")) and not (_is_broken(code_above) or _is_broken(row[1:]))
 
 
 def _is_broken(code: str) -> bool:
@@ -99,14 +148,13 @@ def _code(margin: Margin | None, row: str) -> str:
 
 
 def _without_closer(code: str) -> str:
-    """Blanks the end of a quotation, a string or an XML element, if the line is sound without it."""
-    closer = _CLOSER.search(code)
-    inner = (
-        code[: closer.start()].removesuffix(")" if closer[0] == '"' and "(" not in code else "")
-        if closer
-        else ""
-    )
-    return inner.ljust(len(code)) if inner.strip() and not _is_broken(inner) else code
+    """Blanks what closes the line, if it is sound without that."""
+    for closer in islice(re.finditer(_CLOSER, code), _MAX_CLOSERS):
+        inner = code[: closer.start()]
+        ends_each_line = closer[0].startswith(("\\", "|", "<br"))  # so a blank line has it too
+        if (inner.strip() or ends_each_line) and not _is_broken(inner):
+            return inner.ljust(len(code))
+    return code
 
 
 def _find_nir(row: str) -> tuple[str, str] | None:
@@ -127,7 +175,7 @@ def _find_nir(row: str) -> tuple[str, str] | None:
 def _is_between_nir(rows: list[str], codes: list[str], margin: Margin | None) -> bool:
     """Inside a dump, stray text before an instruction is a mistake, not a new margin."""
     at = len(codes)
-    if not 0 < at < len(rows) - 1:
+    if not 0 < at < len(rows) - 1 or (margin and not margin.match(rows[at])):
         return False
     neighbours = read_line(codes[-1]), read_line(without_margin(margin, rows[at + 1]))
     return (
