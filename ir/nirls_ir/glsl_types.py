@@ -65,6 +65,6 @@ def describe_type(name: str) -> Numeric | Array | Opaque | None:
 def same_type(one: str, other: str) -> bool:
     """Layout aside. Two structs are not told apart: a dump renames them and does not show their members."""
     first, second = describe_type(one), describe_type(other)
-    if isinstance(first, Array) and isinstance(second, Array):
-        return first.length == second.length and same_type(first.element, second.element)
+    while isinstance(first, Array) and isinstance(second, Array) and first.length == second.length:
+        first, second = describe_type(first.element), describe_type(second.element)
     return first == second

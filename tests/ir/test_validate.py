@@ -321,3 +321,62 @@ def test_what_a_fragment_lacks_is_no_error():
         32x4 %10 = vec4 %9, %
     """)
     check("impl main {\nblock b0:\n[...]\n32 %1 = fneg %0\nblock b9:\n}")
+
+
+OPERANDS = """
+32 %0 = undefined
+32x2 %1 = undefined
+32x4 %2 = undefined
+32 %3 = deref_var &t (uniform texture2D)
+32 %4 = fadd %0, %0 // exact
+"""
+
+
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        ("32 %5 = @image_atomic (%0, %2, %0, %0) (format=r32_uint, atomic_op=iadd)", None),
+        ("32 %5 = @image_atomic (%0, %2, %0, %0) (format=r32_float, atomic_op=iadd)", "intrinsic-index"),
+        ("32 %5 = @image_atomic (%0, %2, %0, %0) (format=r64_uint, atomic_op=iadd)", "bit-size"),
+        ("32x2 %5 = @load_input (%0) (component=3, io location=0 slots=2)", "component-count"),
+        ("32 %5 = @load_input (%0) (component=3, io location=0 slots=2 no_varying)", "intrinsic-index"),
+        ("32x4 %5 = (float32)tex %3 (texture_deref), %3 (sampler_deref), %1 (coord), 2D", "texture"),
+        ("32x4 %5 = (float32)txf_ms %1 (coord), %0 (ms_index), 0 (texture), 2D", "texture"),
+        ("32x4 %5 = (int32)txs %0 (lod), 0 (texture), 2D", "component-count"),
+        ("32x4 %5 = (float32)txl %2 (coord), %0 (lod), 0 (texture), 2D", "component-count"),
+        ("32x4 %5 = (float32)txl %2 (coord), 0 (texture), 2D", None),
+    ],
+)
+def test_formats_slots_and_dimensions(line, code):
+    assert [finding.code for *_, finding in findings_of(f"{OPERANDS}{line}\n")] == [code] * bool(code)
+
+
+@pytest.mark.parametrize(
+    ("declaration", "is_sound"),
+    [
+        ("shader_out INTERP_MODE_NONE none float[2] a (0, 0, 0) compact", True),
+        ("shader_out INTERP_MODE_NONE none vec2[2] a (0, 0, 0) compact", False),
+        ("per_view shader_out INTERP_MODE_NONE none vec4 a (0, 0, 0)", False),
+        ("per_vertex shader_in INTERP_MODE_NONE none vec4[3] a (0, 0, 0)", False),
+        ("image INTERP_MODE_NONE writeonly r32_uint uimage2D[2] a (0, 0, 0)", True),
+        ("image INTERP_MODE_NONE none vec4 a (0, 0, 0)", False),
+    ],
+)
+def test_a_variable_fits_its_qualifiers(declaration, is_sound):
+    found = findings_of(f"shader: MESA_SHADER_VERTEX\ndecl_var {declaration}\n")
+    assert [finding.code for *_, finding in found] == ["variable"] * (not is_sound)
+
+
+def test_jumps_and_calls_have_a_point():
+    check("""
+        decl_function f ()
+        impl f {
+        block b0:
+        1 %0 = undefined
+        call f (indirect %0)
+             ^ call: cannot be called indirectly
+        goto b1 if %0 else b1
+        ^^^^^^^^^^^^^^^^^^^^^ misplaced-jump: one block
+        block b1:
+        }
+    """)

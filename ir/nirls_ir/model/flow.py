@@ -165,6 +165,8 @@ class _Builder:
         self.vertices[block].jump = mark
         if jump.op == "goto":
             self._gotos += [(mark, block, target) for target in jump.targets]
+            if len(set(jump.targets)) < len(jump.targets):
+                self._flaw(mark, "both ways lead to one block; use a plain `goto`", "misplaced-jump")
             if self._open or self.regions:
                 self._flaw(mark, "a function with `if` or `loop` cannot use `goto`", "misplaced-jump")
         elif loop and jump.op in ("break", "continue"):

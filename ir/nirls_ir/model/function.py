@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from nirls_ir.memo import lazy
 from nirls_ir.model.flow import Flow, Region, flows
-from nirls_ir.model.outline import FunctionOutline
+from nirls_ir.model.outline import FunctionOutline, is_abridged
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.facts import Fact, plain_fact
 from nirls_ir.syntax.lines import Lines, read_line
@@ -40,9 +40,13 @@ class Function:
             and (name := lines.defines[row])
         }
         # Whether nothing is cut off or elided. What an incomplete function lacks is no error.
-        self.is_complete = outline.closed and not any(
-            isinstance(node := forms[row].node, n.Aside) and node.kind == "elision" for row in self.remarkable
-        )
+        self.is_complete = outline.closed and not any(map(self._elides, self.remarkable))
+
+    def _elides(self, row: int) -> bool:
+        node = self.lines.forms[row].node
+        if isinstance(node, n.Broken):
+            return is_abridged(self.lines[row])
+        return isinstance(node, n.Aside) and node.kind == "elision"
 
     @lazy
     def flow(self) -> Flow:
@@ -57,10 +61,22 @@ class Function:
     @lazy
     def has_broken_mark(self) -> bool:
         """Whether a line that cannot be read may have been a label, a brace or a jump."""
-        return any(
-            isinstance(line.form.node, n.Broken) and not line.defines and "decl_" not in line.text
-            for line in map(self.lines.__getitem__, self.remarkable)
-        )
+        if self.flow.flaws and any(isinstance(self.lines.forms[row].node, n.Field) for row in self.rows):
+            return True  # `blok b1:` reads as a header's field
+        return any(map(self._may_be_a_mark, self.remarkable))
+
+    @lazy
+    def has_broken_register(self) -> bool:
+        """Whether a line that cannot be read may have been a `decl_reg`."""
+        lines = map(self.lines.__getitem__, self.remarkable)
+        return any(isinstance(line.form.node, n.Broken) and "_reg" in line.text for line in lines)
+
+    def _may_be_a_mark(self, row: int) -> bool:
+        line = self.lines[row]
+        if not isinstance(line.form.node, n.Broken) or line.defines or "decl_" in line.text:
+            return False
+        # A lost label or brace leaves a flaw. A lost jump leaves none, but no instruction follows one.
+        return bool(self.flow.flaws) or not self.lines.forms[min(row + 1, self.rows.stop - 1)].is_instruction
 
     @lazy
     def block_starts(self) -> list[int]:

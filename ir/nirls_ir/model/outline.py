@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from typing import NamedTuple
 
+from nirls_ir.limits import MAX_LINE_LENGTH
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Line, Lines
 
@@ -47,7 +48,8 @@ def is_foreign(line: Line) -> bool:
     """Whether the line is other text rather than NIR with a mistake."""
     node = line.form.node
     if isinstance(node, n.Broken):
-        return not node.is_instruction and not (line.uses and line.text.lstrip().startswith("if "))
+        is_condition_or_overlong = line.text.lstrip().startswith("if ") or len(line.text) > MAX_LINE_LENGTH
+        return not node.is_instruction and not (line.uses and is_condition_or_overlong)
     return isinstance(node, n.Field) or (isinstance(node, n.Aside) and node.kind == "member")
 
 
@@ -201,6 +203,12 @@ class _Finder:
             if line.text.strip():
                 end = row + 1
         return end
+
+
+def is_abridged(line: Line) -> bool:
+    """Whether someone put `...` for a part of the line."""
+    code = line.text.partition("//")[0]
+    return "..." in code or "…" in code
 
 
 def _is_elision(line: Line) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 
 from nirls_ir.findings import Edit, Place
 from nirls_ir.memo import lazy
+from nirls_ir.model.age import Age, age_of
 from nirls_ir.model.function import Function
 from nirls_ir.model.outline import FunctionOutline, find_dumps
 from nirls_ir.syntax import nodes as n
@@ -73,13 +74,21 @@ class Shader:
         return [row for row in self.lines.notable if self.lines.forms[row].note]
 
     def is_overloaded(self, function: str) -> bool:
-        nodes = (self.lines.forms[row].node for row in self.outer_rows)
-        return sum(isinstance(node, n.FunctionDecl) and node.name == function for node in nodes) > 1
+        return self._first_declarations.get(function) != self.declarations.get(function)
+
+    @lazy
+    def _first_declarations(self) -> dict[str, int]:
+        nodes = ((row, self.lines.forms[row].node) for row in reversed(self.outer_rows))
+        return {node.name: row for row, node in nodes if isinstance(node, n.FunctionDecl)}
 
     @lazy
     def prints_float_controls(self) -> bool:
         """Whether some instruction has `// exact` or `// preserve:…`, as Mesa 26 prints them."""
         return any(getattr(form.node, "controls", None) for form in set(self.lines.forms))
+
+    @lazy
+    def age(self) -> Age:
+        return age_of(self.lines.forms)
 
     @lazy
     def is_old_dialect(self) -> bool:
@@ -160,6 +169,7 @@ class Shader:
         shader = Shader.__new__(Shader)
         shader.__dict__ = vars(self).copy()
         shader.__dict__.pop("prints_float_controls", None)
+        shader.__dict__.pop("age", None)
         shader.lines = self.lines.with_line(row, line.past_debug_names(function.debug_names))
         shader.rows = rows
         shader._rows = lambda: rows

@@ -84,6 +84,7 @@ class Form:
             or not self.is_shareable
             or (isinstance(dest, n.Value) and dest.debug_name)
             or (isinstance(node, n.Field) and node.key == "shader")
+            or (isinstance(node, n.Variable) and node.is_constrained)
         )
 
     def named_uses(self, names: list[str], start: int) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from nirls_ir.opinfo.signatures import Opcode
 from nirls_ir.printing import swizzle_text
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.facts import Fact
-from nirls_ir.validate.releases import is_older_than_the_tables
+from nirls_ir.validate.releases import age
 from nirls_ir.validate.site import Fault, Repair, Site, wrong_result
 
 # etnaviv widens these results to a pair after NIR is validated, and leaves the write mask at `x`.
@@ -20,7 +20,8 @@ FAMILY_OF_CONTROL = dict.fromkeys(("no-contract", "no-reassoc", "no-transform"),
 def check_alu(node: n.Alu, site: Site) -> Iterator[Fault]:
     newest = site.opinfo.opcode(node.op)
     if newest is None:
-        yield site.misspelling("unknown-opcode", "opcode", "opcode", node.op, site.opinfo.opcode_names)
+        if age(site) != "before 2019":
+            yield site.misspelling("unknown-opcode", "opcode", "opcode", node.op, site.opinfo.opcode_names)
         return
     fault = next(_against(newest, node, site), None)
     if fault and all(any(_against(other, node, site)) for other in site.opinfo.opcodes(node.op)[1:]):
@@ -30,14 +31,17 @@ def check_alu(node: n.Alu, site: Site) -> Iterator[Fault]:
 
 
 def _unless_it_was_once_right(fault: Fault, opcode: Opcode, node: n.Alu, site: Site) -> Iterator[Fault]:
-    if not is_older_than_the_tables(node, site):
+    """Before 2019 a boolean had 32 bits, and a swizzle such as `.xyz` was not always printed."""
+    if age(site) == "since 2019":
         yield fault
         return
     output, *inputs = (
-        kind._replace(bits=32) if kind.bits == 1 else kind for kind in (opcode.output_type, *opcode.input_types)
+        kind._replace(bits=32) if kind.bits == 1 else kind
+        for kind in (opcode.output_type, *opcode.input_types)
     )
     faults = _against(opcode._replace(output_type=output, input_types=tuple(inputs)), node, site)
-    yield from (each for each in faults if each.code != "component-count")
+    if any(each.code != "component-count" or age(site) == "unknown" for each in faults):
+        yield fault
 
 
 def _against(opcode: Opcode, node: n.Alu, site: Site) -> Iterator[Fault]:

@@ -1,11 +1,14 @@
 """Calls, conditions and copies: instructions whose operands must match something declared elsewhere."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from nirls_ir.findings import counted
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.facts import size_text
 from nirls_ir.validate.site import Fault, Repair, Site, nearest, wrong_width
+
+_MAX_CANDIDATES = 200
 
 
 def check_call(node: n.Call, site: Site) -> Iterator[Fault]:
@@ -38,7 +41,8 @@ def check_call(node: n.Call, site: Site) -> Iterator[Fault]:
 
 def _unknown_callee(node: n.Call, site: Site) -> Fault:
     message = f"no `decl_function` declares `{node.callee}`"
-    if (guess := nearest(node.callee, site.shader.declarations)) is None:
+    candidates = islice(site.shader.declarations, _MAX_CANDIDATES)
+    if (guess := nearest(node.callee, candidates)) is None:
         return Fault("call", message, "function")
     repair = Repair(f"Change to `{guess}`", site.line.replaced(site.line.span("function"), guess), safe=False)
     return Fault("call", f"{message}; did you mean `{guess}`?", "function", repair=repair)

@@ -9,6 +9,7 @@ from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import OpInfo, for_dialect
 from nirls_ir.syntax import nodes as n
 from nirls_ir.text.rows import line_end
+from nirls_ir.validate.abridged import allowing_for_transport
 from nirls_ir.validate.causes import one_finding_for_each_cause
 from nirls_ir.validate.line import check_line, syntax_fault
 from nirls_ir.validate.placement import check_placement
@@ -16,6 +17,7 @@ from nirls_ir.validate.screen import Screen
 from nirls_ir.validate.site import Fault, RowFault, Site
 from nirls_ir.validate.structure import check_structure
 from nirls_ir.validate.subscripts import check_subscripts
+from nirls_ir.validate.variables import check_variable
 
 _screen_for = lru_cache(maxsize=8)(Screen)
 
@@ -38,7 +40,8 @@ class Validation:
     @lazy
     def findings(self) -> list[Finding]:
         """In the order of their rows."""
-        faults = [*self._structure, *self._by_row.items()]
+        by_row = self._by_row and allowing_for_transport(self.shader.lines, self._by_row)
+        faults = [*self._structure, *by_row.items()]
         faults += [(row, fault) for row, fault in self._subscripts if row not in self._by_row]
         findings = one_finding_for_each_cause(self.shader, faults)
         if self.shader.note_rows:
@@ -75,8 +78,14 @@ class Validation:
         has_duplicates = any(fault.code == "duplicate-value" for _, fault in self._structure)
         if has_duplicates or (len(kinds) > 1 and n.Phi in kinds):
             return True
+        if self._changes_its_age(shader):
+            return True
         tells_release = len({bool(getattr(node, "controls", ())) for node in nodes}) > 1
         return tells_release and shader.prints_float_controls != self.shader.prints_float_controls
+
+    def _changes_its_age(self, shader: Shader) -> bool:
+        """No check can have relied on an age that was never worked out."""
+        return "age" in vars(self.shader) and shader.age != self.shader.age
 
 
 def opinfo_for(shader: Shader, pinned: OpInfo | None = None) -> OpInfo:
@@ -94,11 +103,18 @@ def validate(shader: Shader, pinned: OpInfo | None = None) -> Validation:
         subscripts += check_subscripts(function)
         by_row.update(_check_rows(shader, function, opinfo, screen.suspects(shader, function)))
     for row in shader.outer_rows:
-        if shader.lines.forms[row].notable and isinstance(shader.lines.forms[row].node, n.Broken):
-            by_row[row] = syntax_fault(shader.lines[row])
+        if shader.lines.forms[row].notable and (fault := _check_declaration(shader, row)):
+            by_row[row] = fault
     if (last := len(shader.lines) - 1) in by_row and _is_cut_off(shader, by_row[last]):
         del by_row[last]
     return Validation(shader, opinfo, by_row, structure, subscripts)
+
+
+def _check_declaration(shader: Shader, row: int) -> Fault | None:
+    node = shader.lines.forms[row].node
+    if isinstance(node, n.Variable):
+        return next(check_variable(node, lambda: shader.stage), None)
+    return syntax_fault(shader.lines[row]) if isinstance(node, n.Broken) else None
 
 
 def _check_rows(shader: Shader, function: Function, opinfo: OpInfo, rows: list[int]) -> dict[int, Fault]:

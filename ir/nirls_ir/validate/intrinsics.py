@@ -6,13 +6,14 @@ from nirls_ir.findings import counted
 from nirls_ir.opinfo.signatures import Intrinsic as Signature
 from nirls_ir.syntax import nodes as n
 from nirls_ir.validate.memory import check_memory_access
+from nirls_ir.validate.releases import age
 from nirls_ir.validate.site import Fault, Site, alternatives, index_place, wrong_result, wrong_width
 
 
 def check_intrinsic(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
     newest = site.opinfo.intrinsic(node.op)
-    if node.variables and (newest is None or node.op.startswith("image_")):
-        return  # older than every table
+    if (newest is None or node.variables) and age(site) == "before 2019":
+        return
     if newest is None:
         known = site.opinfo.intrinsic_names
         yield site.misspelling("unknown-opcode", "intrinsic", "intrinsic", node.op, known)
@@ -21,8 +22,9 @@ def check_intrinsic(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
         # The release whose indices are the ones printed is the likeliest to have printed them.
         signatures = sorted(site.opinfo.intrinsics(node.op), key=lambda each: _index_distance(each, node))
         faults = [next(_against(signature, node, site), None) for signature in signatures]
-        if faults[0] and all(faults):
+        if faults[0] and all(faults) and age(site) != "before 2019":
             yield _softened_if_newer(faults[0], node, signatures)
+        if all(faults):
             return
     yield from check_memory_access(node, site)
 

@@ -123,7 +123,9 @@ def _within_slot(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
     fact = site.dest_fact(node.dest) if node.dest else site.fact(operand.name)
     is_exempt = not {"high_16bits", "no_validate"}.isdisjoint((node.named("io_semantics") or "").split())
     if fact and first + fact.width > 4 and not is_exempt and is_mesa_26(site):
-        message = f"a slot has 4 components, but {operand.name} is {fact.size} and starts at component {first}"
+        message = (
+            f"a slot has 4 components, but {operand.name} is {fact.size} and starts at component {first}"
+        )
         yield Fault("component-count", message, "dest" if node.dest else "source", 0, (operand.name,))
 
 
@@ -131,7 +133,9 @@ def _input_has_no_output_flag(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
     flags = (node.named("io_semantics") or "").split()
     for flag in ("no_varying", "no_sysval_output"):
         if flag in flags and "no_validate" not in flags and is_mesa_26(site):
-            yield Fault("intrinsic-index", f"`{flag}` belongs on an output", *index_place(node, "io_semantics"))
+            yield Fault(
+                "intrinsic-index", f"`{flag}` belongs on an output", *index_place(node, "io_semantics")
+            )
 
 
 def _atomic_suits_format(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
@@ -198,7 +202,8 @@ _INTRINSICS_OF_CHECK: dict[Check, str] = {
     _within_slot: f"{_INPUT_LOADS} {_OUTPUT_LOADS} {_OUTPUT_STORES}",
     _input_has_no_output_flag: _INPUT_LOADS,
     _atomic_suits_format: " ".join(
-        f"{image}_atomic {image}_atomic_swap" for image in ("image", "image_deref", "bindless_image", "image_heap")
+        f"{image}_atomic {image}_atomic_swap"
+        for image in ("image", "image_deref", "bindless_image", "image_heap")
     ),
     _matches_register: "load_reg load_reg_indirect store_reg store_reg_indirect",
     _declares_a_size: "decl_reg",

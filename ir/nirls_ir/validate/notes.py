@@ -61,19 +61,13 @@ def explain_note(note: str) -> str:
 
 def note_findings(shader: Shader, faulty_rows: Collection[int]) -> Iterator[Finding]:
     """A note is an error unless nirls has found the fault itself, when it is only information."""
+    owners: dict[int, int] = {}  # for each note, the nearest row at or above it that is more than a note
     for row in shader.note_rows:
-        subject = _subject(shader, row)
+        is_alone = isinstance(shader.lines.forms[row].node, n.Blank)
+        owner = owners[row] = owners.get(row - 1, max(0, row - 1)) if is_alone else row
+        subject = owner if isinstance(shader.lines.forms[owner].node, (n.Instruction, n.Variable)) else row
         is_attached = not isinstance(shader.lines[subject].form.node, n.Blank)
         is_known = subject in faulty_rows or (not is_attached and bool(faulty_rows))
         related = (Related(Place(row, "note"), "Mesa's note"),) if subject != row else ()
         message = explain_note(shader.lines[row].form.note)
         yield Finding(Place(subject), "mesa-error", message, "info" if is_known else "error", related)
-
-
-def _subject(shader: Shader, row: int) -> int:
-    """The instruction or variable on the note's line or above it. The note itself if there is none."""
-    for above in range(row, -1, -1):
-        form = shader.lines[above].form
-        if not (isinstance(form.node, n.Blank) and form.note):
-            return above if isinstance(form.node, (n.Instruction, n.Variable)) else row
-    return row

@@ -92,8 +92,9 @@ def check_inline_constants(node: n.Instruction | n.If, site: Site) -> Iterator[F
     if not stale:
         return
     code = site.line.text
+    inlines = [token for token in site.line.tokens if token.role == "inline"]
     for nth, _, truth in reversed(stale):
-        start, end = site.line.span("inline", nth)
+        _, start, end = inlines[nth]
         span = Span(start if truth else len(code[:start].rstrip()), end)
         code = code[: span.start] + truth + code[span.end :]
     nth, source, truth = stale[0]

@@ -19,7 +19,7 @@ def check_placement(function: Function, row: int) -> Fault | None:
     if isinstance(node, n.Intrinsic) and node.op == "decl_reg" and function.block_number(row):
         return Fault("register", "`decl_reg` belongs in the function's first block", "intrinsic")
     for nth, name in enumerate(uses):
-        if name[0] == "&":
+        if name[0] == "&" or (name[0] == "r" and function.has_broken_register):
             continue
         if (definition := function.definitions.get(name)) is None:
             return _undefined(function, row, nth)
@@ -30,7 +30,9 @@ def check_placement(function: Function, row: int) -> Fault | None:
         message = f"{name} is not defined on every path to this line; define it earlier, or add a phi"
         if definition >= row:
             message = f"{name} is used before it is defined; move its definition above this line"
-        return Fault("dominance", message, "source", nth, (name,))
+        # A line that was moved may be too late for its users and out of reach of its sources.
+        places = (f"place of {each}" for each in (name, function.lines.defines[row]) if each)
+        return Fault("dominance", message, "source", nth, (name, *places))
     return None
 
 

@@ -149,6 +149,15 @@ _RULES = [
         "The message says which values are allowed.",
     ),
     _rule(
+        "variable",
+        "A variable whose type or stage does not allow one of its qualifiers.",
+        "A compact variable is an array of scalars, a per-view one is an array, and `image` holds images.",
+        """
+        decl_var shader_out INTERP_MODE_NONE none vec4 clip (VARYING_SLOT_CLIP_DIST0.xyzw, 0, 0) compact
+        """,
+        "Remove the qualifier, or correct the type.",
+    ),
+    _rule(
         "deref",
         "A deref that does not fit its variable, its parent or its use.",
         "Modes and types must agree along a chain, loads and stores move one scalar or vector, and "

@@ -1,6 +1,7 @@
 """What a check may know about the surroundings of one line, and what it may say."""
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from nirls_ir.findings import Related, Severity, listed
@@ -82,6 +83,11 @@ class Site:
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:
+    return _nearest(name, frozenset(known))
+
+
+@lru_cache(maxsize=256)
+def _nearest(name: str, known: frozenset[str]) -> str | None:
     from difflib import get_close_matches  # few runs need it, and every run pays for an import
 
     return next(iter(get_close_matches(name[:100], sorted(known), n=1, cutoff=0.7)), None)

@@ -61,22 +61,25 @@ def _stray_instructions(function: Function) -> Iterator[RowFault]:
 
 
 def _stale_edges(function: Function) -> Iterator[RowFault]:
-    for mark, kind, truth in _untrue_comments(function.flow):
+    for mark, kind, truth, origins in _untrue_comments(function.flow):
         row = function.marks[mark]
         message = f"this comment is out of date: the {kind} of this block are {', '.join(truth) or 'none'}"
         repair = Repair("Update the comment", _with_true_edges(function.lines[row], function.flow, mark))
-        yield row, Fault("stale-edges", message, severity="warning", repair=repair)
+        # One jump more or less makes the comments at both ends of two edges untrue.
+        causes = tuple(f"edges from {block}" for block in sorted(map(str, origins)))
+        yield row, Fault("stale-edges", message, suspects=causes, severity="warning", repair=repair)
 
 
 @lru_cache(maxsize=64)
-def _untrue_comments(flow: Flow) -> list[tuple[int, str, list[str]]]:
+def _untrue_comments(flow: Flow) -> list[tuple[int, str, list[str], set[str | None]]]:
+    """Each one's mark, what it lists, what it should list, and where the wrong edges start."""
     untrue = []
     for mark, number in flow.edge_comments.items():
         vertex, (preds, succs) = flow.vertices[number], _edges(flow.marks[mark])
         if preds is not None and _differ(preds, truth := flow.names(vertex.preds)):
-            untrue.append((mark, "predecessors", list(map(str, truth))))
+            untrue.append((mark, "predecessors", list(map(str, truth)), {*truth} ^ {*preds}))
         elif succs is not None and _differ(succs, truth := flow.names(vertex.succs)):
-            untrue.append((mark, "successors", list(map(str, truth))))
+            untrue.append((mark, "successors", list(map(str, truth)), {vertex.name}))
     return untrue
 
 

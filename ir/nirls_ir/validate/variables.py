@@ -1,0 +1,26 @@
+"""What a variable's qualifiers demand of its type and of the shader's stage."""
+
+from collections.abc import Callable, Iterator
+
+from nirls_ir.glsl_types import Array, Numeric, Opaque, describe_type
+from nirls_ir.syntax import nodes as n
+from nirls_ir.validate.site import Fault
+
+
+def check_variable(node: n.Variable, stage: Callable[[], str | None]) -> Iterator[Fault]:
+    whole = element = describe_type(node.type)
+    while isinstance(element, Array):
+        element = describe_type(element.element)
+    is_array = isinstance(whole, Array)
+    is_scalar = isinstance(element, Numeric) and element.width == 1
+    if "compact" in node.qualifiers and not (is_array and is_scalar):
+        yield Fault("variable", f"only an array of scalars can be compact, and this is {node.type}")
+    if "per_view" in node.qualifiers and not is_array:
+        yield Fault("variable", f"a per_view variable is an array over the views, not {node.type}")
+    if "per_vertex" in node.qualifiers and stage() not in (None, "MESA_SHADER_FRAGMENT"):
+        yield Fault("variable", "`per_vertex` belongs in a fragment shader")
+    if node.mode == "image" and "bindless" in node.qualifiers:
+        yield Fault("variable", "a bindless image has the mode uniform, not image")
+    # A name that is not recognised may be a subpass input, or an image type from a newer Mesa.
+    if node.mode == "image" and element and not (isinstance(element, Opaque) and element.kind == "image"):
+        yield Fault("variable", f"a variable of mode image holds images, not {node.type}")
