@@ -34,7 +34,8 @@ def many_blocks(blocks: int) -> str:
     def branch(at: int) -> str:
         block, value = 3 * at, 2 * at + 3
         return (
-            f"if %2 {{\nblock b{block + 1}:\n32 %{value + 1} = fneg %{value}\n}} else {{\nblock b{block + 2}:\n}}\n"
+            f"if %2 {{\nblock b{block + 1}:\n32 %{value + 1} = fneg %{value}\n"
+            f"}} else {{\nblock b{block + 2}:\n}}\n"
             f"block b{block + 3}:\n32 %{value + 2} = phi b{block + 1}: %{value + 1}, b{block + 2}: %{value}"
         )
 

@@ -170,10 +170,8 @@ def main() -> int:
             ):
                 verdict = "" if theirs / ours >= bar else ", missed"
                 missed |= bool(verdict)
-                print(
-                    f"| {work} | {ours:,.1f} {unit} | {theirs:,.1f} {unit} | {theirs / ours:,.2f} | {bar:g}{verdict} |",
-                    flush=True,
-                )
+                figures = f"{ours:,.1f} {unit} | {theirs:,.1f} {unit} | {theirs / ours:,.2f}"
+                print(f"| {work} | {figures} | {bar:g}{verdict} |", flush=True)
     return int(missed)
 
 

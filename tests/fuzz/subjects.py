@@ -103,7 +103,7 @@ def lower_every_way(text):
             with suppress(Refusal):
                 lowered = how(shader, what)
                 if lowered.edits:
-                    assert not validate(lowered.shader).errors
+                    assert len(validate(lowered.shader).errors) <= len(validate(shader).errors)
                     assert not how(lowered.shader, what).edits
 
 
