@@ -43,8 +43,9 @@ class Analysis:
         """For a later version of the document, keeping what is known of the sections that stayed."""
         later = Analysis(document, self.config, self._hints)
         head, tail = _shared_ends(self.document.sections, document.sections)
-        _copy_ends(self._reports, later._reports, head, tail)
+        # A thread may be in `check`, which writes these in the other order: no task comes without its report.
         _copy_ends(self._reported_tasks, later._reported_tasks, head, tail)
+        _copy_ends(self._reports, later._reports, head, tail)
         # A dump's label stands in the section above it, so the survey below the change is stale too.
         _copy_ends(self._surveys, later._surveys, head, max(0, tail - 1))
         later._earlier_plan = (self._surveys, self.tasks) if "tasks" in vars(self) else self._earlier_plan

@@ -84,6 +84,11 @@ def check_section(section: Section, task: Task, remember: bool = False) -> list[
     return sorted(diagnostics, key=_location)
 
 
+def is_incremental(section: Section, task: Task) -> bool:
+    """Whether `check_section` has only an edited line and its users to look at."""
+    return bool(_earlier(section, task)[0])
+
+
 def _earlier(section: Section, task: Task) -> tuple[list[_Checked], int]:
     if (edit := section.edited_from) and (known := _checked.get(edit[0])) and known[0] == task:
         return known[1], edit[1]
