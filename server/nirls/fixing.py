@@ -1,11 +1,11 @@
-"""`lint --fix`: the safe fixes of what is reported, then the passes that the target needs."""
+"""`lint --fix` and `source.fixAll`: the safe fixes of what is reported, then the target's passes."""
 
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
 from nirls.analysis import Analysis
 from nirls.checking import Diagnostic, Task, check_section
-from nirls.parallel import ordered_map
 from nirls_ir.findings import Edit
 from nirls_ir.model.shader import Shader
 from nirls_ir.text.document import Document, Dump
@@ -21,23 +21,26 @@ class Fixed(NamedTuple):
     refusals: list[tuple[int, str]]  # the document's row, and why a dump was not lowered
 
 
-class _Outcome(NamedTuple):
+class Outcome(NamedTuple):
     """Of one round on one section."""
 
     text: str | None  # None if it stays
     refusals: list[tuple[int, str]]  # in the section's rows
 
 
-def fix(analysis: Analysis) -> Fixed:
-    outcomes: dict[int, _Outcome] = {}
-    pending = list(range(len(analysis.document.sections)))
-    # After a misspelt comment, a dump would be lowered for another target.
-    may_lower = not any(task.directives.unknown_targets(task.config.targets) for task in analysis.tasks)
+# Like `ordered_map`: a function, its items, and their size in characters.
+Spread = Callable[[Callable[[int], Outcome], list[int], int], Iterable[Outcome]]
+
+
+def fix(analysis: Analysis, numbers: Iterable[int], spread: Spread) -> Fixed:
+    """The sections with these numbers."""
+    outcomes: dict[int, Outcome] = {}
+    pending, may_lower = list(numbers), _may_lower(analysis)
     for _ in range(_MOST_ROUNDS):
         sections = analysis.document.sections.copy()
         size = sum(len(sections[number].text) for number in pending)
         mend = partial(_fix_section, analysis.document, analysis.tasks, may_lower)
-        outcomes.update(zip(pending, ordered_map(mend, pending, size), strict=True))
+        outcomes.update(zip(pending, spread(mend, pending, size), strict=True))
         changed = {number: text for number in pending if (text := outcomes[number].text) is not None}
         if not changed:
             break
@@ -50,7 +53,24 @@ def fix(analysis: Analysis) -> Fixed:
     )
 
 
-def _fix_section(document: Document, tasks: list[Task], may_lower: bool, number: int) -> _Outcome:
+def is_fixable(analysis: Analysis, number: int) -> bool:
+    """Whether `fix` has work in a section, as far as its diagnostics tell."""
+    found = analysis.check(number)
+    if any(each.fix and each.fix.safe for each in found):
+        return True
+    is_flagged = any(each.code in TARGET_RULES for each in found)
+    is_invalid = any(each.severity == "error" and each.code not in TARGET_RULES for each in found)
+    has_target = any(aim.target for aim in analysis.tasks[number].aims)
+    return is_flagged and has_target and not is_invalid and _may_lower(analysis)
+
+
+def _may_lower(analysis: Analysis) -> bool:
+    """After a misspelt comment, a dump would be lowered for another target."""
+    known = analysis.config.targets
+    return not any(task.directives.unknown_targets(known) for task in analysis.tasks)
+
+
+def _fix_section(document: Document, tasks: list[Task], may_lower: bool, number: int) -> Outcome:
     section, task = document.sections[number], tasks[number]
     diagnostics = check_section(section, task)
     shaders, refusals = {}, []
@@ -63,7 +83,7 @@ def _fix_section(document: Document, tasks: list[Task], may_lower: bool, number:
         except Refusal as refusal:
             refusals.append((extent.start + refusal.row, refusal.reason))
     text = Document([section]).with_shaders(shaders).text
-    return _Outcome(None if text == section.text else text, refusals)
+    return Outcome(None if text == section.text else text, refusals)
 
 
 def _repaired(shader: Shader, diagnostics: list[Diagnostic]) -> Shader | None:
@@ -81,8 +101,12 @@ def _lowered(dump: Dump, diagnostics: list[Diagnostic], task: Task) -> Shader | 
     if not task.directives.ignored and all(map(config.reports, TARGET_RULES)):
         return lower(dump.shader, passes_for(target), config.opinfo).shader
     # A line may be flagged by one rule and silenced for another: one pass a round, on its own findings.
+    start = dump.row - dump.section_row
+    silenced = {row - start for row, code in task.directives.ignored if code in TARGET_RULES}
     for which in passes_for(target):
         rows = {each.location.row for each in diagnostics if each.code in which.rules}
+        if "vector-op" in which.rules:  # the pieces of a split line would lack its comment
+            rows -= silenced
         if rows and (lowered := lower(dump.shader, [which], config.opinfo, rows)).edits:
             return lowered.shader
     return None

@@ -30,6 +30,12 @@ CAPABILITIES = {
     "textDocument": {
         "hover": {"contentFormat": ["markdown"]},
         "completion": {"completionItem": {"documentationFormat": ["markdown"]}},
+        "signatureHelp": {
+            "signatureInformation": {
+                "documentationFormat": ["markdown"],
+                "parameterInformation": {"labelOffsetSupport": True},
+            }
+        },
         "codeAction": {"dataSupport": True, "resolveSupport": {"properties": ["edit"]}},
         "documentSymbol": {"hierarchicalDocumentSymbolSupport": True},
     },
@@ -99,8 +105,9 @@ class Editor:
 
     @classmethod
     @asynccontextmanager
-    async def started(cls, capabilities=CAPABILITIES, settings=None):
+    async def started(cls, capabilities=CAPABILITIES, settings=None, when_asked=None):
         editor = cls()
+        editor.settings = when_asked or {}
         await editor.client.start_io(*SERVER)
         try:
             params = {"capabilities": capabilities, "initializationOptions": settings}

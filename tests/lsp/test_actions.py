@@ -62,6 +62,29 @@ async def test_only_passes_that_would_change_the_shader_are_offered(editor):
     ]
 
 
+async def test_with_no_target_each_that_would_change_the_shader_is_offered(editor):
+    untargeted = NEGATIONS.partition("\n")[2]
+    offered = await editor.open(at(untargeted, "$0%1 =")).actions("refactor")
+    assert [title for title in offered if " for " in title] == [
+        "Lower the shader for vc4",
+        "Lower the shader for dxil",
+    ]
+    await check_action(editor, HEADLINES, "Lower the shader for bifrost", leaves=0)
+
+
+async def test_the_line_above_a_dump_stands_for_the_whole_of_it(editor):
+    await check_action(editor, NEGATIONS, "Lower the shader for vc4", leaves=0)
+    assert await editor.open(NEGATIONS).actions("quickfix") == {}
+
+
+async def test_one_fix_for_two_findings_is_listed_once(editor):
+    buffer = editor.open(at(HEADLINES.replace("%3.yx, %3", "%3.yx, %3.yx"), "$0iand"))
+    found = [each for each in await buffer.diagnostics() if each["code"] == "illegal-swizzle"]
+    context = {"diagnostics": found, "only": ["quickfix"]}
+    [action] = await buffer.ask("codeAction", range=buffer.selection, context=context)
+    assert action["diagnostics"] == found
+
+
 async def test_nothing_is_offered_outside_a_dump(editor):
     assert await editor.open(HEADLINES + "\nsome $0prose\n").actions() == {}
 
@@ -106,6 +129,30 @@ async def test_fix_all_repairs_and_lowers_each_dump_but_follows_no_advice(editor
     assert buffer.text.startswith(above.replace("0x2", "0x1"))
     assert buffer.text.count("fneg") == 1
     assert {each["severity"] for each in await buffer.diagnostics()} == {3}
+
+
+async def test_fix_all_works_from_outside_a_dump_and_goes_on_until_nothing_is_left(editor):
+    stale = NEGATIONS.replace("undefined", "load_const (0x00000001)").replace("fneg %0", "ineg %0 (0x2)")
+    buffer = editor.open(prefixed(f"prose\n\n{stale}", end="\r\n").rstrip())
+    [action] = (await buffer.actions("source.fixAll")).values()
+    await buffer.perform(action)
+    assert await buffer.diagnostics() == []
+    assert prefixed(buffer.text.replace("MESA: info: ", ""), end="\r\n").rstrip() == buffer.text
+
+
+async def test_fix_all_leaves_a_silenced_rule_alone(editor):
+    kept = "32x2 %1 = fneg %0 // nirls: ignore[unsupported-negate]"
+    buffer = editor.open("// nirls: target=vc4\n" + shader(f"32x2 %0 = undefined\n{kept}\n32x2 %2 = fneg %1"))
+    [action] = (await buffer.actions("source.fixAll")).values()
+    await buffer.perform(action)
+    assert kept in buffer.text
+    assert buffer.text.count("fneg") == 1
+
+
+@pytest.mark.parametrize(("old", "new"), [("=vc4", "=etnavv"), ("fneg %2", "fneg %")])
+async def test_fix_all_lowers_neither_after_a_misspelt_target_nor_in_a_broken_shader(editor, old, new):
+    editor.configure(target="vc4")
+    assert await editor.open(NEGATIONS.replace(old, new)).actions("source.fixAll") == {}
 
 
 async def test_a_client_with_no_capabilities_gets_edits_at_once_and_a_flat_outline():

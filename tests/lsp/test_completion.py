@@ -2,7 +2,7 @@
 
 import pytest
 
-from lsp.editor import shader
+from lsp.editor import Editor, shader
 from lsp.samples import BRANCHES, OLD, at
 
 
@@ -86,3 +86,15 @@ async def test_signature_help(editor):
 @pytest.mark.parametrize("line", ["32 %10 = ff$0", "32 %10 = nothing $0", "@store_output (%7, %7) $0"])
 async def test_no_signature_help(editor, line):
     assert await editor.open(typing(line)).ask("signatureHelp") is None
+
+
+async def test_a_plain_client_gets_no_markdown_and_no_offsets():
+    async with Editor.started({"textDocument": {"hover": {"contentFormat": ["plaintext"]}}}) as editor:
+        ffma = (await items(editor, typing("32 %10 = ff$0")))["ffma"]
+        assert "\nProperties\n" in (await editor.request("completionItem/resolve", ffma))["documentation"]
+        [signature] = (await editor.open(typing("32 %10 = fadd $0")).ask("signatureHelp"))["signatures"]
+        assert [each["label"] for each in signature["parameters"]] == ["a: float", "b: float"]
+        assert isinstance(signature["documentation"], str)
+        contents = (await editor.open(at(BRANCHES, "fneg $0%3")).ask("hover"))["contents"]
+        assert contents["kind"] == "plaintext"
+        assert contents["value"].startswith("32x4 %3 = @load_deref (%2) (access=none)\n\n")

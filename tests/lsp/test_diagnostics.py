@@ -110,6 +110,25 @@ async def test_settings_change_without_a_restart(editor):
     await settles_on(buffer)
 
 
+async def test_settings_may_come_without_their_section(editor):
+    editor.notify("workspace/didChangeConfiguration", {"settings": {"target": "vc4"}})
+    assert codes(await editor.open(NEGATION).diagnostics()) == ["unsupported-negate"]
+
+
+@pytest.mark.parametrize(
+    "given", [{"when_asked": {"target": "vc4"}}, {"settings": {"nirls": {"target": "vc4"}}}]
+)
+async def test_settings_at_the_start(given):
+    async with Editor.started(**given) as editor:
+        await editor.wait_for("workspace/configuration")
+        await settles_on(editor.open(NEGATION), "unsupported-negate")
+
+
+async def test_an_unknown_release_does_not_cost_the_target(editor):
+    editor.configure(target="vc4", mesa="3.1")
+    assert codes(await editor.open(NEGATION).diagnostics()) == ["unsupported-negate"]
+
+
 async def test_an_unknown_target_is_shown_and_validity_is_still_checked(editor):
     editor.configure(target="vc5")
     assert codes(await editor.open(shader("32 %1 = fneg %0")).diagnostics()) == ["undefined-value"]

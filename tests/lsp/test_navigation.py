@@ -119,3 +119,11 @@ async def test_rename(editor, text, marked, name, replacements):
 async def test_rename_is_refused(editor, text, marked, name, reason):
     with pytest.raises(JsonRpcException, match=reason):
         await editor.open(at(text, marked)).ask("rename", newName=name)
+
+
+@pytest.mark.parametrize("comment", ["// tint", "/* tint */"])
+async def test_rename_follows_a_variable_into_the_comment_on_its_load(editor, comment):
+    text = BRANCHES.replace("(access=none)", f"(access=none)  {comment}")
+    buffer = editor.open(at(text, "&$0tint"))
+    buffer.apply(await buffer.ask("rename", newName="hue"))
+    assert buffer.text == text.replace("tint", "hue")

@@ -47,6 +47,13 @@ async def test_outline_of_a_log(editor):
     ]
 
 
+async def test_a_symbol_covers_its_lines_and_no_more(editor):
+    buffer = editor.open(BRANCHES)
+    [fog] = await buffer.ask("documentSymbol")
+    assert buffer.text_in(fog["range"]) == BRANCHES.rstrip()
+    assert buffer.text_in(fog["children"][0]["selectionRange"]) == "impl main {"
+
+
 async def test_folding(editor):
     folds = {(each["startLine"], each["endLine"]) for each in await editor.open(BRANCHES).ask("foldingRange")}
     dump, functions, branches = {(0, 37)}, {(6, 29), (32, 36)}, {(14, 18), (19, 22)}

@@ -70,7 +70,7 @@ def _fix(file: TextFile, analysis: Analysis) -> tuple[Analysis, FileReport]:
     """The analysis of what the file holds afterwards, and a report of what was done."""
     from nirls.fixing import fix
 
-    fixed = fix(analysis)
+    fixed = fix(analysis, range(len(analysis.document.sections)), ordered_map)
     remarks = [f"{file.path}:{row + 1}: not lowered: {reason}" for row, reason in fixed.refusals]
     if fixed.analysis is not analysis:
         try:

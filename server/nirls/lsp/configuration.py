@@ -1,8 +1,10 @@
 """Follows the editor's settings and `nirls.toml`."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 from pygls.uris import to_fs_path
@@ -10,9 +12,9 @@ from pygls.uris import to_fs_path
 from nirls.analysis import Analysis
 from nirls.config import Config
 from nirls.errors import UserError
-from nirls.lsp.preferences import Preferences
+from nirls.lsp.preferences import Preferences, own_settings
 from nirls.lsp.server import Server
-from nirls.lsp.wire import Json, optional
+from nirls.lsp.wire import Json
 from nirls.settings import SETTINGS_FILE, config_for, files_behind, forget_settings
 
 _WATCHED_FILES = "workspace/didChangeWatchedFiles"
@@ -20,7 +22,7 @@ _SECONDS_BETWEEN_LOOKS = 1
 
 
 def register(server: Server) -> None:
-    server.handle("initialized", _start_watching)
+    server.handle("initialized", _start)
     server.handle("workspace/didChangeConfiguration", _settings_changed)
     server.handle(_WATCHED_FILES, lambda server, _: _reconfigure(server))
 
@@ -29,7 +31,7 @@ def config_of(server: Server, uri: str, shown: set[str] | None = None) -> Config
     """What is wrong is shown to the user, unless it is in `shown`, and the rest still applies."""
     shown = set() if shown is None else shown
     path, target, mesa = _path_of(uri), server.preferences.target, server.preferences.mesa
-    for attempt, arguments in enumerate([(path, target, mesa), (None, target, mesa), (path, None, None)]):
+    for attempt, arguments in enumerate(product((path, None), (target, None), (mesa, None))):
         try:
             return config_for(*arguments)
         except UserError as error:
@@ -47,16 +49,20 @@ def _path_of(uri: str) -> str | None:
 
 
 def _settings_changed(server: Server, params: Json) -> None:
-    if (settings := optional(params, "settings.nirls", dict)) is not None:
+    if (settings := own_settings(params.get("settings"))) is not None:
         _adopt(server, settings)
-    elif server.supports("workspace.configuration"):
-        server.spawn(_fetch_settings(server))
+    else:
+        _fetch_settings(server, lambda: True)
 
 
-async def _fetch_settings(server: Server) -> None:
-    match await server.ask("workspace/configuration", {"items": [{"section": "nirls"}]}):
-        case [dict(settings)]:
-            _adopt(server, settings)
+def _fetch_settings(server: Server, is_still_wanted: Callable[[], bool]) -> None:
+    def take(answer: object) -> None:
+        match answer:
+            case [dict(settings)] if is_still_wanted():
+                _adopt(server, settings)
+
+    if server.supports("workspace.configuration"):
+        server.protocol.send_request("workspace/configuration", {"items": [{"section": "nirls"}]}, take)
 
 
 def _adopt(server: Server, settings: Json) -> None:
@@ -78,7 +84,9 @@ def _reconfigure(server: Server, republish: bool = False) -> None:
     server.refresh("codeLens")
 
 
-def _start_watching(server: Server, _params: Json) -> None:
+def _start(server: Server, _params: Json) -> None:
+    # Some editors give their settings only when asked. Others gave them already, and answer with none.
+    _fetch_settings(server, lambda: server.preferences == Preferences())
     if server.supports("workspace.didChangeWatchedFiles.dynamicRegistration"):
         options = {"watchers": [{"globPattern": f"**/{SETTINGS_FILE}"}]}
         watcher = {"id": SETTINGS_FILE, "method": _WATCHED_FILES, "registerOptions": options}

@@ -8,7 +8,7 @@ from pygls.exceptions import JsonRpcInvalidParams, JsonRpcInvalidRequest
 
 from nirls import __version__
 from nirls.lsp.encoding import Encoding
-from nirls.lsp.preferences import Preferences
+from nirls.lsp.preferences import Preferences, own_settings
 from nirls.lsp.server import Server
 from nirls.lsp.stdio import leave
 from nirls.lsp.wire import Json, optional, required
@@ -29,7 +29,7 @@ def _initialize(server: Server, params: Json) -> Json:
         raise JsonRpcInvalidRequest("the server is initialized already")
     server.client_capabilities = required(params, "capabilities", dict)
     server.encoding = Encoding.agreed(optional(params, "capabilities.general.positionEncodings", list) or [])
-    server.preferences = Preferences.from_json(params.get("initializationOptions"))
+    server.preferences = Preferences.from_json(own_settings(params.get("initializationOptions")))
     server.protocol.is_initialized = True
     # An editor that cannot be seen from here, as from a container, is not watched.
     if (editor := optional(params, "processId", int)) and _is_running(editor):

@@ -1,16 +1,32 @@
 """Markdown in which text from a dump stays text, whatever it looks like."""
 
 import re
+from collections.abc import Iterable
 
 from nirls.cli.output import printable
 from nirls.lsp.wire import Json
 from nirls_ir.opinfo.explain import Explanation, Item
 
 _MAX_LINE_LENGTH = 200
+_MARKED = re.compile(
+    r"^(`{3,})[\w-]*\n(?P<block>.*?)\n\1$|(?P<code>(`+)[^\n]+?\4)|\\(?P<escaped>.)|\*\*",
+    re.DOTALL | re.MULTILINE,
+)
 
 
-def markup(*paragraphs: str) -> Json:
-    return {"kind": "markdown", "value": "\n\n".join(filter(None, paragraphs))}
+def markup(paragraphs: Iterable[str], is_understood: bool) -> Json:
+    """Plain text for a client that does not understand Markdown."""
+    text = "\n\n".join(filter(None, paragraphs))
+    if is_understood:
+        return {"kind": "markdown", "value": text}
+    plain = _MARKED.sub(lambda found: found["block"] or found["code"] or found["escaped"] or "", text)
+    return {"kind": "plaintext", "value": plain}
+
+
+def documentation(paragraphs: Iterable[str], is_understood: bool) -> Json | str:
+    """Any client takes a bare string."""
+    content = markup(paragraphs, is_understood)
+    return content if is_understood else str(content["value"])
 
 
 def code(text: str) -> str:

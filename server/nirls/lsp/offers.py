@@ -5,18 +5,20 @@ from itertools import islice
 from typing import NamedTuple
 
 from nirls.checking import Diagnostic
+from nirls.lsp.progress import Progress
 from nirls.lsp.report import as_json
 from nirls.lsp.snapshot import Snapshot
 from nirls.lsp.wire import Json
 from nirls_ir.text.document import Dump
 
 REWRITE = "refactor.rewrite"
+FIX_ALL = "source.fixAll"
 
 _MOST_QUICK_FIXES = 20
 
 
 class Offer(NamedTuple):
-    """A code action. Its title tells it from the others of its provider."""
+    """A code action. Asked again about the same text, its provider must offer the same, in order."""
 
     title: str
     kind: str
@@ -29,8 +31,9 @@ class Offer(NamedTuple):
 class Selection(NamedTuple):
     snapshot: Snapshot
     dump: Dump  # the first that is touched
-    rows: range  # in the dump; one row for a bare cursor
-    kinds: tuple[str, ...] = ()  # the client's `only`
+    rows: range  # in the dump; one row for a bare cursor, and none for one outside it
+    kinds: tuple[str, ...]  # the client's `only`
+    progress: Progress
 
     def wants(self, kind: str) -> bool:
         """Other kinds are dropped anyway. Ask in order to save work."""
@@ -42,8 +45,8 @@ class Selection(NamedTuple):
         return [each.shifted(self.dump.section_row) for each in islice(found, _MOST_QUICK_FIXES)]
 
     def quick_fix(
-        self, diagnostic: Diagnostic, title: str, edits: Callable[[], list[Json]], is_preferred: bool
+        self, diagnostics: list[Diagnostic], title: str, edits: Callable[[], list[Json]], is_preferred: bool
     ) -> Offer:
-        where = f" (line {diagnostic.location.row + 1})" if len(self.rows) > 1 else ""
-        fixes = (as_json(self.snapshot, diagnostic),)
+        where = f" (line {diagnostics[0].location.row + 1})" if len(self.rows) > 1 else ""
+        fixes = tuple(as_json(self.snapshot, each) for each in diagnostics)
         return Offer(title + where, "quickfix", edits, fixes=fixes, is_preferred=is_preferred)

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from nirls.lsp.wire import optional
+from nirls.lsp.wire import Json, optional
+
+_KEYS = {"target", "mesa", "maxFindings", "inlayHints", "codeLens"}
 
 
 class Preferences(NamedTuple):
@@ -28,3 +30,10 @@ class Preferences(NamedTuple):
             value_hints=optional(settings, "inlayHints.values", bool) is not False,
             code_lens=optional(settings, "codeLens", bool) is not False,
         )
+
+
+def own_settings(sent: object) -> Json | None:
+    """Some editors send them under `nirls`, and some bare. None if they are not there."""
+    if isinstance(sent, dict) and not _KEYS.isdisjoint(sent) and "nirls" not in sent:
+        return sent
+    return optional(sent, "nirls", dict)

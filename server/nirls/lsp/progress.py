@@ -2,10 +2,14 @@
 
 import asyncio
 import time
+from collections.abc import Iterator, Sequence
 from itertools import count
+from typing import TypeVar
 
 from nirls.lsp.connection import Connection
 from nirls.lsp.wire import Json
+
+T = TypeVar("T")
 
 _QUIET_SECONDS = 0.03  # shorter work shows nothing
 _SECONDS_BETWEEN_REPORTS = 0.1
@@ -27,6 +31,7 @@ class Progress:
         self._task = asyncio.current_task()
         self._has_begun = self._is_closed = False
         self._reported_at = time.monotonic()
+        self._percentage = 0
         self._timer: asyncio.TimerHandle | None = None
         if token is not None:
             self._begin()
@@ -39,8 +44,15 @@ class Progress:
             raise Cancelled
         if (now := time.monotonic()) - self._reported_at >= _SECONDS_BETWEEN_REPORTS:
             self._reported_at = now
-            value = {"kind": "report", "percentage": min(100, 100 * done // max(1, total))}
-            self._loop.call_soon_threadsafe(self._send, value)
+            # Work may go round again, but LSP wants a figure that only rises.
+            self._percentage = min(100, max(self._percentage, 100 * done // max(1, total)))
+            self._loop.call_soon_threadsafe(self._send, {"kind": "report", "percentage": self._percentage})
+
+    def over(self, items: Sequence[T]) -> Iterator[T]:
+        """With a report before each."""
+        for done, item in enumerate(items):
+            self.report(done, len(items))
+            yield item
 
     def cancel(self) -> None:
         if self._task:

@@ -90,6 +90,10 @@ class Server(JsonRPCServer):
     def supports(self, capability: str) -> bool:
         return bool(optional(self.client_capabilities, capability, bool))
 
+    def accepts(self, capability: str, choice: str) -> bool:
+        """For a capability that is a list."""
+        return choice in (optional(self.client_capabilities, capability, list) or ())
+
     async def ask(self, method: str, params: Json) -> Any:
         """None if the client refuses."""
         return await self.protocol.send_request_async(method, params)

@@ -98,8 +98,13 @@ def _spans(line: Line, kind: Kind) -> list[Span]:
     if kind == "variable" and isinstance(node, n.Deref) and node.kind != "var":
         chain = _ROOT_OF_CHAIN.search(line.text, max(token.end for token in tokens if token.role == "type"))
         return [Span(*chain.span(1))] if chain else []
+    if kind == "variable" and isinstance(node, n.Intrinsic):
+        accessed = _ACCESSED.search(line.text)
+        return [Span(*accessed.span(1))] if accessed else []
     return spans
 
 
 # The comment after a deref: `// &lights[%3].colour`.
 _ROOT_OF_CHAIN = re.compile(r"/[/*] *&([^\s\[.(]+)")
+# The comment after a load or a store of an input, an output or a uniform: `// colour`.
+_ACCESSED = re.compile(r"/[/*] ([A-Za-z_][\w@#]*)(?: \*/)?\s*$")

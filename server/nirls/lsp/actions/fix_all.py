@@ -1,22 +1,15 @@
-"""`source.fixAll`: each safe repair in the document, and the lowering of what a chosen target refuses.
+"""`source.fixAll`: what `nirls lint --fix` does. Editors run it on saving."""
 
-Editors run it on saving, so it makes no guess and follows no mere advice.
-"""
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import takewhile
 
-from collections.abc import Iterator
-from contextlib import suppress
-
-from nirls.checking import Diagnostic
-from nirls.lsp.offers import Offer, Selection
+from nirls.fixing import Outcome, fix, is_fixable
+from nirls.lsp.offers import FIX_ALL, Offer, Selection
+from nirls.lsp.progress import Progress
 from nirls.lsp.server import Server
 from nirls.lsp.snapshot import Snapshot
 from nirls.lsp.wire import Json
-from nirls_ir.findings import Edit
-from nirls_ir.text.document import Dump
-from nirls_passes.checks import RULES
-from nirls_passes.driver import Refusal, lower_for_target
-
-_KIND = "source.fixAll"
 
 
 def register(server: Server) -> None:
@@ -24,39 +17,42 @@ def register(server: Server) -> None:
 
 
 def _fix_all(_server: Server, selection: Selection) -> Iterator[Offer]:
-    if not selection.wants(_KIND):
+    if not selection.wants(FIX_ALL):
         return
-    snapshot = selection.snapshot
+    snapshot, progress = selection.snapshot, selection.progress
     # Unless it is asked for by name, a move of the cursor must not check a whole log.
-    dumps = snapshot.document.dumps if selection.kinds else [selection.dump]
-    if any(_fixable(snapshot, dump) for dump in dumps):
-        yield Offer("Fix all in this file", _KIND, lambda: _all_edits(snapshot))
+    if (
+        next(_fixable_sections(snapshot, progress), None) is not None
+        if selection.kinds
+        else is_fixable(snapshot.analysis, snapshot.document.section_number(selection.dump.row))
+    ):
+        yield Offer("Fix all in this file", FIX_ALL, partial(_edits, snapshot, progress))
 
 
-def _fixable(snapshot: Snapshot, dump: Dump) -> list[Diagnostic]:
-    found = [
-        each for each in snapshot.diagnostics(dump) if each.code in RULES or (each.fix and each.fix.safe)
-    ]
-    has_target = bool(found) and snapshot.analysis.target(dump)[0] is not None
-    return [each for each in found if each.fix or has_target]
+def _fixable_sections(snapshot: Snapshot, progress: Progress) -> Iterator[int]:
+    numbers = range(len(snapshot.document.sections))
+    return (number for number in progress.over(numbers) if is_fixable(snapshot.analysis, number))
 
 
-def _all_edits(snapshot: Snapshot) -> list[Json]:
+def _edits(snapshot: Snapshot, progress: Progress) -> list[Json]:
+    def in_this_thread(mend: Callable[[int], Outcome], numbers: list[int], _size: int) -> Iterator[Outcome]:
+        return map(mend, progress.over(numbers))
+
+    document = snapshot.document
+    fixed = fix(snapshot.analysis, _fixable_sections(snapshot, progress), in_this_thread).analysis.document
     return [
-        edit for dump in snapshot.document.dumps for edit in snapshot.text_edits(dump, _edits(snapshot, dump))
+        _difference(snapshot, row, old.rows, new.rows)
+        for row, old, new in zip(document.section_rows, document.sections, fixed.sections, strict=False)
+        if old is not new
     ]
 
 
-def _edits(snapshot: Snapshot, dump: Dump) -> list[Edit]:
-    """Of two fixes that touch one row, the second is left for the next time."""
-    found = _fixable(snapshot, dump)
-    fixes = [each.fix.edits for each in found if each.fix]
-    rows = {each.location.row + dump.section_row - dump.row for each in found if not each.fix}
-    if rows and (target := snapshot.analysis.target(dump)[0]):
-        with suppress(Refusal):
-            fixes.append(lower_for_target(dump.shader, target, snapshot.analysis.opinfo(dump), rows).edits)
-    edits: dict[int, Edit] = {}
-    for fix in fixes:
-        if not any(edit.row in edits for edit in fix):
-            edits.update((edit.row, edit) for edit in fix)
-    return list(edits.values())
+def _difference(snapshot: Snapshot, first_row: int, old: list[str], new: list[str]) -> Json:
+    """One edit, from the first row that differs to the last."""
+    head = _rows_in_common(old[:-1], new)
+    tail = _rows_in_common(old[head + 1 :][::-1], new[head:][::-1])
+    return snapshot.replacement(first_row + head, len(old) - head - tail, new[head : len(new) - tail])
+
+
+def _rows_in_common(old: list[str], new: list[str]) -> int:
+    return sum(takewhile(bool, map(str.__eq__, old, new)))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
+from nirls.checking import Diagnostic
 from nirls.errors import UserError
 from nirls.lsp.caching import while_parsed
 from nirls.lsp.offers import REWRITE, Offer, Selection
@@ -27,47 +28,51 @@ def _quick_fixes(_server: Server, selection: Selection) -> Iterator[Offer]:
     target, _ = snapshot.analysis.target(dump)
 
     def edits(row: int, code: str) -> list[Json]:
-        with _refusal_explained(dump):
+        with refusal_explained(dump):
             fix = quick_fix(dump.shader, row, code, target, snapshot.analysis.opinfo(dump))
         return snapshot.text_edits(dump, fix.edits)
 
+    fixed_by: dict[tuple[int, str], list[Diagnostic]] = {}  # one fix may take several of a row's findings
     for diagnostic in selection.to_fix(lambda each: each.code in RULES):
-        row, code = diagnostic.location.row - dump.row, diagnostic.code
-        title = fix_title(dump.shader, row, code, target)
-        yield selection.quick_fix(diagnostic, title, partial(edits, row, code), is_preferred=True)
+        row = diagnostic.location.row - dump.row
+        fixed_by.setdefault((row, fix_title(dump.shader, row, diagnostic.code, target)), []).append(
+            diagnostic
+        )
+    for (row, title), found in fixed_by.items():
+        yield selection.quick_fix(found, title, partial(edits, row, found[0].code), is_preferred=True)
 
 
 def _passes(_server: Server, selection: Selection) -> Iterator[Offer]:
     if not selection.wants(REWRITE):
         return
-    analysis, dump = selection.snapshot.analysis, selection.dump
-    target, _ = analysis.target(dump)
-    pipelines = {f"for {target.name}": tuple(passes_for(target))} if target else {}
-    pipelines |= {f"with `{name}`": (each,) for name, each in PASSES.items()}
-    opinfo = analysis.opinfo(dump)
-    useful = {
-        how: passes for how, passes in pipelines.items() if _would_change(dump.shader, passes, opinfo, None)
-    }
-    is_everything = len(selection.rows) == len(dump.shader.lines)
-    part = "the selection" if len(selection.rows) > 1 else "this instruction"
-    for how, passes in () if is_everything else useful.items():
-        if would_change(dump.shader, passes, opinfo, selection.rows):
-            yield Offer(f"Lower {part} {how}", REWRITE, partial(_lowered, selection, passes, selection.rows))
+    analysis, shader, rows = selection.snapshot.analysis, selection.dump.shader, selection.rows
+    chosen, _ = analysis.target(selection.dump)
+    targets = [chosen] if chosen else analysis.config.targets.values()
+    for_targets = {f"for {target.name}": tuple(passes_for(target)) for target in targets}
+    alone = {f"with `{name}`": (each,) for name, each in PASSES.items()}
+    opinfo = analysis.opinfo(selection.dump)
+    pipelines = selection.progress.over([*for_targets.items(), *alone.items()])
+    useful = {how: passes for how, passes in pipelines if _would_change(shader, passes, opinfo, None)}
+    part = "the selection" if len(rows) > 1 else "this instruction"
+    for how, passes in useful.items() if 0 < len(rows) < len(shader.lines) else ():
+        # Each target twice would crowd the menu.
+        if (chosen or how in alone) and would_change(shader, passes, opinfo, rows):
+            yield Offer(f"Lower {part} {how}", REWRITE, partial(_lowered, selection, passes, rows))
     for how, passes in useful.items():
         yield Offer(f"Lower the shader {how}", REWRITE, partial(_lowered, selection, passes, None))
 
 
 def _lowered(selection: Selection, passes: tuple[Pass, ...], rows: range | None) -> list[Json]:
     snapshot, dump = selection.snapshot, selection.dump
-    with _refusal_explained(dump):
+    with refusal_explained(dump):
         return snapshot.text_edits(
             dump, lower(dump.shader, passes, snapshot.analysis.opinfo(dump), rows).edits
         )
 
 
 @contextmanager
-def _refusal_explained(dump: Dump) -> Iterator[None]:
+def refusal_explained(dump: Dump) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        raise UserError(f"cannot lower line {dump.row + refusal.row + 1}: {refusal.reason}") from None
+        raise UserError(f"Cannot lower line {dump.row + refusal.row + 1}: {refusal.reason}") from None

@@ -17,4 +17,4 @@ def _repairs(_server: Server, selection: Selection) -> Iterator[Offer]:
     for diagnostic in selection.to_fix(lambda each: each.fix is not None):
         assert diagnostic.fix
         edits = partial(selection.snapshot.text_edits, selection.dump, diagnostic.fix.edits)
-        yield selection.quick_fix(diagnostic, diagnostic.fix.title, edits, diagnostic.fix.safe)
+        yield selection.quick_fix([diagnostic], diagnostic.fix.title, edits, diagnostic.fix.safe)

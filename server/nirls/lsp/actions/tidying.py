@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from nirls.lsp.caching import while_parsed
 from nirls.lsp.offers import REWRITE, Offer, Selection
 from nirls.lsp.server import Server
+from nirls_ir.findings import counted
 from nirls_ir.tidy.dead_code import remove_dead_code
 from nirls_ir.tidy.renumbering import new_names, renumber
 
@@ -21,7 +22,7 @@ def _tidyings(_server: Server, selection: Selection) -> Iterator[Offer]:
         return
     snapshot, dump = selection.snapshot, selection.dump
     if removals := _remove_dead_code(dump.shader, snapshot.analysis.opinfo(dump)):
-        title = f"Remove dead code ({len(removals):,} instruction{'s' * (len(removals) > 1)})"
+        title = f"Remove dead code ({counted(len(removals), 'instruction')})"
         yield Offer(title, REWRITE, lambda: snapshot.text_edits(dump, removals))
     if any(map(_new_names, dump.shader.functions)):
         yield Offer("Renumber values", REWRITE, lambda: snapshot.text_edits(dump, renumber(dump.shader)))

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from nirls.cli.output import printable
 from nirls.errors import UserError
+from nirls.lsp.actions.lowering import refusal_explained
 from nirls.lsp.custom.places import Place
 from nirls.lsp.progress import Progress
 from nirls.lsp.server import Server
 from nirls.lsp.wire import Json, required
 from nirls_passes.catalogue import PASSES, Pass, passes_for
 from nirls_passes.driver import lower, would_change
-from nirls_passes.refusal import Refusal
 
 
 class _Choice(NamedTuple):
@@ -55,10 +55,8 @@ def _preview(server: Server, params: Json) -> Awaitable[Json]:
         dump, choice = place.dump(), _choices(place).get(name)
         if choice is None:
             raise UserError(f"There is no pass {name}.")
-        try:
+        with refusal_explained(dump):
             lowered = lower(dump.shader, choice.passes, place.snapshot.analysis.config.opinfo)
-        except Refusal as refusal:
-            raise UserError(f"Cannot lower line {dump.row + refusal.row + 1}: {refusal.reason}") from None
         return {"before": printable(dump.shader.code), "after": printable(lowered.shader.code)}
 
     return server.in_background("Running the pass", work, params)

@@ -3,19 +3,20 @@
 Nothing is kept between the two: an action's `data` says how to ask its provider again.
 """
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Iterator
+from contextlib import suppress
 
 from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidParams
 
 from nirls.cli.output import printable
 from nirls.errors import UserError
-from nirls.lsp.offers import Offer, Selection
+from nirls.lsp.offers import FIX_ALL, REWRITE, Offer, Selection
 from nirls.lsp.progress import Progress
 from nirls.lsp.server import Server
 from nirls.lsp.snapshot import Snapshot
 from nirls.lsp.wire import Json, optional, required
 
-_KINDS = ["quickfix", "refactor", "refactor.rewrite", "source", "source.fixAll"]
+_KINDS = ["quickfix", "refactor", REWRITE, "source", FIX_ALL]
 
 
 def register(server: Server) -> None:
@@ -28,28 +29,26 @@ def _list_actions(server: Server, params: Json) -> Awaitable[list[Json]]:
     snapshot = server.snapshot(params)
     rows = snapshot.rows(params)
     kinds = tuple(map(str, optional(params, "context.only", list) or ()))
-    resolved = optional(server.client_capabilities, "textDocument.codeAction.resolveSupport.properties", list)
+    can_resolve = server.accepts("textDocument.codeAction.resolveSupport.properties", "edit")
     data = {"uri": snapshot.uri, "serial": snapshot.serial, "start": rows.start, "stop": rows.stop}
 
-    def work(progress: Progress) -> list[Json]:
-        actions = []
-        selection = _selection(snapshot, rows, kinds)
-        for number, provider in enumerate(server.action_providers):
-            progress.report(number, len(server.action_providers))
-            for offer in provider(server, selection) if selection else ():
-                if selection is None or not selection.wants(offer.kind):
+    def actions(selection: Selection) -> Iterator[Json]:
+        for number, provider in enumerate(selection.progress.over(server.action_providers)):
+            for nth, offer in enumerate(selection.progress.over(list(provider(server, selection)))):
+                if not selection.wants(offer.kind):
                     continue
-                action = _as_json(offer)
-                if offer.edits and resolved and "edit" in resolved:
-                    action["data"] = {**data, "provider": number, "kind": offer.kind, "title": offer.title}
-                elif offer.edits:
-                    progress.report(number, len(server.action_providers))
-                    try:
-                        action["edit"] = server.workspace_edit(snapshot, offer.edits())
-                    except UserError:
-                        continue
-                actions.append(action)
-        return actions
+                if offer.edits is None:
+                    yield _as_json(offer)
+                elif can_resolve:
+                    place = {"provider": number, "kind": offer.kind, "nth": nth}
+                    yield {**_as_json(offer), "data": {**data, **place}}
+                else:
+                    with suppress(UserError):  # a pass that refuses is not offered
+                        yield {**_as_json(offer), "edit": server.workspace_edit(snapshot, offer.edits())}
+
+    def work(progress: Progress) -> list[Json]:
+        selection = _selection(snapshot, rows, kinds, progress)
+        return list(actions(selection)) if selection else []
 
     return server.in_background("Finding code actions", work, params)
 
@@ -60,26 +59,34 @@ def _resolve(server: Server, action: Json) -> Json | Awaitable[Json]:
     snapshot = server.documents.get(required(action, "data.uri", str))
     if snapshot is None or snapshot.serial != required(action, "data.serial", int):
         raise JsonRpcContentModified("the document has changed since this action was offered")
-    number, title = required(action, "data.provider", int), required(action, "data.title", str)
+    number, nth = required(action, "data.provider", int), required(action, "data.nth", int)
     rows = range(required(action, "data.start", int), required(action, "data.stop", int))
     kinds = (required(action, "data.kind", str),)
 
-    def work(_: Progress) -> list[Json]:
-        if (selection := _selection(snapshot, rows, kinds)) and 0 <= number < len(server.action_providers):
-            for offer in server.action_providers[number](server, selection):
-                if offer.title == title and offer.edits:
+    def work(progress: Progress) -> list[Json]:
+        selection = _selection(snapshot, rows, kinds, progress)
+        if selection and number in range(len(server.action_providers)):
+            for at, offer in enumerate(server.action_providers[number](server, selection)):
+                if at == nth and offer.edits:
                     return offer.edits()
         raise JsonRpcInvalidParams("no such action was offered")
 
     async def with_edit() -> Json:
-        edits = await server.in_background(printable(title), work)
+        edits = await server.in_background(printable(required(action, "title", str)), work)
         return {**action, "edit": server.workspace_edit(snapshot, edits)}
 
     return with_edit()
 
 
-def _selection(snapshot: Snapshot, rows: range, kinds: tuple[str, ...]) -> Selection | None:
-    return next((Selection(snapshot, dump, own, kinds) for dump, own in snapshot.dumps_in(rows)), None)
+def _selection(
+    snapshot: Snapshot, rows: range, kinds: tuple[str, ...], progress: Progress
+) -> Selection | None:
+    for dump, own in snapshot.dumps_in(rows):
+        return Selection(snapshot, dump, own, kinds, progress)
+    # A pass's name or a target's comment stands for the dump below it, and a file is fixed from anywhere.
+    below = snapshot.document.dump_at(rows.stop)
+    whole = below or (next(iter(snapshot.document.dumps), None) if FIX_ALL in kinds else None)
+    return whole and Selection(snapshot, whole, range(0), kinds if below else (FIX_ALL,), progress)
 
 
 def _as_json(offer: Offer) -> Json:

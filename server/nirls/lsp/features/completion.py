@@ -11,7 +11,7 @@ from lsprotocol.types import CompletionItemKind as Kind
 from nirls.cli.output import printable
 from nirls.lsp.cursor import Cursor, cursor_at
 from nirls.lsp.draft import Draft, read_draft
-from nirls.lsp.markdown import explained, markup, prose
+from nirls.lsp.markdown import documentation, explained
 from nirls.lsp.server import Server
 from nirls.lsp.wire import Json, optional, required
 from nirls_ir.model.function import Function
@@ -27,6 +27,7 @@ from nirls_passes.operation import Operation, operation_of
 _KEYWORDS = ("load_const", "undefined", "phi", "deref_var", "deref_array", "deref_struct", "deref_cast")
 _SWIZZLED = re.compile(r"(%\d+|\bssa_\d+|\br\d+)(?: \([^()]*\))?\.$")
 _INCOMING = re.compile(r"\b((?:b|block_)\d+): *$")
+_DOCUMENTATION_FORMATS = "textDocument.completion.completionItem.documentationFormat"
 _MOST_VALUES = 100
 _MOST_SWIZZLES = 256
 
@@ -105,7 +106,8 @@ def _resolve(server: Server, item: Json) -> Json:
             known = filter(None, (*pinned, for_dialect(True), for_dialect(False)))
             opinfo = next((each for each in known if each.tables[0].release == release), None)
             if explanation := explain(required(item, "label", str), opinfo, kind):
-                return {**item, "documentation": markup(*explained(explanation)[1:])}
+                is_markdown = server.accepts(_DOCUMENTATION_FORMATS, "markdown")
+                return {**item, "documentation": documentation(explained(explanation)[1:], is_markdown)}
     return item
 
 
@@ -115,13 +117,7 @@ def _index_names(cursor: Cursor, draft: Draft) -> Iterator[Json]:
     for at, (name, text) in enumerate(explanation.indices if explanation else ()):
         label = "io location=" if name == "io_semantics" else f"{printed.get(name, name)}="
         if not re.search(rf"\b{re.escape(label)}", cursor.line.text):
-            documentation = markup(prose(text))
-            yield {
-                "label": label,
-                "kind": Kind.Property.value,
-                "sortText": f"{at:02}",
-                "documentation": documentation,
-            }
+            yield {"label": label, "kind": Kind.Property.value, "sortText": f"{at:02}", "documentation": text}
 
 
 # ---- Operands

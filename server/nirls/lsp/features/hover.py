@@ -9,7 +9,7 @@ from nirls.lsp.positional import named_positions
 from nirls.lsp.readings import table_of_readings
 from nirls.lsp.server import Server
 from nirls.lsp.symbols import Symbol, symbol_at
-from nirls.lsp.wire import Json
+from nirls.lsp.wire import Json, optional
 from nirls_ir.opinfo.explain import Kind, explain
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Span, Token
@@ -40,7 +40,11 @@ def _hover(server: Server, params: Json) -> Json | None:
         paragraphs, where = _part(cursor, token), cursor.range(token)
     else:
         return None
-    return {"contents": markup(*paragraphs), "range": where} if any(paragraphs) else None
+    # A client that names no format is from the time when every hover was Markdown.
+    formats = optional(server.client_capabilities, "textDocument.hover.contentFormat", list) or ["markdown"]
+    return (
+        {"contents": markup(paragraphs, "markdown" in formats), "range": where} if any(paragraphs) else None
+    )
 
 
 def _symbol(symbol: Symbol, cursor: Cursor) -> list[str]:

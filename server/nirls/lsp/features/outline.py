@@ -10,12 +10,8 @@ from nirls.lsp.progress import Progress
 from nirls.lsp.server import Server
 from nirls.lsp.snapshot import Snapshot
 from nirls.lsp.wire import Json, lsp_range
-from nirls_ir.limits import MAX_LINE_LENGTH
 from nirls_ir.model.function import Function
 from nirls_ir.text.document import Dump
-
-# LSP moves it back to the end of the line, which in a log then need not be read.
-_END_OF_LINE = MAX_LINE_LENGTH
 
 
 def register(server: Server) -> None:
@@ -40,50 +36,60 @@ def _shaders(snapshot: Snapshot, progress: Progress) -> Iterator[Json]:
         dumps, children = list(run), []
         for number, dump in dumps:
             progress.report(dump.row, snapshot.document.row_count)
-            functions = [] if snapshot.is_large else _functions(dump)
+            functions = [] if snapshot.is_large else _functions(snapshot, dump)
             if dump.label or len(dumps) > 1:
                 name, detail = dump.label or f"dump {number}", f"dump {number}" if dump.label else ""
-                children.append(_symbol(name, detail, SymbolKind.Namespace, dump.rows, functions))
+                children.append(_symbol(snapshot, name, detail, SymbolKind.Namespace, dump.rows, functions))
             else:
                 children += functions
         identity, rows = dumps[0][1].identity, range(dumps[0][1].row, dumps[-1][1].rows.stop)
         stage = identity.stage.removeprefix("MESA_SHADER_").lower() if identity.stage else "NIR"
         title, *details = filter(None, (identity.name, stage, identity.debug_label))
-        yield _symbol(title, ", ".join(details), SymbolKind.Module, rows, children)
+        yield _symbol(snapshot, title, ", ".join(details), SymbolKind.Module, rows, children)
 
 
-def _functions(dump: Dump) -> list[Json]:
+def _functions(snapshot: Snapshot, dump: Dump) -> list[Json]:
     symbols = []
     for function in dump.shader.functions:
-        blocks = list(_blocks(dump, function))
+        blocks = list(_blocks(snapshot, dump, function))
         rows = _in_document(dump, function.rows)
         symbols += (
-            [_symbol(function.name, "", SymbolKind.Function, rows, blocks)] if function.name else blocks
+            [_symbol(snapshot, function.name, "", SymbolKind.Function, rows, blocks)]
+            if function.name
+            else blocks
         )
     return symbols
 
 
-def _blocks(dump: Dump, function: Function) -> Iterator[Json]:
+def _blocks(snapshot: Snapshot, dump: Dump, function: Function) -> Iterator[Json]:
     for block in function.blocks:
         if block.name and block.rows:
             successors = ", ".join(filter(None, function.flow.names(block.succs)))
             detail = successors and f"→ {successors}"
-            yield _symbol(block.name, detail, SymbolKind.Key, _in_document(dump, block.rows), [])
+            yield _symbol(snapshot, block.name, detail, SymbolKind.Key, _in_document(dump, block.rows), [])
 
 
 def _in_document(dump: Dump, rows: range) -> range:
     return range(dump.row + rows.start, dump.row + rows.stop)
 
 
-def _symbol(name: str, detail: str, kind: SymbolKind, rows: range, children: list[Json]) -> Json:
+def _symbol(
+    snapshot: Snapshot, name: str, detail: str, kind: SymbolKind, rows: range, children: list[Json]
+) -> Json:
     return {
         "name": printable(name),
         "detail": printable(detail),
         "kind": kind.value,
-        "range": lsp_range(rows.start, 0, rows.stop - 1, _END_OF_LINE),
-        "selectionRange": lsp_range(rows.start, 0, rows.start, 0),
+        "range": _whole_rows(snapshot, rows),
+        "selectionRange": _whole_rows(snapshot, rows[:1]),
         "children": children,
     }
+
+
+def _whole_rows(snapshot: Snapshot, rows: range) -> Json:
+    """In a large log it stops at the start of the last, so that no row need be read."""
+    end = 0 if snapshot.is_large else snapshot.line_end(rows[-1])["character"]
+    return lsp_range(rows.start, 0, rows[-1], end)
 
 
 def _flattened(uri: str, symbols: list[Json], container: str) -> Iterator[Json]:

@@ -1,11 +1,15 @@
 """The sources of the opcode or intrinsic that is being typed, and an intrinsic's indices."""
 
+from collections.abc import Iterator
+
 from nirls.lsp.cursor import cursor_at
 from nirls.lsp.draft import read_draft
-from nirls.lsp.markdown import markup, prose
+from nirls.lsp.markdown import documentation, prose
 from nirls.lsp.server import Server
 from nirls.lsp.wire import Json
-from nirls_ir.opinfo.explain import Item, explain
+from nirls_ir.opinfo.explain import explain
+
+_CLIENT = "textDocument.signatureHelp.signatureInformation"
 
 
 def register(server: Server) -> None:
@@ -27,20 +31,25 @@ def _signature_help(server: Server, params: Json) -> Json | None:
     else:
         items = tuple(item for item in explanation.operands if item.name != "result")
         label = explanation.signature
+    is_markdown = server.accepts(f"{_CLIENT}.documentationFormat", "markdown")
+    takes_offsets = server.supports(f"{_CLIENT}.parameterInformation.labelOffsetSupport")
+    parameters = [
+        {
+            "label": [start, end] if takes_offsets else label[start:end],
+            "documentation": documentation([prose(item.text)], is_markdown),
+        }
+        for item, (start, end) in zip(items, _parameter_spans(label), strict=False)
+    ]
     signature = {
         "label": label,
-        "documentation": markup(prose(explanation.description)),
-        "parameters": _parameters(label, items),
+        "documentation": documentation([prose(explanation.description)], is_markdown),
+        "parameters": parameters,
     }
     return {"signatures": [signature], "activeSignature": 0, "activeParameter": draft.nth}
 
 
-def _parameters(label: str, items: tuple[Item, ...]) -> list[Json]:
+def _parameter_spans(label: str) -> Iterator[tuple[int, int]]:
     start = label.index("(") + 1
-    parameters = []
-    for item, spelling in zip(items, label[start : label.index(")")].split(", "), strict=False):
-        parameters.append(
-            {"label": [start, start + len(spelling)], "documentation": markup(prose(item.text))}
-        )
+    for spelling in label[start : label.index(")")].split(", "):
+        yield start, start + len(spelling)
         start += len(spelling) + len(", ")
-    return parameters

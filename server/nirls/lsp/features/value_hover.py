@@ -3,6 +3,7 @@
 from nirls.lsp.cursor import Cursor
 from nirls.lsp.markdown import code, code_block
 from nirls.lsp.readings import beside_use, table_of_readings
+from nirls_ir.findings import counted
 from nirls_ir.model.function import Function
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.printing import swizzle_text
@@ -87,7 +88,7 @@ def _uses(cursor: Cursor, function: Function, name: str, definition: Line) -> st
         f"{quoted(function.lines[row])}  // line {cursor.dump.row + row + 1}" for row in rows[:_MOST_USES]
     ]
     listed += [f"// and {len(rows) - _MOST_USES:,} more"] * (len(rows) > _MOST_USES)
-    return f"**{len(rows):,} use{'s' * (len(rows) > 1)}**\n{code_block(listed)}"
+    return f"**{counted(len(rows), 'use')}**\n{code_block(listed)}"
 
 
 def _is_expanded(function: Function, name: str) -> bool:
