@@ -18,7 +18,9 @@ def as_float(value: int, bits: int) -> float | None:
 
 
 def as_signed(value: int, bits: int) -> int:
-    return value - (1 << bits) if value >> (bits - 1) else value
+    """The low `bits` of a value, read in two's complement."""
+    sign = 1 << bits - 1
+    return ((value & (sign << 1) - 1) ^ sign) - sign
 
 
 def float_bits(number: float, bits: int) -> int:

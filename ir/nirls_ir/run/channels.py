@@ -38,12 +38,6 @@ def mask(bits: int) -> int:
     return (1 << bits) - 1
 
 
-def signed(word: int, bits: int) -> int:
-    """The low `bits` of `word`, read in two's complement."""
-    sign = 1 << bits - 1
-    return ((word & (sign << 1) - 1) ^ sign) - sign
-
-
 class FloatFormat(NamedTuple):
     decode: Callable[[int], float]
     encode: Callable[[float], int]

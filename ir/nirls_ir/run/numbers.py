@@ -3,7 +3,8 @@
 import math
 from typing import Literal, TypeAlias
 
-from nirls_ir.run.channels import FLOATS, Missing, mask, signed
+from nirls_ir.constants import as_signed
+from nirls_ir.run.channels import FLOATS, Missing, mask
 
 Kind: TypeAlias = Literal["float", "int", "bool", "index"]
 """How bits are read. An `index` is an integer that the hardware keeps small and not negative."""
@@ -68,5 +69,5 @@ def spell_channel(channel: object, bits: int, kind: Kind) -> str:
         number = layout.decode(channel)
         shortened = (float(f"{number:.{digits}g}") for digits in range(1, 18))
         return repr(next((short for short in shortened if layout.encode(short) == channel), number))
-    whole = signed(channel, bits)
+    whole = as_signed(channel, bits)
     return str(whole) if kind != "bool" and abs(whole) < 1 << 15 else hex(channel)

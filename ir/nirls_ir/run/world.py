@@ -8,7 +8,8 @@ from enum import Enum
 from typing import NamedTuple, TypeAlias
 from zlib import crc32
 
-from nirls_ir.run.channels import UNDEFINED, UNKNOWN, Channel, mask, signed
+from nirls_ir.constants import as_signed
+from nirls_ir.run.channels import UNDEFINED, UNKNOWN, Channel, mask
 from nirls_ir.run.numbers import Kind, Number, parse_number, to_bits
 
 Location: TypeAlias = tuple[str | int, ...]
@@ -134,7 +135,7 @@ class World:
         if kind == "float":
             return _draw_float(mood, random)
         if kind == "int":
-            return signed(_draw_integer(mood, random, choice), max(bits, 32))
+            return as_signed(_draw_integer(mood, random, choice), max(bits, 32))
         return bool(random & 1) if kind == "bool" else random % 4
 
 

@@ -13,8 +13,9 @@ from collections.abc import Container
 from random import Random
 from typing import NamedTuple
 
+from nirls_ir.constants import as_signed
 from nirls_ir.opinfo.signatures import Opcode
-from nirls_ir.run.channels import FLOATS, UNKNOWN, Channel, FloatFormat, mask, missing_among, signed
+from nirls_ir.run.channels import FLOATS, UNKNOWN, Channel, FloatFormat, mask, missing_among
 from nirls_ir.run.invocation import Vector
 from nirls_ir.run.meaning.kernels import Kernel
 from nirls_ir.run.world import World
@@ -195,7 +196,7 @@ def _integer_leeway(node: n.Alu, bits: int, kernel: Kernel) -> Kernel:
     """Mesa's evaluator gives these cases a result, but its passes do not keep to it."""
 
     def is_open(*words: int) -> bool:
-        a, b = signed(words[0], bits), signed(words[-1], bits)
+        a, b = as_signed(words[0], bits), as_signed(words[-1], bits)
         if node.op in _DIVIDES:
             return b == 0 or (node.op[0] == "i" and (a, b) == (-1 << bits - 1, -1))
         if node.op == "i2imp":
@@ -204,7 +205,7 @@ def _integer_leeway(node: n.Alu, bits: int, kernel: Kernel) -> Kernel:
         if node.op == "amul":
             return max(abs(a), abs(b), abs(exact)) >= 1 << 23
         wraps_unsigned = not 0 <= _WRAPPING[node.op](words[0], words[1]) <= mask(bits)
-        return ("nsw" in node.flags and exact != signed(exact, bits)) or (
+        return ("nsw" in node.flags and exact != as_signed(exact, bits)) or (
             "nuw" in node.flags and wraps_unsigned
         )
 

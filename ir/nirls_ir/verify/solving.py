@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from nirls_ir.run.channels import FLOATS, signed
+from nirls_ir.constants import as_signed
+from nirls_ir.run.channels import FLOATS
 from nirls_ir.run.interpreter import Executed, Outcome
 from nirls_ir.run.meaning.floats import divide
 from nirls_ir.run.numbers import spell_number, to_bits
@@ -43,7 +44,7 @@ class Operand(NamedTuple):
 
     @property
     def number(self) -> Any:
-        return FLOATS[self.bits].decode(self.word) if self.is_float else signed(self.word, self.bits)
+        return FLOATS[self.bits].decode(self.word) if self.is_float else as_signed(self.word, self.bits)
 
 
 class Solver:

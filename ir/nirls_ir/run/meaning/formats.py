@@ -3,7 +3,8 @@
 import math
 from typing import NamedTuple
 
-from nirls_ir.run.channels import FLOATS, mask, signed
+from nirls_ir.constants import as_signed
+from nirls_ir.run.channels import FLOATS, mask
 from nirls_ir.run.meaning.floats import NAN, clamp
 
 _SINGLE = FLOATS[32]
@@ -22,7 +23,7 @@ def from_unorm(word: int, bits: int) -> float:
 
 
 def from_snorm(word: int, bits: int) -> float:
-    return max(signed(word, bits) / mask(bits - 1), -1)
+    return max(as_signed(word, bits) / mask(bits - 1), -1)
 
 
 def from_bfloat(word: int) -> float:

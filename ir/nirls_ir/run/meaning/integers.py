@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from nirls_ir.run.channels import UNDEFINED, Channel, mask, signed
+from nirls_ir.constants import as_signed
+from nirls_ir.run.channels import UNDEFINED, Channel, mask
 
 
 def split(word: int, count: int, bits: int) -> list[int]:
@@ -11,7 +12,7 @@ def split(word: int, count: int, bits: int) -> list[int]:
 
 
 def split_signed(word: int, count: int, bits: int) -> list[int]:
-    return [signed(part, bits) for part in split(word, count, bits)]
+    return [as_signed(part, bits) for part in split(word, count, bits)]
 
 
 def join(parts: Iterable[int], bits: int) -> int:
@@ -51,7 +52,7 @@ def from_top(position: int) -> int:
 def field(a: int, offset: int, count: int, is_signed: bool) -> int:
     if count == 0:
         return 0
-    return signed(a >> offset, count) if is_signed else a >> offset & mask(count)
+    return as_signed(a >> offset, count) if is_signed else a >> offset & mask(count)
 
 
 def checked_field(a: int, offset: int, count: int, bits: int, is_signed: bool) -> Channel:

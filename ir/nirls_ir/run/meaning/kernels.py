@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any
 
+from nirls_ir.constants import as_signed
 from nirls_ir.opinfo.renamed import RENAMED_OPCODES
 from nirls_ir.opinfo.signatures import Opcode
-from nirls_ir.run.channels import FLOATS, UNDEFINED, Channel, mask, missing_among, signed
+from nirls_ir.run.channels import FLOATS, UNDEFINED, Channel, mask, missing_among
 from nirls_ir.run.meaning.table import FORMULAS, ON_BITS, SELECTIONS, Formula
 
 Kernel = Callable[..., tuple[Channel, ...]]
@@ -60,7 +61,7 @@ def _decoder(base: str, bits: int, flush: bool) -> _Decode:
         layout = FLOATS[bits]
         return (lambda word: layout.decode(layout.flush(word))) if flush else layout.decode
     if base == "int":
-        return lambda word: signed(word, bits)
+        return lambda word: as_signed(word, bits)
     return bool if base == "bool" else int
 
 

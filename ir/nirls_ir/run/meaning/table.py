@@ -10,7 +10,8 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from nirls_ir.run.channels import FLOATS, UNDEFINED, mask, signed
+from nirls_ir.constants import as_signed
+from nirls_ir.run.channels import FLOATS, UNDEFINED, mask
 from nirls_ir.run.meaning import floats as f
 from nirls_ir.run.meaning import integers as i
 from nirls_ir.run.meaning.formats import (
@@ -151,15 +152,15 @@ _INTEGER: dict[str, Formula] = {
     **{f"{sign}med3": lambda a, b, c: sorted((a, b, c))[1] for sign in "iu"},
     **{f"{sign}mul_high": lambda n, a, b: a * b >> n for sign in "iu"},
     **{f"{sign}mul_2x32_64": lambda a, b: a * b for sign in "iu"},
-    "imul_32x16": lambda a, b: a * signed(b, 16),
+    "imul_32x16": lambda a, b: a * as_signed(b, 16),
     "umul_32x16": lambda a, b: a * (b & 0xFFFF),
     "umul_16x16": lambda a, b: (a & 0xFFFF) * (b & 0xFFFF),
     "imadsh_mix16": lambda a, b, c: ((a & 0xFFFF) * (b >> 16) << 16) + c,
-    "imul24": lambda a, b: signed(a, 24) * signed(b, 24),
+    "imul24": lambda a, b: as_signed(a, 24) * as_signed(b, 24),
     "umul24": lambda a, b: (a & mask(24)) * (b & mask(24)),
-    "imad24_ir3": lambda a, b, c: signed(a, 24) * signed(b, 24) + c,
+    "imad24_ir3": lambda a, b, c: as_signed(a, 24) * as_signed(b, 24) + c,
     "umad24": lambda a, b, c: (a & mask(24)) * (b & mask(24)) + c,
-    "imul24_relaxed": lambda a, b: a * b if (a, b) == (signed(a, 24), signed(b, 24)) else UNDEFINED,
+    "imul24_relaxed": lambda a, b: a * b if (a, b) == (as_signed(a, 24), as_signed(b, 24)) else UNDEFINED,
     "umul24_relaxed": lambda a, b: UNDEFINED if (a | b) >> 24 else a * b,
     "umad24_relaxed": lambda a, b, c: UNDEFINED if (a | b) >> 24 else a * b + c,
     **{f"{sign}lea_agx": lambda a, b, c: a + (b << c) if c < 64 else UNDEFINED for sign in "iu"},
@@ -225,7 +226,7 @@ _BITS: dict[str, Formula] = {
     "ufind_msb": i.highest_bit,
     "ifind_msb": i.highest_bit,
     "ufind_msb_rev": lambda n, a: i.from_top(i.highest_bit(a & mask(32))) if n >= 32 else -1,
-    "ifind_msb_rev": lambda a: i.from_top(i.highest_bit(signed(a, 32))),
+    "ifind_msb_rev": lambda a: i.from_top(i.highest_bit(as_signed(a, 32))),
     "uclz": lambda a: 32 - a.bit_length(),
     "bfm": lambda a, b: mask(a % 32) << b % 32,
     "bfi": lambda a, b, c: i.select_bits(a, b << i.lowest_bit(a), c) if a else c,

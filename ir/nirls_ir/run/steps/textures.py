@@ -2,7 +2,8 @@
 
 import math
 
-from nirls_ir.run.channels import FLOATS, UNDEFINED, UNKNOWN, Missing, mask, missing_among, signed
+from nirls_ir.constants import as_signed
+from nirls_ir.run.channels import FLOATS, UNDEFINED, UNKNOWN, Missing, mask, missing_among
 from nirls_ir.run.invocation import Invocation, Pointer, Step, Values, Vector
 from nirls_ir.run.layouts import channel_names
 from nirls_ir.run.meaning.floats import divide
@@ -21,7 +22,7 @@ _NAMING_ROLES = ("texture", "sampler")
 def numbers_of(vector: Vector, kind: Kind, bits: int) -> list[float]:
     if kind == "float" and bits in FLOATS:
         return list(map(FLOATS[bits].decode, vector))
-    return [signed(channel, bits) for channel in vector]
+    return [as_signed(channel, bits) for channel in vector]
 
 
 def texture_step(scope: Scope, node: n.Texture) -> Step:

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from itertools import product
 from math import prod
 
-from nirls_ir.run.channels import UNDEFINED, UNKNOWN, Missing, missing_among, signed
+from nirls_ir.constants import as_signed
+from nirls_ir.run.channels import UNDEFINED, UNKNOWN, Missing, missing_among
 from nirls_ir.run.invocation import Cell, Invocation, Pointer, Region, Role, Step, Stop, Values, Vector
 from nirls_ir.run.layouts import channel_paths, layout, subscripts
 from nirls_ir.run.numbers import Kind, Number, parse_number
@@ -95,7 +96,7 @@ def _pointer_step(scope: Scope, node: n.Deref) -> Step:
             word = index(values)[0]
             if type(word) is not int:
                 return (missing_among((word,)),)
-            at = signed(word, index_bits)
+            at = as_signed(word, index_bits)
         if node.kind == "ptr_as_array":
             return (UNKNOWN if at else base,)
         choices = subscripts(base.type)
