@@ -125,6 +125,12 @@ def test_a_note_and_a_comment_are_kept_apart_from_the_instruction():
     )
 
 
+def test_no_pattern_has_a_possessive_group():
+    """Python 3.11.0 to 3.11.4, Debian 12's among them, match those wrongly."""
+    sources = [path for path in Path(n.__file__).parents[1].rglob("*") if path.suffix in (".py", ".lark")]
+    assert [path.name for path in sources if re.search(r"(?<!\\)\)[*+?]\+", path.read_text())] == []
+
+
 def test_spans_are_exact():
     line = read_line("\tvec2 32 ssa_10 = fadd  -abs(ssa_1.xy),  ssa_222")
     parts = [("dest", 0), ("opcode", 0), ("source", 0), ("source", 1), ("swizzle", 0)]

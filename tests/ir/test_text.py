@@ -97,6 +97,12 @@ def test_a_patch_is_read_as_its_new_side():
     assert [(row, finding.code) for row, *_, finding in findings_of(text)] == [(2, "swizzle-range")]
 
 
+def test_a_raw_string_opens_and_closes_once_around_new_lines():
+    (dump,) = Document('check(R"(32 %1 = fneg %0)");').dumps
+    rows = dump.shader.render(Edit(0, ("32 %2 = fabs %0", "32 %1 = fneg %2")))
+    assert rows == ['check(R"(32 %2 = fabs %0\n', '32 %1 = fneg %2)");']
+
+
 def test_dumps_are_found_between_other_text():
     document = Document(
         f"starting\nnir_opt_dce\n{NEW}\nv1: %3 = v_mul %1, %2\nnir_lower_io (finished)\n{OLD}\n{OLD}"

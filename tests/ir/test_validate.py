@@ -235,6 +235,26 @@ def test_only_old_intrinsics_name_variables():
     check_main("32 %0 = @load_deref (a) (access=none)\n         ^^^^^^^^^^ source-count")
 
 
+def test_what_cannot_be_loaded_or_indexed():
+    check("""
+        32 %0 = deref_var &light (ssbo Light)
+        32 %1 = @load_deref (%0) (access=none)
+                             ^^ deref: moves a scalar or a vector
+        32 %2 = deref_var &half (ssbo bfloat16_t)
+        16 %3 = @load_deref (%2) (access=none)
+        32 %4 = deref_var &position (shader_in vec4)
+        32 %5 = deref_array &(*%4)[%1] (shader_in float)
+                                                  ^^^^^ deref: cannot be indexed
+    """)
+
+
+def test_transform_feedback_captures_a_component_once():
+    store = "@store_output (%1, %0) (xfb(components=0..1 buffer=0 offset=0), xfb2(component={} buffer=0 offset=8))"
+    check(f"{store.format(2)}\n")
+    ((*_, finding),) = findings_of(f"{store.format(1)}\n")
+    assert "captures one component twice" in finding.message
+
+
 def test_textures():
     check("""
         32 %0 = deref_var &t (uniform sampler2D)

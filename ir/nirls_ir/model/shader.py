@@ -139,10 +139,8 @@ class Shader:
 
     def render(self, edit: Edit) -> list[str]:
         """The rows that take the place of the edit's row, each in that row's prefix, colour and line end."""
-        row, old = self.rows[edit.row], self.lines[edit.row].text
         fallback_end = raw.line_end(self.rows[0]) or "\n"
-        rendered = [row if code == old else raw.with_code(row, old, code) for code in edit.lines]
-        return [each if raw.line_end(each) else each + fallback_end for each in rendered[:-1]] + rendered[-1:]
+        return raw.with_codes(self.rows[edit.row], self.lines[edit.row].text, edit.lines, fallback_end)
 
     # ---- New versions
 

@@ -54,14 +54,23 @@ def code_column(row: str, code: str, column: int) -> int:
     return column - hidden - max(0, len(visible(row)) - len(code))
 
 
-def with_code(row: str, old: str, new: str) -> str:
-    """The row with other code between what stood before and after the old."""
+def with_codes(row: str, old: str, codes: tuple[str, ...], fallback_end: str) -> list[str]:
+    """A row for each code, between what stood before and after the old one."""
     length = len(old.rstrip())
     start = file_column(row, old, 0)
     end = file_column(row, old, length - 1) + 1 if length else start
-    return row[:start] + new.rstrip() + row[end:]
+    head, tail, ending = row[:start], row[end:], line_end(row) or fallback_end
+    # A C++ raw string opens and closes once, however many lines it has.
+    later_head = "" if 'R"' in head else head
+    earlier_tail = ("" if re.match(r'\s*\)\w*"', tail) else tail.rstrip("\r\n")) + ending
+    rows = []
+    for at, code in enumerate(codes):
+        # The old code is kept with any colour codes inside it.
+        middle = row[start:end] if code == old else code.rstrip()
+        rows.append((later_head if at else head) + middle + (earlier_tail if at + 1 < len(codes) else tail))
+    return rows
 
 
 def padded_like(old: str, new: str) -> str:
-    """The code that the row has after `with_code`."""
+    """The code that the row has after `with_codes`."""
     return new.rstrip() + old[len(old.rstrip()) :]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from nirls_ir.glsl_types import Array, Numeric, Opaque, describe_type, same_type
+from nirls_ir.glsl_types import Array, Numeric, describe_type, same_type
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.facts import Fact, size_text
 from nirls_ir.validate.site import Fault, Site, wrong_width
@@ -109,11 +109,24 @@ def _type_problem(node: n.Deref, parent: Fact) -> str | None:
     if isinstance(whole, Array):
         return None if same_type(whole.element, node.type) else f"whose elements are {whole.element}"
     if isinstance(whole, Numeric) and (whole.columns > 1 or whole.width > 1):
+        if whole.columns == 1 and node.modes in (("shader_in",), ("uniform",)):
+            return f"and the channels of a {node.modes[0]} vector cannot be indexed; load it whole"
         element = whole._replace(columns=1) if whole.columns > 1 else whole._replace(width=1)
         return None if describe_type(node.type) == element else f"whose elements are not {node.type}"
-    # An unknown name may be a vector or matrix type from a newer Mesa.
-    is_single = isinstance(whole, (Numeric, Opaque)) or not ("vec" in parent.type or "mat" in parent.type)
+    is_single = whole is not None or not _may_be_built_in(parent.type)
     return "which has no elements" if is_single else None
+
+
+def _may_be_built_in(unknown_type: str) -> bool:
+    """Rather than a struct. A newer Mesa may have more scalars, vectors, matrices and handles."""
+    return (
+        not unknown_type
+        or unknown_type.endswith("_t")
+        or any(
+            part in unknown_type.lower()
+            for part in ("vec", "mat", "sampler", "texture", "image", "subpass", "buffer")
+        )
+    )
 
 
 def _pointer(node: n.Intrinsic, nth: int, site: Site, written: bool = False) -> Iterator[Fault]:
@@ -138,9 +151,11 @@ def _matches_pointee(node: n.Intrinsic, name: str, value: Fact | None, site: Sit
         return
     pointee = describe_type(fact.type)
     role, nth = ("dest", 0) if node.dest else ("source", 1)
-    if isinstance(pointee, Array) or (isinstance(pointee, Numeric) and pointee.columns > 1):
+    # A uniform of an unknown type may be a subroutine, which can be loaded.
+    is_struct = pointee is None and fact.modes != ("uniform",) and not _may_be_built_in(fact.type)
+    if is_struct or isinstance(pointee, Array) or (isinstance(pointee, Numeric) and pointee.columns > 1):
         message = f"`{node.op}` moves a scalar or a vector, but {pointer} points to {fact.type}"
-        yield Fault("deref", f"{message}; deref an element first", "source", 0, (pointer,))
+        yield Fault("deref", f"{message}; deref a part of it first", "source", 0, (pointer,))
     elif isinstance(pointee, Numeric):
         fits = value.bits == pointee.bits or (pointee.base == "bool" and value.bits == 32)
         if not fits or value.width != pointee.width:

@@ -138,6 +138,15 @@ def _input_has_no_output_flag(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
             )
 
 
+def _feeds_each_component_once(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
+    captures = " ".join(value for name, value in node.indices if name.startswith("io_xfb"))
+    ranges = re.findall(r"components?=(\d)(?:\.\.(\d))?", captures) if captures.strip() else []
+    components = [each for first, last in ranges for each in range(int(first), int(last or first) + 1)]
+    if len(set(components)) < len(components):
+        message = "transform feedback captures one component twice; make the `xfb` ranges disjoint"
+        yield Fault("intrinsic-index", message, *index_place(node, "io_xfb"))
+
+
 def _atomic_suits_format(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
     op, layout = node.named("atomic_op"), node.named("format") or "none"
     if op is None or layout == "none":
@@ -201,6 +210,7 @@ _INTRINSICS_OF_CHECK: dict[Check, str] = {
     _single_slot_is_direct: f"{_INPUT_LOADS} {_OUTPUT_LOADS} {_OUTPUT_STORES}",
     _within_slot: f"{_INPUT_LOADS} {_OUTPUT_LOADS} {_OUTPUT_STORES}",
     _input_has_no_output_flag: _INPUT_LOADS,
+    _feeds_each_component_once: _OUTPUT_STORES,
     _atomic_suits_format: " ".join(
         f"{image}_atomic {image}_atomic_swap"
         for image in ("image", "image_deref", "bindless_image", "image_heap")
