@@ -96,6 +96,14 @@ def check_target(
     return findings
 
 
+def advised_rows(shader: Shader, opinfo: OpInfo) -> dict[str, list[int]]:
+    """The rows that each rule flags when there is no target, without the work of wording the findings."""
+    rows: dict[str, dict[int, None]] = {code: {} for code in _ADVICE}
+    for row, objection in objections(shader, opinfo, HEADLINE_RULES):
+        rows[objection.code][row] = None
+    return {code: list(flagged) for code, flagged in rows.items()}
+
+
 def _name_in(node: Node) -> str:
     """Of the register that it writes, or the function that it declares."""
     return str(getattr(getattr(node, "dest", None) or node, "name", "this"))

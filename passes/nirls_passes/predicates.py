@@ -69,6 +69,8 @@ def written_register(shader: Shader, row: int) -> Fact | None:
 @lru_cache(maxsize=32)
 def _objections_by_form(opinfo: OpInfo, target: Target) -> Memo[Form, tuple[Objection, ...]]:
     def of_form(form: Form) -> tuple[Objection, ...]:
+        if form.is_mark:
+            return ()
         if isinstance(getattr(form.node, "dest", None), n.Register):
             return _DEPENDS_ON_REGISTER
         return tuple(_objections_to(form.node, opinfo, target, None))

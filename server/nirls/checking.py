@@ -1,7 +1,7 @@
 """The findings of one section of a document, at their columns and under the user's settings."""
 
 from bisect import bisect_left, insort
-from collections import Counter
+from collections.abc import Iterator
 from operator import itemgetter
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -11,9 +11,10 @@ from nirls.directives import Directives
 from nirls.spelling import no_such
 from nirls_ir.findings import Finding, Fix, Place, Severity
 from nirls_ir.model.shader import Shader
+from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.text.section import Section
 from nirls_ir.validate.driver import Validation, opinfo_for, validate
-from nirls_passes.checks import advice_summary, check_target, rows_affected_by
+from nirls_passes.checks import advice_summary, advised_rows, check_target, rows_affected_by
 from nirls_passes.targets import Target
 
 
@@ -107,6 +108,8 @@ class _DumpChecker(NamedTuple):
     def recheck(self, earlier: _Checked, row: int) -> _Checked:
         if row not in range(len(self.shader.lines)):
             return earlier
+        if not self.task.hints:  # its summaries cannot be updated
+            return self.check()
         rows = rows_affected_by(earlier.validation.shader, self.shader, row) if self.aim.is_last else set()
         flagged = earlier.flagged.copy()
         for each in rows:
@@ -124,13 +127,19 @@ class _DumpChecker(NamedTuple):
         if not self.aim.is_last:
             return []
         opinfo = opinfo_for(self.shader, self.task.config.opinfo)
+        if not (self.aim.target or self.task.hints):
+            return list(self._summaries(opinfo))
         findings = self._reported(check_target(self.shader, opinfo, self.aim.target, rows))
-        if self.aim.target or self.task.hints:
-            return sorted(map(self._located, findings), key=_location)
-        # Finding columns takes longer than finding faults, and without hints only a summary is shown.
-        firsts = {each.code: each for each in reversed(findings)}
-        counts = Counter(map(_code, findings))
-        return [_summary(self._located(first), counts[code]) for code, first in firsts.items()]
+        return sorted(map(self._located, findings), key=_location)
+
+    def _summaries(self, opinfo: OpInfo) -> Iterator[Diagnostic]:
+        """What `_as_advice` gives, less the hints, which take far longer to word and place than to count."""
+        for code, flagged in advised_rows(self.shader, opinfo).items():
+            if rows := [row for row in flagged if self._is_reported(row, code)]:
+                first = next(
+                    each for each in check_target(self.shader, opinfo, None, rows[:1]) if each.code == code
+                )
+                yield _summary(self._located(first), len(rows))
 
     def _as_advice(self, flagged: list[Diagnostic]) -> list[Diagnostic]:
         """With no target, a rule's first finding is an `info` that speaks for all, and the rest are hints."""
@@ -143,14 +152,10 @@ class _DumpChecker(NamedTuple):
         return advice
 
     def _reported(self, findings: list[Finding]) -> list[Finding]:
-        config, ignored = self.task.config, self.task.directives.ignored
-        if config.select is None and not config.ignore and not ignored:
-            return findings
-        return [
-            each
-            for each in findings
-            if config.reports(each.code) and (self.start + each.place.row, each.code) not in ignored
-        ]
+        return [each for each in findings if self._is_reported(each.place.row, each.code)]
+
+    def _is_reported(self, row: int, code: str) -> bool:
+        return self.task.config.reports(code) and (self.start + row, code) not in self.task.directives.ignored
 
     def _located(self, finding: Finding) -> Diagnostic:
         place, code, message, severity, related, fix = finding

@@ -249,7 +249,7 @@ def test_what_cannot_be_loaded_or_indexed():
 
 
 def test_transform_feedback_captures_a_component_once():
-    store = "@store_output (%1, %0) (xfb(components=0..1 buffer=0 offset=0), xfb2(component={} buffer=0 offset=8))"
+    store = "@store_output (%1, %0) (xfb(components=0..1 buffer=0), xfb2(component={} buffer=0))"
     check(f"{store.format(2)}\n")
     ((*_, finding),) = findings_of(f"{store.format(1)}\n")
     assert "captures one component twice" in finding.message

@@ -8,9 +8,10 @@ import gc
 import os
 import sys
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from itertools import pairwise
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from nirls import __version__
 from nirls.cli.output import inert, remark, write_json
@@ -29,6 +30,7 @@ COMMANDS = {
     "import-mesa": "make an op-info table from a Mesa checkout",
     "serve": "run the language server on standard input and output",
 }
+_HELP_WIDTH = 80
 _LISTING_COMMANDS = ("lint", "dumps", "blame")  # their JSON is an array, even after a failure
 
 _EPILOGUE = """\
@@ -47,6 +49,11 @@ _INTERRUPTED, _READER_GONE = 130, 141
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # Left to find the width itself, argparse would import shutil and three compressors on each run.
+        layout = options.pop("formatter_class", argparse.HelpFormatter)
+        super().__init__(formatter_class=partial(layout, width=_HELP_WIDTH), **options)
+
     def error(self, message: str) -> NoReturn:
         self.print_usage(sys.stderr)
         raise UserError(message)
