@@ -31,6 +31,10 @@ async def test_with_a_target_only_its_legality_is_given(editor):
     ("text", "marked", "parts"),
     [
         (BRANCHES, "@load_$0deref", ["**Flags**", "can_eliminate", "**Indices**", "`access`"]),
+        (BRANCHES, "p$0hi", ["block from which control came"]),
+        (BRANCHES, "deref_$0var", ["Points at a variable"]),
+        (shader("32 %1 = fadd %0,"), "fa$0dd", ["fadd(a: float"]),
+        (shader("32 %1 = @load_ubo (%0,"), "load_$0ubo", ["load_ubo("]),
         (BRANCHES, "wr$0mask", ["channels of the value that are written"]),
         (BRANCHES, "%3$0.z", ["32x4 %3 = @load_deref", "32x4 · line 12 in `b0`", "**3 uses**", "// line 22"]),
         (BRANCHES, "if %$04", ["1-bit scalar · `bool`"]),

@@ -127,3 +127,19 @@ async def test_rename_follows_a_variable_into_the_comment_on_its_load(editor, co
     buffer = editor.open(at(text, "&$0tint"))
     buffer.apply(await buffer.ask("rename", newName="hue"))
     assert buffer.text == text.replace("tint", "hue")
+
+
+@pytest.mark.parametrize(
+    ("text", "marked", "old", "new"),
+    [
+        (BRANCHES.replace("&tint (uniform vec4[2])", "&tint (uni"), "t$0int (0", "tint", "hue"),
+        (BRANCHES.replace("b2: %6", "b2:"), "block b$01", "b1", "b9"),
+        (OLD.replace("r0.y, ssa_1.x", "r0.y,"), "32 r$00", "r0", "r9"),
+    ],
+    ids=["variable", "block", "register"],
+)
+async def test_rename_reaches_a_half_typed_line(editor, text, marked, old, new):
+    buffer = editor.open(at(text, marked))
+    buffer.apply(await buffer.ask("rename", newName=new))
+    renamed, helper, rest = text.partition("impl helper")
+    assert buffer.text == renamed.replace(old, new) + helper + rest

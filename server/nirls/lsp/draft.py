@@ -5,6 +5,7 @@ import string
 from typing import Literal, NamedTuple
 
 from nirls.lsp.cursor import Cursor
+from nirls_ir.syntax.lines import Token
 
 _HEAD = re.compile(
     r"(?:[^=(@]*?(?P<result>=)\s*|\s*(?=@|intrinsic\s))"
@@ -45,6 +46,14 @@ def read_draft(cursor: Cursor) -> Draft | None:
     intrinsic = cursor.opinfo.intrinsic(draft.op)
     is_sourceless = head["sigil"] == "@" and intrinsic is not None and not intrinsic.src_components
     return draft._replace(part="index" if groups > 1 or is_sourceless else "source", nth=commas)
+
+
+def drafted_operation(cursor: Cursor) -> Token | None:
+    """The opcode or intrinsic under the cursor."""
+    head = _HEAD.match(cursor.line.text[:_MAX_LENGTH])
+    if head is None or not head.start("op") <= cursor.column <= head.end("op"):
+        return None
+    return Token("intrinsic" if head["sigil"] else "opcode", *head.span("op"))
 
 
 def _count(operands: str, is_parenthesised: bool) -> tuple[int, int, int]:

@@ -69,7 +69,7 @@ class Symbol(NamedTuple):
         spans = [span for span in _spans(line, self.kind) if line.text[span.start : span.end] == self.name]
         for nth, span in enumerate(spans):
             is_definition = row == defined_at and not nth
-            is_dest = self.kind == "register" and span.start == line.span("dest").start and _has_dest(line)
+            is_dest = self.kind == "register" and _has_dest(line) and span.start == line.span("dest").start
             yield Mention(row, span, is_definition, is_definition or is_dest)
 
 
@@ -91,7 +91,8 @@ def _spans(line: Line, kind: Kind) -> list[Span]:
     if kind == "value":
         return value_spans(line)
     tokens, node = line.tokens, line.form.node
-    spans = [Span(start, end) for role, start, end in tokens if role == kind]
+    if isinstance(node, n.Broken):
+        return [Span(*found.span(1)) for found in _IN_BROKEN_LINE[kind].finditer(line.text)]
     if kind == "variable" and isinstance(node, n.Variable) and node.name:
         end = max(token.end for token in tokens if token.role == "word")
         return [Span(end - len(node.name), end)]
@@ -101,10 +102,17 @@ def _spans(line: Line, kind: Kind) -> list[Span]:
     if kind == "variable" and isinstance(node, n.Intrinsic):
         accessed = _ACCESSED.search(line.text)
         return [Span(*accessed.span(1))] if accessed else []
-    return spans
+    return [Span(start, end) for role, start, end in tokens if role == kind]
 
 
 # The comment after a deref: `// &lights[%3].colour`.
 _ROOT_OF_CHAIN = re.compile(r"/[/*] *&([^\s\[.(]+)")
 # The comment after a load or a store of an input, an output or a uniform: `// colour`.
 _ACCESSED = re.compile(r"/[/*] ([A-Za-z_][\w@#]*)(?: \*/)?\s*$")
+# A rename must not pass over a line that is still being typed.
+_IN_BROKEN_LINE: dict[Kind, re.Pattern[str]] = {
+    "register": re.compile(r"\b(r\d+)\b"),
+    "block": re.compile(r"\b((?:b|block_)\d+)\b"),
+    "variable": re.compile(r"&([A-Za-z_][\w@#]*)"),
+    "function": re.compile(r"\bcall +(\w+)"),
+}

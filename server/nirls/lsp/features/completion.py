@@ -11,6 +11,7 @@ from lsprotocol.types import CompletionItemKind as Kind
 from nirls.cli.output import printable
 from nirls.lsp.cursor import Cursor, cursor_at
 from nirls.lsp.draft import Draft, read_draft
+from nirls.lsp.keywords import KEYWORDS
 from nirls.lsp.markdown import documentation, explained
 from nirls.lsp.server import Server
 from nirls.lsp.wire import Json, optional, required
@@ -24,7 +25,6 @@ from nirls_ir.syntax.lines import VALUE_NAME, Span, read_line
 from nirls_passes.bifrost import refusing_encoding
 from nirls_passes.operation import Operation, operation_of
 
-_KEYWORDS = ("load_const", "undefined", "phi", "deref_var", "deref_array", "deref_struct", "deref_cast")
 _SWIZZLED = re.compile(r"(%\d+|\bssa_\d+|\br\d+)(?: \([^()]*\))?\.$")
 _INCOMING = re.compile(r"\b((?:b|block_)\d+): *$")
 _DOCUMENTATION_FORMATS = "textDocument.completion.completionItem.documentationFormat"
@@ -78,7 +78,9 @@ def _items(cursor: Cursor, function: Function, draft: Draft) -> tuple[list[Json]
 @lru_cache(maxsize=4)
 def _opcodes(opinfo: OpInfo) -> list[Json]:
     names = sorted({name for table in opinfo.tables for name in table.opcode_names})
-    keywords = [{"label": word, "kind": Kind.Keyword.value} for word in _KEYWORDS]
+    keywords = [
+        {"label": word, "kind": Kind.Keyword.value, "documentation": text} for word, text in KEYWORDS.items()
+    ]
     return [*(_operation(name, "opcode", opinfo) for name in names), *keywords]
 
 

@@ -3,7 +3,9 @@
 import re
 
 from nirls.lsp.cursor import Cursor, cursor_at
+from nirls.lsp.draft import drafted_operation
 from nirls.lsp.features.value_hover import describe_value, quoted
+from nirls.lsp.keywords import KEYWORDS
 from nirls.lsp.markdown import code, code_block, explained, markup, prose
 from nirls.lsp.positional import named_positions
 from nirls.lsp.readings import table_of_readings
@@ -36,7 +38,7 @@ def _hover(server: Server, params: Json) -> Json | None:
         return None
     if found := symbol_at(cursor):
         paragraphs, where = _symbol(found[0], cursor), cursor.range(found[1])
-    elif token := cursor.token("load_const", "channel", "readings", *_KIND_OF_ROLE):
+    elif token := cursor.token("channel", "readings", *KEYWORDS, *_KIND_OF_ROLE) or drafted_operation(cursor):
         paragraphs, where = _part(cursor, token), cursor.range(token)
     else:
         return None
@@ -72,6 +74,8 @@ def _part(cursor: Cursor, token: Token) -> list[str]:
     node = cursor.line.form.node
     if isinstance(node, n.Constant):
         return [table_of_readings(node.values, node.dest.bits)]
+    if token.role in KEYWORDS:
+        return [code_block([token.role], "text"), KEYWORDS[token.role]]
     kind, name = _KIND_OF_ROLE[token.role], cursor.line.text[token.start : token.end].strip("()")
     if isinstance(node, n.Intrinsic) and kind == "index":
         name = _index_name(cursor, node, token)
