@@ -2,12 +2,14 @@
 
 import argparse
 import lzma
+import os
 import re
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,10 +17,14 @@ import mlir_inputs
 import nir_inputs
 from client import Client, replacing
 
+from nirls_ir.syntax import grammar
+from nirls_ir.syntax.recipes import cache_path
+
 BIN = Path(sys.executable).parent
 NIRLS, XDSL = str(BIN / "nirls"), str(BIN / "xdsl-opt")
 MLIR_OPT, MLIR_SERVER = "mlir-opt-19", "mlir-lsp-server-19"
 SHADER_LINES, DUMP_LINES = 20_000, 270
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed command has its bytecode
 
 
 class Row(NamedTuple):
@@ -79,13 +85,13 @@ def middle_instruction(lines: list[str], pattern: str) -> tuple[int, re.Match[st
     )
 
 
-class Session(NamedTuple):
+class Visit(NamedTuple):
     open_to_hover: float
     edit: float
     megabytes: float
 
 
-def session(path: Path, edits: int) -> Session:
+def visit(path: Path, edits: int) -> Visit:
     """Opens a file, hovers, and then breaks and mends one instruction in turn, each time with new text."""
     text, is_nir = path.read_text(), path.suffix != ".mlir"
     lines = text.split("\n")
@@ -104,19 +110,19 @@ def session(path: Path, edits: int) -> Session:
             assert client.has_error_on(row) == breaks
     # The slower of the two kinds of edit for nirls, and the faster for the peer.
     edit_time = (max if is_nir else min)(min(times[::2]), min(times[1::2])) if edits else float("inf")
-    return Session(1000 * opening, 1000 * edit_time, megabytes)
+    return Visit(1000 * opening, 1000 * edit_time, megabytes)
 
 
-def best_sessions(runs: int, ours: Path, theirs: Path) -> tuple[Session, Session]:
-    pairs = [(session(ours, runs * (run == 0)), session(theirs, runs * (run == 0))) for run in range(runs)]
-    nirls, peer = (Session(*map(min, zip(*sessions, strict=True))) for sessions in zip(*pairs, strict=True))
+def best_visits(runs: int, ours: Path, theirs: Path) -> tuple[Visit, Visit]:
+    pairs = [(visit(ours, runs * (run == 0)), visit(theirs, runs * (run == 0))) for run in range(runs)]
+    nirls, peer = (Visit(*map(min, zip(*visits, strict=True))) for visits in zip(*pairs, strict=True))
     return nirls, peer
 
 
 def server_rows(inputs: Inputs, runs: int) -> Iterator[Row]:
-    ours, theirs = best_sessions(runs, inputs.shader, inputs.mlir_shader)
+    ours, theirs = best_visits(runs, inputs.shader, inputs.mlir_shader)
     yield Row("edit to diagnostics, shader / mlir-lsp-server", ours.edit, theirs.edit, "ms", 5)
-    ours, theirs = best_sessions(runs, inputs.log, inputs.mlir_log)
+    ours, theirs = best_visits(runs, inputs.log, inputs.mlir_log)
     yield Row("edit to diagnostics, log / mlir-lsp-server", ours.edit, theirs.edit, "ms", 500)
     yield Row("open log to first hover / mlir-lsp-server", ours.open_to_hover, theirs.open_to_hover, "ms", 12)
     yield Row("peak memory, log checked / mlir-lsp-server", ours.megabytes, theirs.megabytes, "MB", 3)
@@ -124,9 +130,7 @@ def server_rows(inputs: Inputs, runs: int) -> Iterator[Row]:
 
 def lark_alone(log: Path) -> float:
     """Seconds for the grammar to parse every line, scaled up from an even sample of one in a hundred."""
-    from nirls_ir.syntax.grammar import parser
-
-    lark, sample = parser(), log.read_text().split("\n")[::100]
+    lark, sample = grammar.parser(), log.read_text().split("\n")[::100]
     start = time.perf_counter()
     for line in sample:
         if not line[:1].isalpha() or " " in line:  # not a pass's name
@@ -138,15 +142,28 @@ def command_rows(inputs: Inputs, runs: int) -> Iterator[Row]:
     def lint(path: Path) -> Callable[[], float]:
         return lambda: seconds(NIRLS, "lint", path)
 
+    def cold(path: Path) -> Callable[[], float]:
+        return lambda: forget_shapes() or seconds(NIRLS, "lint", path)
+
     ours, mlir_opt, lark = best(
-        runs, lint(inputs.log), lambda: seconds(MLIR_OPT, inputs.mlir_log), lambda: lark_alone(inputs.log)
+        runs, cold(inputs.log), lambda: seconds(MLIR_OPT, inputs.mlir_log), lambda: lark_alone(inputs.log)
     )
-    yield Row("lint log / mlir-opt", ours, mlir_opt, "ms", 3)
-    yield Row("lint log / lark alone", ours, lark, "ms", 10)
-    ours, theirs = best(runs, lint(inputs.shader), lambda: seconds(XDSL, inputs.mlir_shader))
-    yield Row("lint shader / xdsl-opt", ours, theirs, "ms", 20)
-    ours, theirs = best(runs, lint(inputs.small), lambda: seconds(sys.executable, "-c", "import lark"))
-    yield Row("lint 200 lines / import lark", ours, theirs, "ms", 1 / 2.5)
+    yield Row("lint log, cold / mlir-opt", ours, mlir_opt, "ms", 3)
+    yield Row("lint log, cold / lark alone", ours, lark, "ms", 10)
+    for work, path, peer, bar in (
+        ("lint shader{} / xdsl-opt", inputs.shader, (XDSL, inputs.mlir_shader), 20),
+        ("lint 200 lines{} / import lark", inputs.small, (sys.executable, "-c", "import lark"), 1 / 2.5),
+    ):
+        first, later, theirs = best(runs, cold(path), lint(path), partial(seconds, *peer))
+        yield Row(work.format(""), later, theirs, "ms", bar)
+        yield Row(work.format(", cold"), first, theirs, "ms", 0)
+
+
+def forget_shapes() -> None:
+    """A cold run finds none of the line shapes that earlier runs stored."""
+    stored = Path(cache_path("*.shapes"))
+    for path in stored.parent.glob(stored.name):
+        path.unlink()
 
 
 def add_input_options(parser: argparse.ArgumentParser) -> None:
@@ -171,7 +188,7 @@ def main() -> int:
                 verdict = "" if theirs / ours >= bar else ", missed"
                 missed |= bool(verdict)
                 figures = f"{ours:,.1f} {unit} | {theirs:,.1f} {unit} | {theirs / ours:,.2f}"
-                print(f"| {work} | {figures} | {bar:g}{verdict} |", flush=True)
+                print(f"| {work} | {figures} | {bar or ''}{verdict} |", flush=True)
     return int(missed)
 
 

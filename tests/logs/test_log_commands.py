@@ -139,9 +139,9 @@ def test_blame_names_the_pass_that_brought_something_in(nirls):
 
 def test_the_guide_shows_what_the_commands_print(nirls, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    sessions = re.findall(r"(?ms)^\$ nirls (.*?)\n(.*?)(?=^```)", (ROOT / "docs/logs.md").read_text())
-    assert len(sessions) >= 4
-    for command, shown in sessions:
+    transcripts = re.findall(r"(?ms)^\$ nirls (.*?)\n(.*?)(?=^```)", (ROOT / "docs/logs.md").read_text())
+    assert len(transcripts) >= 4
+    for command, shown in transcripts:
         result = nirls(*shlex.split(command))
         # A verdict's numbers come from a search, and an elided line ends in an ellipsis.
         expected = re.escape(shown).replace("…", ".*")
