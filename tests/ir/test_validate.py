@@ -1,6 +1,6 @@
 import pytest
 
-from ir.marked import check, check_fix, check_main, findings_of
+from ir.marked import check, check_fix, check_main, findings_of, in_main
 from nirls_ir.opinfo.signatures import pinned, shipped
 from nirls_ir.validate.rules import RULES
 
@@ -253,6 +253,32 @@ def test_transform_feedback_captures_a_component_once():
     check(f"{store.format(2)}\n")
     ((*_, finding),) = findings_of(f"{store.format(1)}\n")
     assert "captures one component twice" in finding.message
+
+
+def test_what_only_a_pinned_release_refuses():
+    loop = in_main("loop {\nblock b1:\ncontinue\n}\nblock b2:")
+    construct = in_main("loop {\nblock b1:\ncontinue\n} continue {\nblock b2:\n}\nblock b3:")
+    gotos = in_main("1 %0 = undefined\ngoto bN if %0 else bN\nblock b1:\ngoto b99\nblock b2:\ngoto b99")
+    in_order, swapped = (gotos.replace("N", a, 1).replace("N", b) for a, b in ("12", "21"))
+
+    def codes(text, release=None):
+        return [finding.code for *_, finding in findings_of(text, release and pinned(shipped(release)))]
+
+    assert [codes(loop), codes(loop, "25.0"), codes(construct, "26.1")] == [[], [], []]
+    assert codes(loop, "26.1") == ["misplaced-jump"]
+    assert [codes(swapped), codes(in_order, "25.0"), codes(swapped, "25.0")] == [[], [], ["block-structure"]]
+
+
+def test_shifted_offsets_and_initialisers():
+    load = "32 %1 = @load_ssbo (%0, %0) (access=none, align_mul=8, align_offset={}, offset_shift=2)\n"
+    table = "decl_var INTERP_MODE_NONE none int[{}] t = {{ {{ 0x1 }}, {{ 0x2 }} }}\n"
+    texts = [load.format(4), load.format(2), table.format(2), table.format(3)]
+    assert [[each.code for *_, each in findings_of(text)] for text in texts] == [
+        [],
+        ["intrinsic-index"],
+        [],
+        ["variable"],
+    ]
 
 
 def test_textures():

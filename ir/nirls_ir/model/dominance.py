@@ -34,7 +34,7 @@ class Dominance:
         return 0 <= self._entered[below] - self._entered[above] < self._subtree_size[above]
 
 
-def _postorder(successors: Graph) -> list[int]:
+def postorder(successors: Graph) -> list[int]:
     order, seen, path = [], {0}, [(0, iter(successors[0]))]
     while path:
         for block in path[-1][1]:
@@ -49,7 +49,7 @@ def _postorder(successors: Graph) -> list[int]:
 
 def _immediate_dominators(successors: Graph, predecessors: Graph) -> dict[int, int]:
     """The iterative algorithm of Cooper, Harvey and Kennedy."""
-    order = _postorder(successors)
+    order = postorder(successors)
     rank = {block: at for at, block in enumerate(order)}
     parents = {0: 0}
     changed = True

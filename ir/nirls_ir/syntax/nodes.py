@@ -195,7 +195,9 @@ class Variable(NamedTuple):
 
     @property
     def is_constrained(self) -> bool:
-        """Whether its mode or a qualifier asks something of its type or of the stage."""
+        """Whether its mode, a qualifier or an initialiser asks something of its type or of the stage."""
+        if self.initializer and "[" in self.type:
+            return True
         return self.mode == "image" or not {"compact", "per_view", "per_vertex"}.isdisjoint(self.qualifiers)
 
 

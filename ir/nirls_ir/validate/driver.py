@@ -13,6 +13,7 @@ from nirls_ir.validate.abridged import allowing_for_transport
 from nirls_ir.validate.causes import one_finding_for_each_cause
 from nirls_ir.validate.line import check_line, syntax_fault
 from nirls_ir.validate.placement import check_placement
+from nirls_ir.validate.recent import check_recent_structure
 from nirls_ir.validate.screen import Screen
 from nirls_ir.validate.site import Fault, RowFault, Site
 from nirls_ir.validate.structure import check_structure
@@ -100,6 +101,8 @@ def validate(shader: Shader, pinned: OpInfo | None = None) -> Validation:
     subscripts: list[RowFault] = []
     for function in shader.functions:
         structure += check_structure(function)
+        if opinfo.pinned:
+            structure += check_recent_structure(function, opinfo.tables[0].release)
         subscripts += check_subscripts(function)
         by_row.update(_check_rows(shader, function, opinfo, screen.suspects(shader, function)))
     for row in shader.outer_rows:

@@ -58,6 +58,18 @@ def _aligned(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
         yield from check_alignment(multiple % (1 << 32), offset, *index_place(node, "align_mul"))
 
 
+def _shift_fits(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
+    shift, multiple, offset = map(node.number, ("offset_shift", "align_mul", "align_offset"))
+    alignment = offset & -offset if offset else multiple
+    if shift and alignment and alignment > 0 and shift >= alignment.bit_length():
+        message = f"an offset shifted by {shift} cannot be aligned to only {alignment}; raise the alignment"
+        yield Fault("intrinsic-index", message, *index_place(node, "offset_shift"))
+    if node.number("offset_shift_nv") not in (None, 0, 2, 3, 4):
+        yield Fault(
+            "intrinsic-index", "offset_shift_nv is 0, 2, 3 or 4", *index_place(node, "offset_shift_nv")
+        )
+
+
 def _has_range(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
     if node.number("range") == 0:
         message = "`load_ubo` cannot read from a range of 0 bytes; -1 means unknown"
@@ -198,6 +210,8 @@ _INTRINSICS_OF_CHECK: dict[Check, str] = {
     _whole_bytes: f"{_INPUT_LOADS} {_OUTPUT_LOADS} {_OUTPUT_STORES} {_BUFFER_LOADS} {_BUFFER_STORES} "
     "load_uniform load_push_constant load_ubo_vec4",
     _aligned: f"{_BUFFER_LOADS} {_BUFFER_STORES}",
+    _shift_fits: "load_ssbo store_ssbo load_ssbo_ir3 store_ssbo_ir3 "
+    "load_shared_nv store_shared_nv shared_atomic_nv shared_atomic_swap_nv",
     _has_range: "load_ubo",
     _within_vec4: "load_ubo_vec4",
     _source_has_its_type: f"{_OUTPUT_STORES} convert_alu_types",

@@ -150,7 +150,7 @@ _RULES = [
     ),
     _rule(
         "variable",
-        "A variable whose type or stage does not allow one of its qualifiers.",
+        "A variable whose type or stage does not allow its qualifiers or its initialiser.",
         "A compact variable is an array of scalars, a per-view one is an array, and `image` holds images.",
         """
         decl_var shader_out INTERP_MODE_NONE none vec4 clip (VARYING_SLOT_CLIP_DIST0.xyzw, 0, 0) compact

@@ -1,5 +1,6 @@
 """What a variable's qualifiers demand of its type and of the shader's stage."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from nirls_ir.glsl_types import Array, Numeric, Opaque, describe_type
@@ -15,6 +16,10 @@ def check_variable(node: n.Variable, stage: Callable[[], str | None]) -> Iterato
     is_scalar = isinstance(element, Numeric) and element.width == 1
     if "compact" in node.qualifiers and not (is_array and is_scalar):
         yield Fault("variable", f"only an array of scalars can be compact, and this is {node.type}")
+    # Older linkers shorten a uniform array and leave its initialiser.
+    length = whole.length if isinstance(whole, Array) and node.mode != "uniform" else None
+    if length and (given := _elements(node.initializer)) not in (0, length):
+        yield Fault("variable", f"{node.type} has {length} elements, but its initialiser has {given}")
     if "per_view" in node.qualifiers and not is_array:
         yield Fault("variable", f"a per_view variable is an array over the views, not {node.type}")
     if "per_vertex" in node.qualifiers and stage() not in (None, "MESA_SHADER_FRAGMENT"):
@@ -24,3 +29,12 @@ def check_variable(node: n.Variable, stage: Callable[[], str | None]) -> Iterato
     # A name that is not recognised may be a subpass input, or an image type from a newer Mesa.
     if node.mode == "image" and element and not (isinstance(element, Opaque) and element.kind == "image"):
         yield Fault("variable", f"a variable of mode image holds images, not {node.type}")
+
+
+def _elements(initializer: str | None) -> int:
+    """How many braced elements stand inside the outer braces. 0 if it has none, or is cut off."""
+    depth = elements = 0
+    for brace in re.findall("[{}]", initializer or ""):
+        depth += 1 if brace == "{" else -1
+        elements += (brace, depth) == ("{", 2)
+    return 0 if depth or "..." in (initializer or "") else elements

@@ -1,0 +1,44 @@
+"""Control flow that only recent releases refuse. No dump proves itself that recent, so one must be pinned."""
+
+from collections.abc import Iterator
+
+from nirls_ir.model.dominance import postorder
+from nirls_ir.model.function import Function
+from nirls_ir.syntax import nodes as n
+from nirls_ir.validate.site import Fault, RowFault
+
+
+def check_recent_structure(function: Function, release: str) -> Iterator[RowFault]:
+    if not function.has_sound_flow:
+        return
+    jumps = {
+        row: node.op
+        for row in function.marks[1:-1]
+        if isinstance(node := function.lines.forms[row].node, n.Jump)
+    }
+    if release in ("25.0", "26.1") and "goto" in jumps.values():
+        yield from _blocks_out_of_order(function)
+    if release == "26.1":
+        constructs = {
+            function.block_number(each.opens + 1) for each in function.regions if each.kind == "continue"
+        }
+        for row, op in jumps.items():
+            if op == "continue" and constructs.isdisjoint(function.block_at(row).succs):
+                message = "Mesa 26.1 allows `continue` only in a loop with a `} continue {` construct"
+                yield row, Fault("misplaced-jump", message)
+
+
+def _blocks_out_of_order(function: Function) -> Iterator[RowFault]:
+    blocks = function.blocks
+    # Mesa visits a branch's `else` target first.
+    order = [
+        each
+        for each in reversed(postorder([block.succs[::-1] for block in blocks]))
+        if each != len(blocks) - 1
+    ]
+    for block, wanted in zip(blocks[:-1], [*order, None], strict=False):
+        if block.number != wanted:
+            message = "blocks under `goto` stand in reverse post-order, and each can be reached; "
+            message += "remove this one" if wanted is None else f"{blocks[wanted].name} belongs here"
+            yield block.rows.start, Fault("block-structure", message)
+            return
