@@ -103,6 +103,12 @@ def test_a_raw_string_opens_and_closes_once_around_new_lines():
     assert rows == ['check(R"(32 %2 = fabs %0\n', '32 %1 = fneg %2)");']
 
 
+def test_a_row_with_fewer_pieces_than_a_long_prefix_is_other_text():
+    prefix, long_words = "a-" * 60, "abcdefghijklmnop " * 40
+    (dump,) = Document(f"{prefix} 32 %1 = fneg %0\n{long_words}\n").dumps
+    assert dump.rows == range(1)
+
+
 def test_dumps_are_found_between_other_text():
     document = Document(
         f"starting\nnir_opt_dce\n{NEW}\nv1: %3 = v_mul %1, %2\nnir_lower_io (finished)\n{OLD}\n{OLD}"

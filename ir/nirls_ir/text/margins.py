@@ -116,9 +116,9 @@ def _recut(row: str, samples: Iterable[str], code_above: str) -> str | None:
 
 def _as_many_pieces(row: str, sample: str) -> str:
     """The start of a row, with as many words and marks as the sample has."""
-    pieces = len(re.findall(r"\w+|\S", sample))
-    found = re.match(rf"(?:\s*+(?:\w++|\S)){{{pieces}}} ?", row)
-    return found[0] if found else ""
+    wanted = len(re.findall(r"\w+|\S", sample))
+    last = next(islice(re.finditer(r"(?:\w+|\S) ?", row), wanted - 1, None), None)
+    return row[: last.end()] if last else ""
 
 
 def _is_patched(row: str, row_above: str, code_above: str) -> bool:
