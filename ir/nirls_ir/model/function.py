@@ -1,7 +1,7 @@
 """A function: its blocks, and where each name is defined and used. Rows count from the dump's start."""
 
 from bisect import bisect_right
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nirls_ir.memo import lazy
 from nirls_ir.model.flow import Flow, Region, flows
@@ -122,8 +122,9 @@ class Function:
     @lazy
     def definitions(self) -> dict[str, int]:
         """The first row that defines each value, register and local `&variable`."""
-        defines = self.lines.defines
-        rows = {name: row for row in reversed(self.rows) if (name := defines[row])}
+        names = reversed(self.lines.defines[self.rows.start : self.rows.stop])
+        rows: dict[Any, int] = dict(zip(names, reversed(self.rows), strict=True))
+        rows.pop(None, None)
         for name, (row, _) in self._copied_values.items():
             rows.setdefault(name, row)
         return rows

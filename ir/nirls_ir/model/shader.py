@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
+from itertools import chain
 
 from nirls_ir.findings import Edit, Place
 from nirls_ir.memo import lazy
@@ -41,7 +42,7 @@ class Shader:
         """The rows outside every function."""
         ends = [0, *(function.rows.stop for function in self.functions)]
         starts = [*(function.rows.start for function in self.functions), len(self.lines)]
-        return [row for end, start in zip(ends, starts, strict=True) for row in range(end, start)]
+        return list(chain.from_iterable(map(range, ends, starts)))
 
     @lazy
     def header(self) -> dict[str, str]:
@@ -115,7 +116,7 @@ class Shader:
         return function.definitions.get(name, self.globals.get(name))
 
     def fact(self, function: Function, name: str) -> Fact | None:
-        if name in self.globals and name not in function.definitions:
+        if name[0] == "&" and name in self.globals and name not in function.definitions:
             return self.lines.forms[self.globals[name]].fact
         return function.fact(name)
 

@@ -11,6 +11,7 @@ from nirls_ir.syntax.shapes import VALUE_NAME, parse
 # A name, or its place among the value names of the line.
 Slot = str | int
 
+_STRETCH = 32_000  # characters split at once: the next stretch reuses the memory of the pieces
 _BEFORE_DEST = re.compile(r"\s*(?:(?:con|div|vec\d+|\d\w*)\s+)+")
 _INSTRUCTIONS = frozenset(n.Instruction.__args__)
 _IN_BODY = _INSTRUCTIONS | {n.Label, n.Edges, n.If, n.Brace}
@@ -108,9 +109,17 @@ class Spelling:
 
     def read(self, code: str) -> tuple[list[Form], list[str]]:
         """The form of each line, and the names in all of them. No Python runs for a known form."""
-        split = self._split(code)
-        blanked = self._blank.join(split[::2]).split("\n")
-        return list(map(self._forms.__getitem__, blanked)), split[1::2]
+        forms: list[Form] = []
+        names: list[str] = []
+        start = 0
+        while start <= len(code):
+            end = code.find("\n", start + _STRETCH)
+            end = len(code) if end < 0 else end
+            split = self._split(code[start:end])
+            forms += map(self._forms.__getitem__, self._blank.join(split[::2]).split("\n"))
+            names += split[1::2]
+            start = end + 1
+        return forms, names
 
     def _form(self, blanked: str) -> Form:
         if "  " in blanked and (tidy := " ".join(blanked.split())):

@@ -6,7 +6,6 @@ checking a sound line takes, so a `Line` is made only for a row that someone ask
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import accumulate
 from typing import NamedTuple, overload
 
 from nirls_ir.memo import Memo, lazy
@@ -103,11 +102,18 @@ read_line: Callable[[str], Line] = Memo(_read_line, 30_000).__getitem__
 
 class Lines(Sequence[Line]):
     def __init__(self, code: str) -> None:
-        self._code = code
+        self._code: str | None = code
         self.forms, self.names = spelling_of(code).read(code)
-        # Where each line's names begin in `names`.
-        self.starts = [0, *accumulate([form.name_count for form in self.forms])]
-        self.notable = [row for row, form in enumerate(self.forms) if form.notable]
+        self.starts: list[int] = []  # where each line's names begin in `names`
+        self.defines: list[str | None] = []  # `Line.defines` for each row
+        self.notable: list[int] = []
+        names, starts, defines, at = self.names, self.starts, self.defines, 0
+        for form in self.forms:
+            if form.notable:
+                self.notable.append(len(starts))
+            starts.append(at)
+            defines.append(names[at] if form.defines_first_name else form.defines)
+            at += form.name_count
         self._made: dict[int, Line] = {}
         for row in self.notable:
             if not self.forms[row].is_shareable:
@@ -117,14 +123,11 @@ class Lines(Sequence[Line]):
 
     @lazy
     def texts(self) -> list[str]:
-        return self._code.split("\n")
+        return (self._code or "").split("\n")
 
-    @lazy
-    def defines(self) -> list[str | None]:
-        """`Line.defines` for each row."""
-        names = self.names
-        pairs = zip(self.forms, self.starts, strict=False)
-        return [names[at] if form.defines_first_name else form.defines for form, at in pairs]
+    def may_have(self, mark: str) -> bool:
+        """A search for one character, many times faster than a look at each form."""
+        return self._code is None or mark in self._code
 
     def uses(self, row: int) -> tuple[str, ...]:
         """`Line.uses` for one row."""
@@ -159,7 +162,7 @@ class Lines(Sequence[Line]):
         lines = Lines.__new__(Lines)
         lines.forms, lines.names, lines.starts = self.forms.copy(), self.names.copy(), self.starts.copy()
         lines.texts, lines.defines = self.texts.copy(), self.defines.copy()
-        lines.notable, lines._made = self.notable, self._made.copy()
+        lines.notable, lines._made, lines._code = self.notable, self._made.copy(), None
         lines.put(row, line)
         return lines
 

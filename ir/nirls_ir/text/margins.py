@@ -18,7 +18,7 @@ from nirls_ir.syntax.lines import read_line
 Margin = re.Pattern[str]
 
 # Where NIR may start. The grammar then decides whether it does.
-_START = re.compile(
+_START = (
     r"(?:\b(?:con|div)\s+)?(?:(?<![\w.%])(?:1|8|16|32|64)(?:x\d+)?\s+%\d+\S*\s*=|\bblock\s+(?:b|block_)\d+:)"
     r"|\bvec\d+\s+(?:\d+\s+)?(?:(?:con|div)\s+)?(?:/\*[^*]*\*/\s*)?ssa_\d"
     r"|@\w+\s\((?:%\d|\w+=)|\bintrinsic\s\w+\s\((?:ssa_|\)|r\d)|\bif\s(?:%|ssa_)\d+[^{\n]{0,60}\{"
@@ -33,7 +33,7 @@ _MAX_MARGIN = 400
 
 
 def may_hold_nir(text: str) -> bool:
-    return any(hint in text for hint in _HINTS) and _START.search(text) is not None
+    return any(map(text.__contains__, _HINTS)) and re.search(_START, text) is not None
 
 
 def margin_like(sample: str) -> Margin | None:
@@ -159,7 +159,7 @@ def _without_closer(code: str) -> str:
 
 def _find_nir(row: str) -> tuple[str, str] | None:
     """A row's margin and its code."""
-    start = _START.search(row)
+    start = re.search(_START, row)
     if start is None:
         return None
     sample = row[: start.start()].rstrip()

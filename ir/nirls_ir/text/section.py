@@ -90,6 +90,10 @@ class Section:
             return [range(self.line_ends + 1 - self._after_sole_dump.count("\n"))]
         return [range(row, row + len(shader.lines)) for row, shader in self.found]
 
+    def release(self) -> None:
+        """For a caller that is done with it: the next section then reuses memory that is still in cache."""
+        self._kept = None
+
     def with_row(self, row: int, text: str) -> "Section":
         """The section with one row replaced. Only that row is parsed, if it is and stays an instruction."""
         before, rows = self._parsed, self.rows.copy()

@@ -105,8 +105,8 @@ def validate(shader: Shader, pinned: OpInfo | None = None) -> Validation:
             structure += check_recent_structure(function, opinfo.tables[0].release)
         subscripts += check_subscripts(function)
         by_row.update(_check_rows(shader, function, opinfo, screen.suspects(shader, function)))
-    for row in shader.outer_rows:
-        if shader.lines.forms[row].notable and (fault := _check_declaration(shader, row)):
+    for row in set(shader.lines.notable).intersection(shader.outer_rows):
+        if fault := _check_declaration(shader, row):
             by_row[row] = fault
     if (last := len(shader.lines) - 1) in by_row and _is_cut_off(shader, by_row[last]):
         del by_row[last]

@@ -34,7 +34,7 @@ class Screen:
             self._cleared.clear()
         lines, cleared = shader.lines, self._cleared
         forms, names, starts, defines = lines.forms, lines.names, lines.starts, lines.defines
-        scope: dict[str | None, Fact | None] = {name: forms[row].fact for name, row in shader.globals.items()}
+        scope = {defines[row]: forms[row].fact for row in shader.outer_rows}
         entered: list[range] = []
         suspects = []
         for rows, depth in _walk(function):

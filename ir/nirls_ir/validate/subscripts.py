@@ -11,6 +11,8 @@ _MAX_CANDIDATES = 50
 
 def check_subscripts(function: Function) -> Iterator[RowFault]:
     """An index is out of reach if constants of its value exist, and none dominates the deref."""
+    if not function.lines.may_have("*"):
+        return
     forms = function.lines.forms
     rows = [row for row in function.rows if forms[row].integer is not None]
     if not any(forms[row].uses for row in rows) or not function.has_sound_flow:

@@ -98,4 +98,7 @@ def _check_dump(document: Document, tasks: list[Task], dump: Dump) -> list[Entry
 
 def _check(document: Document, number: int, task: Task) -> tuple[Entry, ...]:
     section, first_row = document.sections[number], document.section_rows[number]
-    return tuple(entry(each, section.rows, first_row) for each in check_section(section, task))
+    entries = tuple(entry(each, section.rows, first_row) for each in check_section(section, task))
+    if len(document.sections) > 1:  # freeing one large shader only delays the exit
+        section.release()
+    return entries
