@@ -116,7 +116,7 @@ class Shader:
         return function.definitions.get(name, self.globals.get(name))
 
     def fact(self, function: Function, name: str) -> Fact | None:
-        if name[0] == "&" and name in self.globals and name not in function.definitions:
+        if name in self.globals and name not in function.definitions:
             return self.lines.forms[self.globals[name]].fact
         return function.fact(name)
 
