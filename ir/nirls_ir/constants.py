@@ -2,7 +2,6 @@
 
 import math
 import struct
-from functools import lru_cache
 
 _FLOAT_LAYOUTS = {16: "<e", 32: "<f", 64: "<d"}
 
@@ -58,7 +57,6 @@ def base_of_reading(reading: str) -> str:
     return "int" if reading.lstrip("+-").isdecimal() else "float"
 
 
-@lru_cache(maxsize=4096)
 def is_reading_of(reading: str, value: int, bits: int) -> bool:
     """Whether a printed number is one way to read the bits, to the digits that it gives."""
     base = base_of_reading(reading)

@@ -1,6 +1,7 @@
 """Checks that hold for the operands of every kind of instruction."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from nirls_ir.constants import base_of_reading, inline_text, is_reading_of
 from nirls_ir.findings import counted
@@ -105,6 +106,14 @@ def check_inline_constants(node: n.Instruction | n.If, site: Site) -> Iterator[F
     yield Fault("stale-constant", message, "inline", nth, (source.name,), "warning", repair)
 
 
+def fits_its_value(source: n.Source, fact: Fact) -> bool:
+    """Whether its swizzle and its inline constant are right, whatever instruction it is in."""
+    if source.element or (source.swizzle and max(source.swizzle) >= fact.width):
+        return False
+    return not source.inline or _true_inline(source.inline, fact) is None
+
+
+@lru_cache(maxsize=4096)
 def _true_inline(printed: tuple[str, ...], fact: Fact) -> str | None:
     """What should stand in place of an inline constant. None if it is true as it is."""
     if fact.kind != "constant":

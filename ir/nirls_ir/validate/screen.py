@@ -4,7 +4,7 @@ It walks the dominator tree with the facts of the names in scope. A line is clea
 are in scope and its form, with those facts, has passed `check_line` before.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 from nirls_ir.model.function import Function
@@ -14,6 +14,7 @@ from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.facts import Fact
 from nirls_ir.syntax.lines import Form, Line
 from nirls_ir.validate.line import check_line
+from nirls_ir.validate.operands import fits_its_value
 from nirls_ir.validate.site import Site
 
 Facts = tuple[Fact | None, ...]
@@ -24,7 +25,7 @@ _ALWAYS_SOUND = (n.Label, n.Edges, n.Brace, n.Variable, n.Blank, n.Impl)
 class Screen:
     def __init__(self, opinfo: OpInfo) -> None:
         self._opinfo = opinfo
-        self._passed: set[tuple[Form, Facts]] = set()
+        self._passed: set[Hashable] = set()
         # A tree of the same: by form, then by the fact of each use. Looking a line up builds no key.
         self._cleared: dict[object, Any] = {}
 
@@ -59,7 +60,12 @@ class Screen:
 
     def passes(self, shader: Shader, function: Function, form: Form, facts: Facts) -> bool:
         """Whether `check_line` finds nothing in any line of this form whose uses have these facts."""
-        if (form, facts) in self._passed:
+        return self._passes(shader, function, form, facts) is not False
+
+    def _passes(self, shader: Shader, function: Function, form: Form, facts: Facts) -> bool | None:
+        """None if it passes here, but may not in another function."""
+        likeness = _likeness(form, facts)
+        if likeness in self._passed:
             return True
         if isinstance(form.node, n.Broken):
             return False
@@ -67,24 +73,37 @@ class Screen:
         site = Site(shader, function, self._opinfo, sample, dict(zip(sample.uses, facts, strict=True)).get)
         if check_line(site):
             return False
-        if not site.looked_further:
-            self._passed.add((form, facts))
+        if site.looked_further:
+            return None
+        self._passed.add(likeness)
         return True
 
     def _clears(self, shader: Shader, function: Function, form: Form, facts: Facts) -> bool:
         if isinstance(form.node, _ALWAYS_SOUND):
             self._cleared[form] = {}
             return True
-        if _must_be_placed(form, facts) or not self.passes(shader, function, form, facts):
-            return False
-        if (form, facts) in self._passed:
+        passes = False if _must_be_placed(form, facts) else self._passes(shader, function, form, facts)
+        if passes:
             if form.fixed_uses and form.numbered_uses:
                 pairs = sorted(zip(form.uses, facts, strict=True), key=lambda pair: isinstance(pair[0], str))
                 facts = tuple(fact for _, fact in pairs)
             branch = self._cleared
             for key in (form, *facts):
                 branch = branch.setdefault(key, {})
-        return True
+        return passes is not False
+
+
+def _likeness(form: Form, facts: Facts) -> Hashable:
+    """Equal for lines that pass or fail alike, so that the many forms of ALU instruction share verdicts."""
+    node = form.node
+    if not isinstance(node, n.Alu) or form.fixed_uses or len(facts) != len(node.sources):
+        return form, facts
+    likeness: list[object] = [node.dest, node.op, node.flags, node.controls]
+    for source, fact in zip(node.sources, facts, strict=True):
+        if fact is None or not fits_its_value(source, fact):
+            return form, facts
+        likeness += fact.bits, len(source.swizzle) if source.swizzle else fact.width
+    return tuple(likeness)
 
 
 def _must_be_placed(form: Form, facts: Facts) -> bool:
