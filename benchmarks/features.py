@@ -82,6 +82,8 @@ def server_times(path: Path, runs: int) -> Iterator[tuple[str, float]]:
             "codeLens": document,
             "formatting": document | {"options": {"tabSize": 4, "insertSpaces": True}},
         }
+        if path.suffix == ".log":
+            del requests["semanticTokens/full"]  # a log is coloured by range only
         for method, params in requests.items():
             yield method, best(runs, lambda method=method, params=params: timed(method, params))[0]
 
@@ -139,9 +141,8 @@ def main() -> None:
                 ]
                 print(f"| {name}, in ms | 200 lines | shader | log |\n| --- | --- | --- | --- |")
                 for work in columns[0]:
-                    print(
-                        f"| {work} | {' | '.join(f'{column[work]:,.1f}' for column in columns)} |", flush=True
-                    )
+                    cells = (f"{column[work]:,.1f}" if work in column else "" for column in columns)
+                    print(f"| {work} | {' | '.join(cells)} |", flush=True)
         if options.only in (None, "growth"):
             print_growth(Path(folder))
 
