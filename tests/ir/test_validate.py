@@ -281,6 +281,13 @@ def test_shifted_offsets_and_initialisers():
     ]
 
 
+def test_a_line_past_the_limit_is_one_finding_and_still_defines_its_value():
+    text = in_main(f"32 %0 = undefined\n32 %1 = fadd {'%0, ' * 300_000}%0\n32 %2 = fneg %1")
+    ((row, _, _, finding),) = findings_of(text)
+    assert (row, finding.code) == (3, "syntax")
+    assert "at most 1,000,000 characters" in finding.message
+
+
 def test_textures():
     check("""
         32 %0 = deref_var &t (uniform sampler2D)

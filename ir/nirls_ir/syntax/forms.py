@@ -3,6 +3,7 @@
 import re
 
 from nirls_ir.constants import as_signed
+from nirls_ir.limits import MAX_LINE_LENGTH
 from nirls_ir.memo import Memo
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.facts import fact_of
@@ -115,7 +116,7 @@ class Spelling:
         while start <= len(code):
             end = code.find("\n", start + _STRETCH)
             end = len(code) if end < 0 else end
-            split = self._split(code[start:end])
+            split = self._split(_without_overlong_line(code[start:end]))
             forms += map(self._forms.__getitem__, self._blank.join(split[::2]).split("\n"))
             names += split[1::2]
             start = end + 1
@@ -138,6 +139,14 @@ def spelling_of(code: str) -> Spelling:
     """Either reads any text rightly; the one that fits is the one that finds repeats."""
     end = code[-1500:]
     return _OLD if "ssa_" in end or ("%" not in end and "ssa_" in code) else _NEW
+
+
+def _without_overlong_line(stretch: str) -> str:
+    """Only a stretch's last line can be past the limit. It stays so, but keeps few of its names."""
+    last = stretch.rfind("\n") + 1
+    return (
+        stretch if len(stretch) - last <= MAX_LINE_LENGTH else stretch[: last + 200] + "?" * MAX_LINE_LENGTH
+    )
 
 
 def _integer(node: n.Node) -> int | None:
