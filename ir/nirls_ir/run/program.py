@@ -115,7 +115,7 @@ class Routine:
             if isinstance(dest, n.Register):
                 target, step = "", into_old_register(self.scope, dest, step)
         except Unmodelled as error:
-            subject = f"`{node.op}`" if hasattr(node, "op") else "this line"
+            subject = f"`{op}`" if (op := getattr(node, "op", None)) else "this line"
             self.unmodelled[row] = reason = f"{subject} {error}"
             step = self._fallback(row, node, reason)
         return Operation(row, target, step, uses)
