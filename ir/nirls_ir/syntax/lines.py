@@ -11,9 +11,7 @@ from typing import NamedTuple, overload
 from nirls_ir.memo import Memo, lazy
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.forms import Form, spelling_of
-from nirls_ir.syntax.shapes import VALUE_NAME as VALUE_NAME
-from nirls_ir.syntax.shapes import Token as Token
-from nirls_ir.syntax.shapes import expected_in, parse, tokens_of
+from nirls_ir.syntax.shapes import VALUE_NAME, Token, expected_in, parse, tokens_of
 
 __all__ = ["VALUE_NAME", "Form", "Line", "Lines", "Span", "Token", "read_line"]
 
