@@ -288,6 +288,26 @@ def test_a_line_past_the_limit_is_one_finding_and_still_defines_its_value():
     assert "at most 1,000,000 characters" in finding.message
 
 
+@pytest.mark.parametrize(
+    ("text", "codes"),
+    [
+        ("32 %2 = @vild_nv (%0) (base=200)", []),
+        ("32 %2 = @vild_nv (%1) (base=200)", ["intrinsic-index"]),
+        ("32 %2 = @vild_nv (%1) (base=-5)", []),
+        ("32 %2 = @load_buffer_amd (%9, %1, %1, %1) (access=uses-format-amd, dest_type=float32)", []),
+        (
+            "32 %2 = @load_buffer_amd (%9, %1, %1, %1) (access=uses-format-amd, dest_type=float16)",
+            ["bit-size"],
+        ),
+        ("@store_buffer_amd (%9, %9, %1, %1, %1) (wrmask=xyzw, access=uses-format-amd)", []),
+        ("@store_buffer_amd (%9, %9, %1, %1, %1) (wrmask=xy, access=uses-format-amd)", ["write-mask"]),
+    ],
+)
+def test_vendors_intrinsics(text, codes):
+    values = "32 %0 = load_const (0x00000000)\n32 %1 = undefined\n32x4 %9 = undefined"
+    assert [finding.code for *_, finding in findings_of(in_main(f"{values}\n{text}"))] == codes
+
+
 def test_textures():
     check("""
         32 %0 = deref_var &t (uniform sampler2D)

@@ -10,6 +10,7 @@ from nirls_ir.validate.derefs import check_alignment, check_copy, check_load, ch
 from nirls_ir.validate.operands import check_size
 from nirls_ir.validate.releases import is_mesa_26
 from nirls_ir.validate.site import Fault, Site, index_place, wrong_result
+from nirls_ir.validate.vendors import BITS_OF_NVIDIA_BASE, check_formatted_buffer, check_nvidia_base
 
 Check = Callable[[n.Intrinsic, Site], Iterator[Fault]]
 
@@ -232,6 +233,8 @@ _INTRINSICS_OF_CHECK: dict[Check, str] = {
     _matches_register: "load_reg load_reg_indirect store_reg store_reg_indirect",
     _declares_a_size: "decl_reg",
     _matches_parameter: "load_param",
+    check_nvidia_base: " ".join(BITS_OF_NVIDIA_BASE),
+    check_formatted_buffer: "load_buffer_amd store_buffer_amd",
     check_load: "load_deref",
     check_store: "store_deref",
     check_copy: "copy_deref",
