@@ -33,18 +33,19 @@ def format_constant_like(line: Line) -> str:
             return f"{as_signed(value, bits):+d}" if like[0] in "+-" else str(value)
         return float_text(value, bits) if base == "float" else padded_hex(value, bits)
 
-    code, channel = line.text, len(node.values)
-    for role, start, end in reversed(line.tokens):
-        text, value = code[start:end], node.values[max(0, channel - 1)]
+    splices: list[Splice] = []
+    channel = -1
+    for role, start, end in line.tokens:
+        text = line.text[start:end]
         if role == "channel":
-            channel -= 1
+            channel += 1
         elif role == "readings":
             like = text[1:-1].split(",")[0].strip() or "0"
-            code = f"{code[:start]}({', '.join(read(like, each) for each in node.values)}){code[end:]}"
+            splices.append((start, end, f"({', '.join(read(like, each) for each in node.values)})"))
         elif role in ("reading", "old_reading"):
             like = text.strip("/* ")
-            code = code[:start] + text.replace(like, read(like, value)) + code[end:]
-    return code
+            splices.append((start, end, text.replace(like, read(like, node.values[channel]))))
+    return spliced(line.text, splices)
 
 
 def spliced(text: str, splices: list[Splice]) -> str:

@@ -35,9 +35,3 @@ def renamed_values(line: Line, names: Mapping[str, str]) -> list[tuple[Span, str
             new = new.rjust(len(old))
         replacements.append((Span(start, end), new))
     return replacements
-
-
-def with_replacements(text: str, replacements: list[tuple[Span, str]]) -> str:
-    for (start, end), new in reversed(replacements):
-        text = text[:start] + new + text[end:]
-    return text

@@ -3,8 +3,9 @@
 from nirls_ir.findings import Edit
 from nirls_ir.model.function import Function
 from nirls_ir.model.shader import Shader
+from nirls_ir.printing import spliced
 from nirls_ir.syntax.lines import VALUE_NAME
-from nirls_ir.tidy.names import renamed_values, with_replacements
+from nirls_ir.tidy.names import renamed_values
 
 
 def renumber(shader: Shader) -> list[Edit]:
@@ -14,7 +15,8 @@ def renumber(shader: Shader) -> list[Edit]:
         for row in function.rows if names else ():
             line = shader.lines[row]
             if replacements := renamed_values(line, names):
-                edits.append(Edit(row, (with_replacements(line.text, replacements),)))
+                code = spliced(line.text, [(*span, name) for span, name in replacements])
+                edits.append(Edit(row, (code,)))
     return edits
 
 

@@ -5,10 +5,9 @@ from functools import lru_cache
 
 from nirls_ir.constants import base_of_reading, inline_text, is_reading_of
 from nirls_ir.findings import counted
-from nirls_ir.printing import format_constant_like
+from nirls_ir.printing import format_constant_like, spliced, with_role
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.facts import Fact
-from nirls_ir.syntax.lines import Span
 from nirls_ir.validate.site import Fault, Repair, Site
 
 BIT_SIZES = (1, 8, 16, 32, 64)
@@ -92,12 +91,12 @@ def check_inline_constants(node: n.Instruction | n.If, site: Site) -> Iterator[F
     ]
     if not stale:
         return
-    code = site.line.text
-    inlines = [token for token in site.line.tokens if token.role == "inline"]
-    for nth, _, truth in reversed(stale):
+    text, inlines = site.line.text, with_role(site.line.tokens, "inline")
+    splices = []
+    for nth, _, truth in stale:
         _, start, end = inlines[nth]
-        span = Span(start if truth else len(code[:start].rstrip()), end)
-        code = code[: span.start] + truth + code[span.end :]
+        splices.append((start if truth else len(text[:start].rstrip()), end, truth))
+    code = spliced(text, splices)
     nth, source, truth = stale[0]
     message = f"{source.name} is {truth or 'not a constant'}, not ({', '.join(source.inline or ())})"
     if not truth:
