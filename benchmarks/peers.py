@@ -18,7 +18,7 @@ import nir_inputs
 from client import Client, replacing
 
 from nirls_ir.syntax import grammar
-from nirls_ir.syntax.recipes import cache_path
+from nirls_ir.syntax.parse_cache import cache_path
 
 BIN = Path(sys.executable).parent
 NIRLS, XDSL = str(BIN / "nirls"), str(BIN / "xdsl-opt")

@@ -6,46 +6,46 @@ import struct
 _FLOAT_LAYOUTS = {16: "<e", 32: "<f", 64: "<d"}
 
 
-def as_float(value: int, bits: int) -> float | None:
+def as_float(value: int, bit_size: int) -> float | None:
     """None at a size that has no floats."""
-    if bits not in _FLOAT_LAYOUTS:
+    if bit_size not in _FLOAT_LAYOUTS:
         return None
-    number: float = struct.unpack(_FLOAT_LAYOUTS[bits], (value % (1 << bits)).to_bytes(bits // 8, "little"))[
-        0
-    ]
+    number: float = struct.unpack(
+        _FLOAT_LAYOUTS[bit_size], (value % (1 << bit_size)).to_bytes(bit_size // 8, "little")
+    )[0]
     return number
 
 
-def as_signed(value: int, bits: int) -> int:
+def as_signed(value: int, bit_size: int) -> int:
     """The low `bits` of a value, read in two's complement."""
-    sign = 1 << bits - 1
+    sign = 1 << bit_size - 1
     return ((value & (sign << 1) - 1) ^ sign) - sign
 
 
-def float_bits(number: float, bits: int) -> int:
+def float_bits(number: float, bit_size: int) -> int:
     """Of a number that fits the size."""
-    return int.from_bytes(struct.pack(_FLOAT_LAYOUTS[bits], number), "little")
+    return int.from_bytes(struct.pack(_FLOAT_LAYOUTS[bit_size], number), "little")
 
 
-def padded_hex(value: int, bits: int) -> str:
-    return ("true" if value else "false") if bits == 1 else f"0x{value:0{bits // 4}x}"
+def padded_hex(value: int, bit_size: int) -> str:
+    return ("true" if value else "false") if bit_size == 1 else f"0x{value:0{bit_size // 4}x}"
 
 
-def float_text(value: int, bits: int, exponent: bool = False) -> str:
+def float_text(value: int, bit_size: int, exponent: bool = False) -> str:
     """As C's `%f` prints it. With `exponent`, large numbers are as Mesa 26 prints them."""
-    number = as_float(value, bits)
+    number = as_float(value, bit_size)
     if number is None:
         return f"{value:#x}"
     if math.isnan(number):
-        return "-nan" if value >> (bits - 1) else "nan"
+        return "-nan" if value >> (bit_size - 1) else "nan"
     return f"{number:e}" if exponent and abs(number) >= 1e6 else f"{number:f}"
 
 
-def inline_text(value: int, bits: int, base: str) -> str:
+def inline_text(value: int, bit_size: int, base: str) -> str:
     """One channel beside a use of type `base`: float, int, uint or bool."""
-    if bits == 1 or base == "bool":
+    if bit_size == 1 or base == "bool":
         return "true" if value else "false"
-    return float_text(value, bits) if base == "float" else f"{value:#x}"
+    return float_text(value, bit_size) if base == "float" else f"{value:#x}"
 
 
 def base_of_reading(reading: str) -> str:
@@ -57,7 +57,7 @@ def base_of_reading(reading: str) -> str:
     return "int" if reading.lstrip("+-").isdecimal() else "float"
 
 
-def is_reading_of(reading: str, value: int, bits: int) -> bool:
+def is_reading_of(reading: str, value: int, bit_size: int) -> bool:
     """Whether a printed number is one way to read the bits, to the digits that it gives."""
     base = base_of_reading(reading)
     try:
@@ -67,9 +67,9 @@ def is_reading_of(reading: str, value: int, bits: int) -> bool:
         if base == "uint":
             return int(reading, 16) == value
         if base == "int":
-            return int(reading) in (value, as_signed(value, bits), as_float(value, bits))
+            return int(reading) in (value, as_signed(value, bit_size), as_float(value, bit_size))
         # Some C libraries print `nan(ind)` or `1.#INF00`.
-        printed, number = float(reading), as_float(value, bits)
+        printed, number = float(reading), as_float(value, bit_size)
     except ValueError:
         return True
     if number is None or math.isnan(number) or math.isnan(printed):

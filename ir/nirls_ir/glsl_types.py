@@ -7,11 +7,11 @@ from typing import NamedTuple
 _SCALARS = {
     "float": ("float", 32), "double": ("float", 64), "float16_t": ("float", 16), "bool": ("bool", 1),
     "int": ("int", 32), "uint": ("uint", 32),
-    **{f"{base}{bits}_t": (base, bits) for base in ("int", "uint") for bits in (8, 16, 64)},
+    **{f"{base}{bit_size}_t": (base, bit_size) for base in ("int", "uint") for bit_size in (8, 16, 64)},
 }  # fmt: skip
 _SCALAR_OF_PREFIX = {
     "": "float", "d": "double", "f16": "float16_t", "b": "bool", "i": "int", "u": "uint",
-    **{f"{base[0]}{bits}": f"{base}{bits}_t" for base in ("int", "uint") for bits in (8, 16, 64)},
+    **{f"{base[0]}{bit_size}": f"{base}{bit_size}_t" for base in ("int", "uint") for bit_size in (8, 16, 64)},
 }  # fmt: skip
 _EXPLICIT_LAYOUT = re.compile(r"(?:x\d+a\d+B|S\d+)(?:RM)?$")
 _COMPOSITE = re.compile(r"(\w*?)(?:vec(\d{1,2})|mat(\d)(?:x(\d))?)")
@@ -26,8 +26,8 @@ class Numeric(NamedTuple):
     """A scalar, a vector or a matrix."""
 
     base: str
-    bits: int
-    width: int = 1
+    bit_size: int
+    num_components: int = 1
     columns: int = 1
 
 
@@ -58,8 +58,10 @@ def describe_type(name: str) -> Numeric | Array | Opaque | None:
     composite = _COMPOSITE.fullmatch(bare)
     if composite is None or composite[1] not in _SCALAR_OF_PREFIX:
         return None
-    prefix, width, columns, rows = composite.groups()
-    return Numeric(*_SCALARS[_SCALAR_OF_PREFIX[prefix]], int(width or rows or columns), int(columns or 1))
+    prefix, num_components, columns, rows = composite.groups()
+    return Numeric(
+        *_SCALARS[_SCALAR_OF_PREFIX[prefix]], int(num_components or rows or columns), int(columns or 1)
+    )
 
 
 def same_type(one: str, other: str) -> bool:

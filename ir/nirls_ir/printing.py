@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from nirls_ir.constants import as_signed, base_of_reading, float_text, padded_hex
-from nirls_ir.model.function import Function
-from nirls_ir.model.shader import Shader
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Line, Token
+from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.text.parsed_shader import ParsedShader
 
 Splice = tuple[int, int, str]
 """New text for the columns from a start to an end."""
@@ -15,9 +15,9 @@ Splice = tuple[int, int, str]
 _PRESERVED = ("sz", "inf", "nan")
 
 
-def swizzle_text(channels: tuple[int, ...], width: int) -> str:
+def swizzle_text(channels: tuple[int, ...], num_components: int) -> str:
     """With its dot. `width` is that of the value that is swizzled, which picks the alphabet."""
-    letters = "xyzw" if width <= 4 and max(channels, default=0) < 4 else "abcdefghijklmnop?"
+    letters = "xyzw" if num_components <= 4 and max(channels, default=0) < 4 else "abcdefghijklmnop?"
     return "." + "".join(letters[channel] for channel in channels)
 
 
@@ -25,13 +25,13 @@ def format_constant_like(line: Line) -> str:
     """A `load_const` line with the same kinds of reading, each made true to the bits."""
     node = line.node
     assert isinstance(node, n.Constant)
-    bits = node.dest.bits
+    bit_size = node.dest.bit_size
 
     def read(like: str, value: int) -> str:
         base = base_of_reading(like)
         if base == "int":
-            return f"{as_signed(value, bits):+d}" if like[0] in "+-" else str(value)
-        return float_text(value, bits) if base == "float" else padded_hex(value, bits)
+            return f"{as_signed(value, bit_size):+d}" if like[0] in "+-" else str(value)
+        return float_text(value, bit_size) if base == "float" else padded_hex(value, bit_size)
 
     splices: list[Splice] = []
     channel = -1
@@ -73,7 +73,7 @@ def controls_text(controls: tuple[str, ...]) -> str:
 class Printer:
     """For one function. A source shows the inline constant that it is given, and its value's debug name."""
 
-    def __init__(self, shader: Shader, function: Function) -> None:
+    def __init__(self, shader: ParsedShader, function: ParsedFunction) -> None:
         self._shader = shader
         self._function = function
         self._is_old = shader.is_old_dialect
@@ -83,8 +83,8 @@ class Printer:
 
     def new_line(self, node: n.Alu | n.Constant, beside: int, base: str = "uint") -> str:
         """Indented as the row `beside` it. `base` is the type in which a constant is used."""
-        assert isinstance(node.dest, n.Value)
-        self._new_widths[node.dest.name] = node.dest.width
+        assert isinstance(node.dest, n.Def)
+        self._new_widths[node.dest.name] = node.dest.num_components
         head = f"{self._indent(beside)}{self._value(node.dest, self._value_width)} = "
         if isinstance(node, n.Constant):
             return head + self._constant(node, base)
@@ -115,7 +115,7 @@ class Printer:
     def opened_block(self, row: int) -> tuple[str, list[str]]:
         """A label to put instructions under, and what must follow them: an empty block takes one line."""
         line = self._shader.lines[row]
-        node = line.form.node
+        node = line.template.node
         if not (isinstance(node, n.Label) and node.edges and node.edges.succs is not None):
             return line.text, []
         start = line.text.rindex("succs")
@@ -128,9 +128,9 @@ class Printer:
     def prints_inline_constants(self) -> bool:
         """As the new dialect does, unless it was told not to."""
         for line in map(self._shader.lines.__getitem__, self._function.rows):
-            if isinstance(node := line.form.node, (n.Alu, n.Intrinsic)):
+            if isinstance(node := line.template.node, (n.Alu, n.Intrinsic)):
                 for name, source in zip(line.uses, node.sources, strict=False):
-                    if (fact := self._function.fact(name)) and fact.kind == "constant":
+                    if (def_info := self._function.def_info(name)) and def_info.kind == "constant":
                         return source.inline is not None
         return not self._is_old
 
@@ -138,12 +138,12 @@ class Printer:
     def _predates_mesa_22(self) -> bool:
         """Until then sizes had no padding, and a constant's reading was a comment."""
         for line in map(self._shader.lines.__getitem__, self._function.rows):
-            node = line.form.node
+            node = line.template.node
             if isinstance(node, n.Constant) and any(node.readings):
                 return bool(with_role(line.tokens, "old_reading"))
             if isinstance(node, n.Intrinsic) and (node.positional or node.indices):
                 return bool(node.positional)
-            if line.fact and line.fact.bits == 1 and line.form.in_body:
+            if line.def_info and line.def_info.bit_size == 1 and line.template.in_body:
                 return "  " not in line.text.strip().partition("=")[0]
         return False
 
@@ -151,7 +151,7 @@ class Printer:
     def _value_width(self) -> int:
         """The columns from the indentation to the end of a defined name; 0 if the text is not aligned."""
         for line in map(self._shader.lines.__getitem__, self._function.rows):
-            if isinstance(getattr(line.form.node, "dest", None), n.Value):
+            if isinstance(getattr(line.template.node, "dest", None), n.Def):
                 written = line.text[: line.span("value").end].lstrip()
                 if "  " in written or "x16 " in written:
                     return len(written)
@@ -163,32 +163,35 @@ class Printer:
 
     def _indent(self, row: int) -> str:
         line = self._shader.lines[row]
-        indent, node = indentation(line), line.form.node
+        indent, node = indentation(line), line.template.node
         if isinstance(node, n.Label) or getattr(node, "dest", None):
             return indent
         return indent.removesuffix(" " * self._no_dest_padding)
 
     # ---- Parts of a line
 
-    def _value(self, value: n.Value, width: int) -> str:
+    def _value(self, value: n.Def, width: int) -> str:
         divergence = f"{value.divergence} " if value.divergence else ""
         if self._is_old:
-            return (
-                f"vec{value.width} {value.bits:{1 if self._predates_mesa_22 else 2}} {divergence}{value.name}"
-            )
-        size = f"{divergence}{value.bits}x{value.width} " if value.width > 1 else f"{divergence}{value.bits} "
+            padding = 1 if self._predates_mesa_22 else 2
+            return f"vec{value.num_components} {value.bit_size:{padding}} {divergence}{value.name}"
+        size = (
+            f"{divergence}{value.bit_size}x{value.num_components} "
+            if value.num_components > 1
+            else f"{divergence}{value.bit_size} "
+        )
         return size + value.name.rjust(width - len(size))
 
     def _resized_values(
         self, line: Line, tokens: list[Token], old: list[object], new: list[object]
     ) -> Iterator[Splice]:
         for (_, start, end), was, value in zip(with_role(tokens, "dest"), old, new, strict=False):
-            if isinstance(value, n.Value) and value != was:
+            if isinstance(value, n.Def) and value != was:
                 end = line.text.index(value.name, start) + len(value.name)
                 if self._is_old:  # a comment may stand before the name
                     at = line.text.index(" ", start)
                     size = line.text[at:end].split(maxsplit=1)[0]
-                    yield at, line.text.index(size, at) + len(size), f" {value.bits}"
+                    yield at, line.text.index(size, at) + len(size), f" {value.bit_size}"
                 else:
                     yield start, end, self._value(value, end - start if self._value_width else 0)
 
@@ -200,22 +203,22 @@ class Printer:
         return f"{node.op}{'!' * node.exact}{''.join(f'.{flag}' for flag in node.flags)} {sources}"
 
     def _source(self, source: n.Source, spelt_channels: int = 0) -> str:
-        fact = self._shader.fact(self._function, source.name)
-        width = fact.width if fact else self._new_widths.get(source.name, 0)
+        def_info = self._shader.def_info(self._function, source.name)
+        num_components = def_info.num_components if def_info else self._new_widths.get(source.name, 0)
         text = source.name + self._debug_suffix(source.name)
         if source.element:
             offset, indirect = source.element
             text += f"[{offset} + {indirect}]" if indirect else f"[{offset}]"
         if source.inline:
             text += f" ({', '.join(source.inline)})"
-        if spelt_channels or (source.swizzle and source.swizzle != tuple(range(width))):
-            text += swizzle_text(source.swizzle or tuple(range(spelt_channels)), width)
+        if spelt_channels or (source.swizzle and source.swizzle != tuple(range(num_components))):
+            text += swizzle_text(source.swizzle or tuple(range(spelt_channels)), num_components)
         return "-" * source.negate + (f"abs({text})" if source.absolute else text)
 
     def _debug_suffix(self, name: str) -> str:
         row = self._function.definitions.get(name)
-        dest = None if row is None else getattr(self._shader.lines[row].form.node, "dest", None)
-        return f".{dest.debug_name}" if isinstance(dest, n.Value) and dest.debug_name else ""
+        dest = None if row is None else getattr(self._shader.lines[row].template.node, "dest", None)
+        return f".{dest.debug_name}" if isinstance(dest, n.Def) and dest.debug_name else ""
 
     def _source_spans(self, tokens: list[Token], sources: tuple[n.Source, ...]) -> list[tuple[int, int]]:
         """The grammar reads past a debug name, so one at the end of a source is not in its token."""
@@ -225,13 +228,13 @@ class Printer:
         return spans
 
     def _constant(self, node: n.Constant, base: str) -> str:
-        bits, values = node.dest.bits, node.values
-        columns = [[padded_hex(value, bits) for value in values]]
-        if bits > 8 and (self._is_old or base == "float"):
-            columns.append([float_text(value, bits) for value in values])
-        elif bits > 1 and not self._is_old:
-            if any(as_signed(value, bits) < 0 for value in values):
-                columns.append([f"{as_signed(value, bits):+d}" for value in values])
+        bit_size, values = node.dest.bit_size, node.values
+        columns = [[padded_hex(value, bit_size) for value in values]]
+        if bit_size > 8 and (self._is_old or base == "float"):
+            columns.append([float_text(value, bit_size) for value in values])
+        elif bit_size > 1 and not self._is_old:
+            if any(as_signed(value, bit_size) < 0 for value in values):
+                columns.append([f"{as_signed(value, bit_size):+d}" for value in values])
             if max(values) >= 10:
                 columns.append(list(map(str, values)))
         if columns[1:] and self._is_old and self._predates_mesa_22:

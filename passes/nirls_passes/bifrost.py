@@ -72,10 +72,10 @@ def refusing_encoding(operation: Operation, nth: int) -> Encoding | None:
     if operation.op in opcodes.MOVES or opcode.output_size or opcode.input_sizes[nth] > 1:
         return None
     # Anything wider than a register must be split first, which changes its swizzles.
-    if len(channels) > 2 or (len(channels) == 2 and operation.bits > 16):
+    if len(channels) > 2 or (len(channels) == 2 and operation.bit_size > 16):
         return None
-    if operation.bits == 32 and opcode.input_types[nth].base == "bool":
+    if operation.bit_size == 32 and opcode.input_types[nth].base == "bool":
         encoding = _WIDE_MUX
     else:
-        encoding = ENCODINGS.get(operation.op, ANY_OTHER) if operation.bits == 16 else ANY_OTHER
+        encoding = ENCODINGS.get(operation.op, ANY_OTHER) if operation.bit_size == 16 else ANY_OTHER
     return None if movement(channels) in (encoding.others if nth else encoding.first) else encoding

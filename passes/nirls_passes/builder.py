@@ -6,13 +6,13 @@ from functools import cached_property
 from itertools import count
 
 from nirls_ir.constants import inline_text
-from nirls_ir.findings import Edit
-from nirls_ir.model.function import Function
-from nirls_ir.model.shader import Shader
+from nirls_ir.diagnostics import Edit
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.printing import Printer
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.facts import Fact
+from nirls_ir.syntax.def_info import DefInfo
+from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.validate.alu import FAMILY_OF_CONTROL
 from nirls_passes.operation import Operation, operation_of
 from nirls_passes.predicates import written_register
@@ -25,7 +25,7 @@ _MESA_19_ONLY = frozenset(("fmov", *_MESA_19_SPELLING.values()))
 class Builder:
     """For one function. `row` is the instruction at hand: new ones go above it."""
 
-    def __init__(self, shader: Shader, function: Function, opinfo: OpInfo) -> None:
+    def __init__(self, shader: ParsedShader, function: ParsedFunction, opinfo: OpInfo) -> None:
         self.shader = shader
         self.function = function
         self.opinfo = opinfo
@@ -38,9 +38,9 @@ class Builder:
 
     # ---- Reading
 
-    def fact(self, name: str) -> Fact | None:
+    def def_info(self, name: str) -> DefInfo | None:
         """As it was before the pass."""
-        return self.shader.fact(self.function, name)
+        return self.shader.def_info(self.function, name)
 
     def operation(self, row: int | None = None) -> Operation:
         """At a row, or else the one at hand. It refuses if the signature or the size is unknown."""
@@ -53,7 +53,7 @@ class Builder:
             raise self.refusal(
                 f"the sources do not fit `{op}`" if is_known else f"no op-info table has `{op}`"
             )
-        if not operation.bits:
+        if not operation.bit_size:
             raise self.refusal(f"the size of {operation.node.dest.name} is not declared in this text")
         return operation
 
@@ -62,30 +62,36 @@ class Builder:
 
     # ---- Emitting
 
-    def alu(self, op: str, bits: int, width: int, *sources: n.Source, like: n.Alu | None = None) -> n.Source:
+    def alu(
+        self, op: str, bit_size: int, num_components: int, *sources: n.Source, like: n.Alu | None = None
+    ) -> n.Source:
         """`like` lends its exactness, float controls and flags."""
-        node = self._alu(self._fresh(bits, width, self._divergence(sources)), op, sources, like)
+        node = self._alu(self._fresh(bit_size, num_components, self._divergence(sources)), op, sources, like)
         self._above[self.row].append(self._printer.new_line(node, self.row))
         return n.Source(node.dest.name)
 
-    def constant(self, bits: int, values: tuple[int, ...], base: str) -> n.Source:
+    def constant(self, bit_size: int, values: tuple[int, ...], base: str) -> n.Source:
         """`base` is the type in which it is used: float, int, uint or bool."""
-        node = n.Constant(self._fresh(bits, len(values), "con"), values)
+        node = n.Constant(self._fresh(bit_size, len(values), "con"), values)
         self._above[self.row].append(self._printer.new_line(node, self.row, base))
-        inline = tuple(inline_text(value, bits, base) for value in values)
+        inline = tuple(inline_text(value, bit_size, base) for value in values)
         return n.Source(node.dest.name, inline=inline if self._printer.prints_inline_constants else None)
 
-    def alu_at_end_of(self, label: str, op: str, bits: int, width: int, source: n.Source) -> n.Source:
+    def alu_at_end_of(
+        self, label: str, op: str, bit_size: int, num_components: int, source: n.Source
+    ) -> n.Source:
         """In another block, before any jump."""
         block, lines = self.function.block_named(label), self.shader.lines
         if block is None:
             raise self.refusal(f"{source.name} must be converted in {label}, which is not in this text")
-        node = self._alu(self._fresh(bits, width, self._divergence([source])), op, (source,), None)
+        node = self._alu(
+            self._fresh(bit_size, num_components, self._divergence([source])), op, (source,), None
+        )
         if block.jump is not None:
             self._above[block.jump].append(self._printer.new_line(node, block.jump))
             return n.Source(node.dest.name)
-        last = next(row for row in reversed(block.rows) if _can_precede_instruction(lines[row].form.node))
-        if isinstance(lines[last].form.node, n.Label):
+        last = next(row for row in reversed(block.rows) if _can_precede_instruction(lines[row].template.node))
+        if isinstance(lines[last].template.node, n.Label):
             opening, self._closing[last] = self._printer.opened_block(last)
             self._instead[last] = [opening]
         self._below[last].append(self._printer.new_line(node, last))
@@ -145,11 +151,14 @@ class Builder:
     def _is_mesa_19(self) -> bool:
         if self.opinfo.pinned:
             return self.opinfo.opcode("mov") is None
-        return any(getattr(form.node, "op", None) in _MESA_19_ONLY for form in set(self.shader.lines.forms))
+        return any(
+            getattr(template.node, "op", None) in _MESA_19_ONLY
+            for template in set(self.shader.lines.templates)
+        )
 
-    def _fresh(self, bits: int, width: int, divergence: str) -> n.Value:
+    def _fresh(self, bit_size: int, num_components: int, divergence: str) -> n.Def:
         name = f"{'ssa_' if self.shader.is_old_dialect else '%'}{next(self._numbers)}"
-        return n.Value(name, bits, width, divergence if self._marks_divergence else "")
+        return n.Def(name, bit_size, num_components, divergence if self._marks_divergence else "")
 
     @cached_property
     def _numbers(self) -> Iterator[int]:
@@ -168,8 +177,8 @@ class Builder:
         return any(map(self._divergence_at, self.function.rows))
 
     def _divergence_at(self, row: int | None) -> str:
-        dest = None if row is None else getattr(self.shader.lines.forms[row].node, "dest", None)
-        return dest.divergence if isinstance(dest, n.Value) else ""
+        dest = None if row is None else getattr(self.shader.lines.templates[row].node, "dest", None)
+        return dest.divergence if isinstance(dest, n.Def) else ""
 
     def _divergence(self, sources: Iterable[n.Source]) -> str:
         """That of the instruction at hand, or failing that, convergent only if all the sources are."""

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Iterable
 
-from nirls_ir.findings import Finding, Place, Rule, Severity, counted, listed
-from nirls_ir.model.shader import Shader
+from nirls_ir.diagnostics import Diagnostic, Place, Rule, Severity, counted, listed
 from nirls_ir.opinfo.signatures import Opcode, OpInfo
 from nirls_ir.syntax.lines import Line
 from nirls_ir.syntax.nodes import Node
+from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_passes import bifrost, opcodes
 from nirls_passes.operation import is_per_channel
 from nirls_passes.predicates import Objection, can_split, objections
@@ -73,11 +73,11 @@ _ADVICE = {
 
 
 def check_target(
-    shader: Shader, opinfo: OpInfo, target: Target | None, rows: Collection[int] | None = None
-) -> list[Finding]:
+    shader: ParsedShader, opinfo: OpInfo, target: Target | None, rows: Collection[int] | None = None
+) -> list[Diagnostic]:
     """In the order of the rows, and at most one for each rule and row."""
     severity: Severity = "error" if target else "hint"
-    findings: list[Finding] = []
+    diagnostics: list[Diagnostic] = []
     endings: dict[str, str] = {}
     lines, last = shader.lines, (-1, "")
     for row, objection in objections(shader, opinfo, target or HEADLINE_RULES, rows):
@@ -86,17 +86,17 @@ def check_target(
             continue
         last = row, code
         if what not in endings:
-            endings[what] = _ending(objection, lines.forms[row].node, target)
+            endings[what] = _ending(objection, lines.templates[row].node, target)
         name = (
             lines.uses(row)[nth]
             if role == "source"
-            else lines.defines[row] or _name_in(lines.forms[row].node)
+            else lines.defines[row] or _name_in(lines.templates[row].node)
         )
-        findings.append(Finding(Place(row, role, nth), code, name + endings[what], severity))
-    return findings
+        diagnostics.append(Diagnostic(Place(row, role, nth), code, name + endings[what], severity))
+    return diagnostics
 
 
-def advised_rows(shader: Shader, opinfo: OpInfo) -> dict[str, list[int]]:
+def advised_rows(shader: ParsedShader, opinfo: OpInfo) -> dict[str, list[int]]:
     """The rows that each rule flags when there is no target, without the work of wording the findings."""
     rows: dict[str, dict[int, None]] = {code: {} for code in _ADVICE}
     for row, objection in objections(shader, opinfo, HEADLINE_RULES):
@@ -138,7 +138,7 @@ def advice_summary(code: str, count: int) -> str:
     )
 
 
-def rows_affected_by(before: Shader, after: Shader, row: int) -> set[int]:
+def rows_affected_by(before: ParsedShader, after: ParsedShader, row: int) -> set[int]:
     """The rows whose findings may change when the instruction at `row` is replaced."""
     rows, function = {row}, after.function_at(row)
     if function is None:
@@ -152,7 +152,7 @@ def rows_affected_by(before: Shader, after: Shader, row: int) -> set[int]:
 
 
 def _size(line: Line) -> tuple[int, int] | None:
-    return (line.fact.bits, line.fact.width) if line.fact else None
+    return (line.def_info.bit_size, line.def_info.num_components) if line.def_info else None
 
 
 def legality(opcode: Opcode, target: Target) -> str:
@@ -161,14 +161,14 @@ def legality(opcode: Opcode, target: Target) -> str:
     if op in target.missing_negations:
         return f"not supported; lower it with `{op}`"
     if target.booleans != "1-bit" and any(
-        kind.bits == 1 for kind in (opcode.output_type, *opcode.input_types)
+        kind.bit_size == 1 for kind in (opcode.output_type, *opcode.input_types)
     ):
         return f"not supported at 1 bit; lower it with `{pass_for('one-bit-bool', op, target)}`"
     limits = []
     if target.is_scalar(op) and can_split(opcode):
         if not is_per_channel(opcode):
             return "not supported; lower it with `alu-to-scalar`"
-        has_pairs = target.allows_16bit_pair(op) and opcode.output_type.bits in (0, 16)
+        has_pairs = target.allows_16bit_pair(op) and opcode.output_type.bit_size in (0, 16)
         limits.append("scalar, or vec2 at 16 bits" if has_pairs else "scalar only")
     if target.swizzles == "bifrost" and (encoding := bifrost.ENCODINGS.get(op)):
         limits.append(f"at 16 bits it becomes {encoding.instruction}, which {encoding.summary}")

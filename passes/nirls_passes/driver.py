@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from nirls_ir.findings import Edit, Finding, Fix
-from nirls_ir.model.shader import Shader
+from nirls_ir.diagnostics import Diagnostic, Edit, Fix
 from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.validate.driver import opinfo_for, validate
 from nirls_passes.builder import Builder
 from nirls_passes.catalogue import PASSES, Pass, passes_for
@@ -30,12 +30,15 @@ __all__ = [
 
 
 class Lowered(NamedTuple):
-    shader: Shader
+    shader: ParsedShader
     edits: tuple[Edit, ...]  # against the rows of the shader that went in; none if nothing changed
 
 
 def would_change(
-    shader: Shader, passes: Iterable[Pass], opinfo: OpInfo | None = None, rows: Collection[int] | None = None
+    shader: ParsedShader,
+    passes: Iterable[Pass],
+    opinfo: OpInfo | None = None,
+    rows: Collection[int] | None = None,
 ) -> bool:
     """Quick: it neither validates nor rewrites, so the passes may still refuse."""
     opinfo = opinfo_for(shader, opinfo)
@@ -43,13 +46,16 @@ def would_change(
 
 
 def lower_for_target(
-    shader: Shader, target: Target, opinfo: OpInfo | None = None, rows: Collection[int] | None = None
+    shader: ParsedShader, target: Target, opinfo: OpInfo | None = None, rows: Collection[int] | None = None
 ) -> Lowered:
     return lower(shader, passes_for(target), opinfo, rows)
 
 
 def lower(
-    shader: Shader, passes: Iterable[Pass], opinfo: OpInfo | None = None, rows: Collection[int] | None = None
+    shader: ParsedShader,
+    passes: Iterable[Pass],
+    opinfo: OpInfo | None = None,
+    rows: Collection[int] | None = None,
 ) -> Lowered:
     """Run the passes in order. Raises Refusal.
 
@@ -82,22 +88,22 @@ def lower(
     return Lowered(current, tuple(Edit(row, tuple(lines)) for row, lines in codes.items()))
 
 
-def fix_title(shader: Shader, row: int, code: str, target: Target | None) -> str:
+def fix_title(shader: ParsedShader, row: int, code: str, target: Target | None) -> str:
     """Of `quick_fix`, without the work of finding its edits."""
     return f"Lower this with `{_fixing_pass(shader, row, code, target).name}`"
 
 
 def quick_fix(
-    shader: Shader, row: int, code: str, target: Target | None, opinfo: OpInfo | None = None
+    shader: ParsedShader, row: int, code: str, target: Target | None, opinfo: OpInfo | None = None
 ) -> Fix:
     """For a target rule's finding: that instruction, or the least that can change with it. Raises Refusal."""
     lowered = lower(shader, [_fixing_pass(shader, row, code, target)], opinfo, [row])
     return Fix(fix_title(shader, row, code, target), lowered.edits)
 
 
-def _fixing_pass(shader: Shader, row: int, code: str, target: Target | None) -> Pass:
+def _fixing_pass(shader: ParsedShader, row: int, code: str, target: Target | None) -> Pass:
     target = target or HEADLINE_RULES
-    named = PASSES[pass_for(code, getattr(shader.lines[row].form.node, "op", ""), target)]
+    named = PASSES[pass_for(code, getattr(shader.lines[row].template.node, "op", ""), target)]
     # Take what the target itself would run: a user's may split opcodes that the plain pass leaves.
     own = (
         each
@@ -107,7 +113,9 @@ def _fixing_pass(shader: Shader, row: int, code: str, target: Target | None) -> 
     return next(own, named)._replace(name=named.name)
 
 
-def _flagged(shader: Shader, which: Pass, opinfo: OpInfo, rows: Collection[int] | None) -> Iterator[int]:
+def _flagged(
+    shader: ParsedShader, which: Pass, opinfo: OpInfo, rows: Collection[int] | None
+) -> Iterator[int]:
     return (
         row
         for row, objection in objections(shader, opinfo, which.goal, rows)
@@ -116,7 +124,7 @@ def _flagged(shader: Shader, which: Pass, opinfo: OpInfo, rows: Collection[int] 
 
 
 def _edits(
-    shader: Shader, which: Pass, opinfo: OpInfo, rows: Collection[int] | None, errors: list[Finding]
+    shader: ParsedShader, which: Pass, opinfo: OpInfo, rows: Collection[int] | None, errors: list[Diagnostic]
 ) -> list[Edit]:
     flagged = list(dict.fromkeys(_flagged(shader, which, opinfo, rows)))
     if not flagged:
@@ -134,7 +142,7 @@ def _edits(
     return sorted(edits)
 
 
-def _refuse_if_involved(shader: Shader, rows: Collection[int], errors: list[Finding]) -> None:
+def _refuse_if_involved(shader: ParsedShader, rows: Collection[int], errors: list[Diagnostic]) -> None:
     """If an error is on one of the rows, on a definition that they use, or on a use of what they define."""
     if not errors:
         return
@@ -147,11 +155,11 @@ def _refuse_if_involved(shader: Shader, rows: Collection[int], errors: list[Find
             raise _invalid(error)
 
 
-def _invalid(error: Finding) -> Refusal:
+def _invalid(error: Diagnostic) -> Refusal:
     return Refusal(f"the shader is not valid: {error.message} [{error.code}]", error.place.row)
 
 
-def _no_new_errors(shader: Shader, opinfo: OpInfo, earlier: list[Finding]) -> list[Finding]:
+def _no_new_errors(shader: ParsedShader, opinfo: OpInfo, earlier: list[Diagnostic]) -> list[Diagnostic]:
     """Every pass is validated as it ends: an intrinsic, say, may have no form for a wider boolean."""
     errors, known = validate(shader, opinfo).errors, {error.message for error in earlier}
     if len(errors) > len(earlier):

@@ -3,9 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
-from nirls_ir.findings import Edit
-from nirls_ir.model.shader import Shader
+from nirls_ir.diagnostics import Edit
 from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_passes.builder import Builder
 from nirls_passes.targets import Target
 
@@ -13,7 +13,7 @@ from nirls_passes.targets import Target
 class Lowering(ABC):
     """Removes what `target` objects to at the `flagged` rows. It lives for one run over one shader."""
 
-    def __init__(self, shader: Shader, opinfo: OpInfo, target: Target, flagged: list[int]) -> None:
+    def __init__(self, shader: ParsedShader, opinfo: OpInfo, target: Target, flagged: list[int]) -> None:
         self.shader = shader
         self.opinfo = opinfo
         self.target = target

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from nirls_ir.opinfo.signatures import Opcode, OpInfo
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.facts import Fact
+from nirls_ir.syntax.def_info import DefInfo
 from nirls_ir.validate.alu import PAIRED_RESULTS
 from nirls_ir.validate.operands import WIDTHS
 
@@ -12,8 +12,8 @@ from nirls_ir.validate.operands import WIDTHS
 class Operation(NamedTuple):
     node: n.Alu
     opcode: Opcode
-    bits: int  # 0 for a register that the text does not declare
-    width: int  # the number of channels written
+    bit_size: int  # 0 for a register that the text does not declare
+    num_components: int  # the number of channels written
 
     @property
     def op(self) -> str:
@@ -21,7 +21,9 @@ class Operation(NamedTuple):
 
     def channels(self, nth: int) -> tuple[int, ...]:
         """Those that the `nth` source reads, in order."""
-        return self.node.sources[nth].swizzle or tuple(range(self.opcode.input_sizes[nth] or self.width))
+        return self.node.sources[nth].swizzle or tuple(
+            range(self.opcode.input_sizes[nth] or self.num_components)
+        )
 
     def source(self, nth: int) -> n.Source:
         """With its swizzle spelt out."""
@@ -37,7 +39,7 @@ def is_per_channel(opcode: Opcode) -> bool:
     return not opcode.output_size and all(size < 2 for size in opcode.input_sizes)
 
 
-def operation_of(node: n.Node, opinfo: OpInfo, register: Fact | None = None) -> Operation | None:
+def operation_of(node: n.Node, opinfo: OpInfo, register: DefInfo | None = None) -> Operation | None:
     """None unless it is a known opcode whose sources fit it. `register` is the one it writes, if any."""
     if not isinstance(node, n.Alu) or (opcode := opinfo.opcode(node.op)) is None:
         return None
@@ -45,16 +47,16 @@ def operation_of(node: n.Node, opinfo: OpInfo, register: Fact | None = None) -> 
         fitting = (each for each in opinfo.opcodes(node.op) if len(each.input_sizes) == len(node.sources))
         if (opcode := next(fitting, None)) is None:
             return None
-    if isinstance(node.dest, n.Value):
-        bits, width = node.dest.bits, node.dest.width
+    if isinstance(node.dest, n.Def):
+        bit_size, num_components = node.dest.bit_size, node.dest.num_components
     elif register:
-        bits, width = register.bits, len(node.dest.mask or ()) or register.width
+        bit_size, num_components = register.bit_size, len(node.dest.mask or ()) or register.num_components
     else:
         swizzle = node.sources[0].swizzle if is_per_channel(opcode) else None
-        bits, width = 0, len(node.dest.mask or swizzle or (0,))
+        bit_size, num_components = 0, len(node.dest.mask or swizzle or (0,))
     # The old dialect prints one channel for the source of a Vivante pair.
-    also_fits = 1 if node.op in PAIRED_RESULTS and width == 2 else 0
+    also_fits = 1 if node.op in PAIRED_RESULTS and num_components == 2 else 0
     for source, size in zip(node.sources, opcode.input_sizes, strict=True):
-        if source.swizzle and len(source.swizzle) not in (size or width, also_fits):
+        if source.swizzle and len(source.swizzle) not in (size or num_components, also_fits):
             return None
-    return Operation(node, opcode, bits, width) if 0 < width <= max(WIDTHS) else None
+    return Operation(node, opcode, bit_size, num_components) if 0 < num_components <= max(WIDTHS) else None

@@ -5,7 +5,7 @@ from itertools import compress, count
 from operator import is_not, not_
 from typing import NamedTuple, TypeVar
 
-from nirls.checking import Aim, Diagnostic, Task, check_section
+from nirls.checking import Aim, LocatedDiagnostic, Task, check_section
 from nirls.config import Config
 from nirls.directives import NO_DIRECTIVES, Directives, find_directives
 from nirls_ir.history.grouping import Fingerprint, fingerprint, number_shaders
@@ -35,7 +35,7 @@ class Analysis:
         self.config = config
         self._hints = hints
         self._surveys: list[_Survey | None] = [None] * len(document.sections)
-        self._reports: list[list[Diagnostic] | None] = [None] * len(document.sections)
+        self._reports: list[list[LocatedDiagnostic] | None] = [None] * len(document.sections)
         self._reported_tasks: list[Task | None] = [None] * len(document.sections)
         self._earlier_plan: tuple[list[_Survey | None], list[Task]] | None = None
 
@@ -126,7 +126,7 @@ class Analysis:
                 reported[number] = tasks[number]
         return _numbers_of(map(is_not, tasks, reported))
 
-    def check(self, number: int, remember: bool = False) -> list[Diagnostic]:
+    def check(self, number: int, remember: bool = False) -> list[LocatedDiagnostic]:
         """In the section's rows. With `remember`, the next edit of this section is checked incrementally."""
         task = self.tasks[number]
         if self._reported_tasks[number] != task:
@@ -134,13 +134,13 @@ class Analysis:
             self._reported_tasks[number] = task
         return self._reports[number] or []
 
-    def reports(self) -> Iterator[tuple[int, list[Diagnostic]]]:
+    def reports(self) -> Iterator[tuple[int, list[LocatedDiagnostic]]]:
         """What `check` gives for each section that has a diagnostic, with its number."""
         for number in self.unchecked():
             self.check(number)
         return ((number, self.check(number)) for number in _numbers_of(self._reports))
 
-    def diagnostics(self) -> Iterator[Diagnostic]:
+    def diagnostics(self) -> Iterator[LocatedDiagnostic]:
         """All of them, in order and in the document's rows."""
         for number, report in self.reports():
             first_row = self.document.section_rows[number]

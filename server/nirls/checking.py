@@ -9,9 +9,9 @@ from weakref import WeakKeyDictionary
 from nirls.config import Config
 from nirls.directives import Directives
 from nirls.spelling import no_such
-from nirls_ir.findings import Finding, Fix, Place, Severity
-from nirls_ir.model.shader import Shader
+from nirls_ir.diagnostics import Diagnostic, Fix, Place, Severity
 from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.text.section import Section
 from nirls_ir.validate.driver import Validation, opinfo_for, validate
 from nirls_passes.checks import advice_summary, advised_rows, check_target, rows_affected_by
@@ -26,7 +26,7 @@ class Location(NamedTuple):
     end: int
 
 
-class Diagnostic(NamedTuple):
+class LocatedDiagnostic(NamedTuple):
     """In a section's rows. `shifted` gives it a document's."""
 
     location: Location
@@ -36,7 +36,7 @@ class Diagnostic(NamedTuple):
     related: tuple[tuple[Location, str], ...] = ()
     fix: Fix | None = None  # its edits count rows from the start of the dump
 
-    def shifted(self, rows: int) -> "Diagnostic":
+    def shifted(self, rows: int) -> "LocatedDiagnostic":
         if not rows:
             return self
         related = tuple((where._replace(row=where.row + rows), words) for where, words in self.related)
@@ -62,7 +62,7 @@ class Task(NamedTuple):
 
 class _Checked(NamedTuple):
     validation: Validation
-    flagged: list[Diagnostic]  # by the target's rules, in order, less those that the user ignores
+    flagged: list[LocatedDiagnostic]  # by the target's rules, in order, less those that the user ignores
 
 
 # Of the section checked last with `remember`, so that an edit of one instruction need not check the rest.
@@ -71,7 +71,7 @@ _location = itemgetter(0)
 _code = itemgetter(1)
 
 
-def check_section(section: Section, task: Task, remember: bool = False) -> list[Diagnostic]:
+def check_section(section: Section, task: Task, remember: bool = False) -> list[LocatedDiagnostic]:
     """In order. With `remember`, the section's next version can be checked incrementally."""
     earlier, edited_row = _earlier(section, task)
     checked, diagnostics = [], _unknown_targets(task)
@@ -97,7 +97,7 @@ def _earlier(section: Section, task: Task) -> tuple[list[_Checked], int]:
 
 
 class _DumpChecker(NamedTuple):
-    shader: Shader
+    shader: ParsedShader
     start: int  # its row in the section
     aim: Aim
     task: Task
@@ -119,11 +119,11 @@ class _DumpChecker(NamedTuple):
             insort(flagged, diagnostic, key=_location)
         return _Checked(earlier.validation.after_edit(self.shader, row), flagged)
 
-    def diagnostics(self, checked: _Checked) -> list[Diagnostic]:
-        invalid = [self._located(each) for each in self._reported(checked.validation.findings)]
+    def diagnostics(self, checked: _Checked) -> list[LocatedDiagnostic]:
+        invalid = [self._located(each) for each in self._reported(checked.validation.diagnostics)]
         return invalid + (checked.flagged if self.aim.target else self._as_advice(checked.flagged))
 
-    def _flagged(self, rows: set[int] | None) -> list[Diagnostic]:
+    def _flagged(self, rows: set[int] | None) -> list[LocatedDiagnostic]:
         if not self.aim.is_last:
             return []
         opinfo = opinfo_for(self.shader, self.task.config.opinfo)
@@ -132,7 +132,7 @@ class _DumpChecker(NamedTuple):
         findings = self._reported(check_target(self.shader, opinfo, self.aim.target, rows))
         return sorted(map(self._located, findings), key=_location)
 
-    def _summaries(self, opinfo: OpInfo) -> Iterator[Diagnostic]:
+    def _summaries(self, opinfo: OpInfo) -> Iterator[LocatedDiagnostic]:
         """What `_as_advice` gives, less the hints, which take far longer to word and place than to count."""
         for code, flagged in advised_rows(self.shader, opinfo).items():
             if rows := [row for row in flagged if self._is_reported(row, code)]:
@@ -141,7 +141,7 @@ class _DumpChecker(NamedTuple):
                 )
                 yield _summary(self._located(first), len(rows))
 
-    def _as_advice(self, flagged: list[Diagnostic]) -> list[Diagnostic]:
+    def _as_advice(self, flagged: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
         """With no target, a rule's first finding is an `info` that speaks for all, and the rest are hints."""
         if not self.task.hints:
             return flagged
@@ -151,32 +151,32 @@ class _DumpChecker(NamedTuple):
             advice[first] = _summary(advice[first], codes.count(code))
         return advice
 
-    def _reported(self, findings: list[Finding]) -> list[Finding]:
+    def _reported(self, findings: list[Diagnostic]) -> list[Diagnostic]:
         return [each for each in findings if self._is_reported(each.place.row, each.code)]
 
     def _is_reported(self, row: int, code: str) -> bool:
         return self.task.config.reports(code) and (self.start + row, code) not in self.task.directives.ignored
 
-    def _located(self, finding: Finding) -> Diagnostic:
+    def _located(self, finding: Diagnostic) -> LocatedDiagnostic:
         place, code, message, severity, related, fix = finding
         if severity != "hint":  # advice never fails a lint, whatever the settings say of its rule
             severity = dict(self.task.config.severities).get(code, severity)
         located = tuple([(self._location(where), words) for where, words in related])
-        return Diagnostic(self._location(place), code, severity, message, located, fix)
+        return LocatedDiagnostic(self._location(place), code, severity, message, located, fix)
 
     def _location(self, place: Place) -> Location:
         return Location(self.start + place.row, *self.shader.span(place))
 
 
-def _summary(first: Diagnostic, count: int) -> Diagnostic:
+def _summary(first: LocatedDiagnostic, count: int) -> LocatedDiagnostic:
     return first._replace(severity="info", message=advice_summary(first.code, count))
 
 
-def _unknown_targets(task: Task) -> list[Diagnostic]:
+def _unknown_targets(task: Task) -> list[LocatedDiagnostic]:
     code, known = "unknown-target", task.config.targets if task.directives.targets else {}
     severity = dict(task.config.severities).get(code, "error")
     return [
-        Diagnostic(Location(row, start, end), code, severity, no_such("target", name, known))
+        LocatedDiagnostic(Location(row, start, end), code, severity, no_such("target", name, known))
         for row, start, end, name in task.directives.unknown_targets(known)
         if task.config.reports(code) and (row, code) not in task.directives.ignored
     ]

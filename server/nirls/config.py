@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from nirls_ir.findings import Severity
+from nirls_ir.diagnostics import Severity
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_passes.targets import TARGETS, Target
 

@@ -5,10 +5,10 @@ from functools import partial
 from typing import NamedTuple
 
 from nirls.analysis import Analysis
-from nirls.checking import Diagnostic, Task, check_section
-from nirls_ir.findings import Edit
-from nirls_ir.model.shader import Shader
+from nirls.checking import LocatedDiagnostic, Task, check_section
+from nirls_ir.diagnostics import Edit
 from nirls_ir.text.document import Document, Dump
+from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.text.section import Section
 from nirls_passes.checks import RULES as TARGET_RULES
 from nirls_passes.driver import Refusal, lower, passes_for
@@ -86,7 +86,7 @@ def _fix_section(document: Document, tasks: list[Task], may_lower: bool, number:
     return Outcome(None if text == section.text else text, refusals)
 
 
-def _repaired(shader: Shader, diagnostics: list[Diagnostic]) -> Shader | None:
+def _repaired(shader: ParsedShader, diagnostics: list[LocatedDiagnostic]) -> ParsedShader | None:
     edits: dict[int, Edit] = {}
     for each in diagnostics:
         if each.fix and each.fix.safe and not any(edit.row in edits for edit in each.fix.edits):
@@ -94,7 +94,7 @@ def _repaired(shader: Shader, diagnostics: list[Diagnostic]) -> Shader | None:
     return shader.apply(edits.values()) if edits else None
 
 
-def _lowered(dump: Dump, diagnostics: list[Diagnostic], task: Task) -> Shader | None:
+def _lowered(dump: Dump, diagnostics: list[LocatedDiagnostic], task: Task) -> ParsedShader | None:
     target, config = task.aims[dump.nth].target, task.config
     if target is None or not any(each.code in TARGET_RULES for each in diagnostics):
         return None

@@ -11,7 +11,7 @@ from nirls.config import Config
 from nirls.errors import UserError
 from nirls.rules import RULES
 from nirls.spelling import no_such
-from nirls_ir.findings import Severity
+from nirls_ir.diagnostics import Severity
 from nirls_ir.opinfo.signatures import RELEASES, OpInfo
 from nirls_passes.targets import Target, target_from_settings
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from nirls_ir.validate.site import nearest
+from nirls_ir.validate.context import nearest
 
 _MOST_LISTED = 12
 

@@ -16,7 +16,7 @@ from nirls_ir.tidy.formatting import format_shader
 from nirls_ir.tidy.renumbering import renumber
 from nirls_ir.validate.driver import opinfo_for, validate
 from nirls_ir.verify.search import verify
-from nirls_ir.verify.verdict import Finding
+from nirls_ir.verify.verdict import Outcome
 from nirls_passes.driver import PASSES, Refusal, lower, lower_for_target
 from nirls_passes.targets import TARGETS
 from shaders import generate
@@ -87,7 +87,7 @@ def read(text):
     for dump in document.dumps:
         shader = dump.shader
         assert len(shader.lines) == len(shader.rows) == len(dump.rows)
-        for finding in validate(shader).findings:
+        for finding in validate(shader).diagnostics:
             shader.apply(finding.fix.edits if finding.fix else ())
         for edits in (format_shader(shader), renumber(shader), remove_dead_code(shader, opinfo_for(shader))):
             comparison = compare(shader, shader.apply(edits))
@@ -112,7 +112,7 @@ def run(text):
         with suppress(CannotRun):
             for value in run_shader(shader, step_limit=2_000).values:
                 assert value.text
-        assert verify(shader, shader, inputs=2).finding is not Finding.DIFFERENT
+        assert verify(shader, shader, inputs=2).outcome is not Outcome.DIFFERENT
 
 
 SUBJECTS = {"parser": read, "passes": lower_every_way, "interpreter": run}

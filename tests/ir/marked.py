@@ -14,7 +14,7 @@ def findings_of(text, opinfo=None):
     return [
         (dump.row + finding.place.row, *dump.shader.span(finding.place), finding)
         for dump in Document(text).dumps
-        for finding in validate(dump.shader, opinfo).findings
+        for finding in validate(dump.shader, opinfo).diagnostics
     ]
 
 
@@ -48,7 +48,7 @@ def check_main(body):
 
 def check_fix(before, after):
     (dump,) = Document(dedent(before).lstrip("\n")).dumps
-    edits = [edit for finding in validate(dump.shader).findings for edit in finding.fix.edits]
+    edits = [edit for finding in validate(dump.shader).diagnostics for edit in finding.fix.edits]
     fixed = dump.shader.apply(edits)
     assert "".join(fixed.rows) == dedent(after).lstrip("\n")
-    assert validate(fixed).findings == []
+    assert validate(fixed).diagnostics == []

@@ -10,7 +10,7 @@ from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import read_line
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
-V, S = n.Value, n.Source
+V, S = n.Def, n.Source
 
 LINES = {
     "div r0.xy = mov ssa_1": n.Alu(n.Register("r0", None, (0, 1)), "mov", (S("ssa_1"),)),
@@ -164,5 +164,5 @@ def test_a_line_read_through_its_form_names_what_parsing_it_names():
         line = read_line(re.sub(r"(%|ssa_)\d+", lambda found: f"{found[1]}{rng.randrange(4) ** 7}", text))
         sources = [source.name for source in getattr(line.node, "sources", ())]
         assert list(line.uses[: len(sources)]) == sources
-        if isinstance(dest := getattr(line.node, "dest", None), n.Value):
+        if isinstance(dest := getattr(line.node, "dest", None), n.Def):
             assert line.defines == dest.name

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from ir.marked import findings_of
-from nirls_ir.findings import Edit
+from nirls_ir.diagnostics import Edit
 from nirls_ir.text.document import Document, Position
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
@@ -74,7 +74,7 @@ def test_every_form_gives_the_finding_at_its_own_columns(clean, form):
     ((row, start, end, finding),) = findings_of(text)
     assert (finding.code, Document(text).row(row)[start:end]) == ("swizzle-range", FAULTY[clean])
     (dump,) = Document(text).dumps
-    assert dump.shader.functions[0].has_sound_flow
+    assert dump.shader.functions[0].has_sound_cfg
 
 
 @pytest.mark.parametrize("form", FORMS.keys() - {"grep colour", "double spaced", "no-break spaces"})
@@ -146,7 +146,7 @@ def test_another_programs_line_in_a_prefixed_dump_is_not_an_error():
 def test_a_lone_instruction_is_read(text):
     (dump,) = Document(f"prose\n{text}\nmore prose\n").dumps
     assert dump.rows == range(1, 2)
-    assert dump.shader.lines[0].fact.bits == 32
+    assert dump.shader.lines[0].def_info.bit_size == 32
 
 
 @pytest.mark.parametrize(

@@ -24,4 +24,4 @@ def test_tidying_leaves_a_shader_valid_and_aligned(shared):
         shader = shader.apply(renumber(shader))
         assert format_shader(shader) == renumber(shader) == []
         shader = shader.apply(remove_dead_code(shader, opinfo_for(shader)))
-        assert validate(shader).findings == remove_dead_code(shader, opinfo_for(shader)) == []
+        assert validate(shader).diagnostics == remove_dead_code(shader, opinfo_for(shader)) == []

@@ -7,7 +7,7 @@ import pytest
 from nirls_ir.text.document import Document
 from nirls_ir.validate.driver import opinfo_for, validate
 from nirls_ir.verify.search import verify
-from nirls_ir.verify.verdict import Finding
+from nirls_ir.verify.verdict import Outcome
 from nirls_passes.catalogue import PASSES, alu_to_scalar, passes_for
 from nirls_passes.checks import check_target
 from nirls_passes.driver import Refusal, lower, would_change
@@ -41,8 +41,8 @@ def check_sound(shader, plan):
     assert shader.apply(lowered.edits).rows == lowered.shader.rows
     assert bool(lowered.edits) == would_change(shader, PLANS[plan])
     result = read(text_of(lowered.shader))
-    assert [each.message for each in validate(result).findings] == [
-        each.message for each in validate(shader).findings
+    assert [each.message for each in validate(result).diagnostics] == [
+        each.message for each in validate(shader).diagnostics
     ]
     assert not lower(result, PLANS[plan]).edits
     assert plan not in TARGETS or findings_on(result, TARGETS[plan]) == []
@@ -51,8 +51,8 @@ def check_sound(shader, plan):
 
 def check_same_meaning(before, after):
     verdict = verify(before, after, inputs=6)
-    assert verdict.finding is not Finding.DIFFERENT, verdict.summary
-    return verdict.finding
+    assert verdict.outcome is not Outcome.DIFFERENT, verdict.summary
+    return verdict.outcome
 
 
 def check_lowering(plan, snippet):

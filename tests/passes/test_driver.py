@@ -81,7 +81,7 @@ def test_a_long_chain_needs_no_recursion():
         read(f"16 %0 = undefined\n1 %1 = flt %0, %0\n{chain}"), [PASSES["bool-to-bitsize"]]
     ).shader
     assert lowered.lines[-1].text == "16 %3001 = inot %3000"
-    assert validate(lowered).findings == []
+    assert validate(lowered).diagnostics == []
 
 
 def test_a_swizzle_of_the_wrong_length_on_an_unseen_value_is_never_split():

@@ -3,7 +3,7 @@
 import pytest
 
 from nirls_ir.validate.driver import validate
-from nirls_ir.verify.verdict import Finding
+from nirls_ir.verify.verdict import Outcome
 from nirls_passes.driver import quick_fix
 from nirls_passes.targets import TARGETS
 from passes.lowering_checks import PLANS, check_same_meaning, check_sound, findings_on, read
@@ -15,7 +15,7 @@ DIALECTS = pytest.mark.parametrize("old", [False, True], ids=["new", "old"])
 @DIALECTS
 def test_the_generator_gives_valid_shaders(old):
     for seed in range(15):
-        assert validate(read(generate(seed, old))).findings == []
+        assert validate(read(generate(seed, old))).diagnostics == []
 
 
 @DIALECTS
@@ -29,7 +29,7 @@ def test_a_generated_shader_stays_valid_and_the_same(plan, old):
             verdicts.append(check_same_meaning(shader, result))
         if len(verdicts) == 3:
             break
-    assert verdicts == [Finding.NO_DIFFERENCE] * 3
+    assert verdicts == [Outcome.NO_DIFFERENCE] * 3
 
 
 @DIALECTS
@@ -42,7 +42,7 @@ def test_each_quick_fix_removes_its_finding_and_leaves_the_shader_valid(target, 
         row = finding.place.row
         fix = quick_fix(shader, row, finding.code, TARGETS[target])
         fixed = shader.apply(fix.edits)
-        assert validate(fixed).findings == []
+        assert validate(fixed).diagnostics == []
         left = {fixed.lines[each.place.row].text for each in findings_on(fixed, TARGETS[target])}
         assert shader.lines[row].text not in left
 

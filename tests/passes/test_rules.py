@@ -2,7 +2,7 @@ import pickle
 
 import pytest
 
-from nirls_ir.findings import Edit
+from nirls_ir.diagnostics import Edit
 from nirls_ir.opinfo.signatures import for_dialect
 from nirls_ir.validate.driver import opinfo_for
 from nirls_passes.checks import RULES, advice_summary, check_target, legality_by_target, rows_affected_by

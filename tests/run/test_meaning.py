@@ -22,7 +22,7 @@ def apply(name, bits, *operands):
     """Floats are encoded at the size that the signature gives them; integers are bits."""
     opcode = ALL.opcode(name)
     sources = [
-        [each if each in (UNDEFINED, UNKNOWN) else to_bits(each, type_.bits or bits) for each in channels]
+        [each if each in (UNDEFINED, UNKNOWN) else to_bits(each, type_.bit_size or bits) for each in channels]
         for operand, type_ in zip(operands, opcode.input_types, strict=True)
         for channels in [operand if isinstance(operand, list) else [operand]]
     ]
@@ -74,7 +74,7 @@ def apply(name, bits, *operands):
 )
 def test_results_are_exact_to_the_bit(name, bits, operands, expected):
     if expected not in (UNDEFINED, UNKNOWN):
-        expected = to_bits(expected, ALL.opcode(name).output_type.bits or bits)
+        expected = to_bits(expected, ALL.opcode(name).output_type.bit_size or bits)
     assert apply(name, bits, *operands) == expected
 
 
@@ -115,14 +115,14 @@ def test_no_opcode_raises_on_edge_values():
                 edges = (0, 1, -1, 1 << bits - 1, INF, -INF, math.nan, -0.0, 1e300, draw.getrandbits(64))
                 operands = [[draw.choice(edges) for _ in range(size or 1)] for size in opcode.input_sizes]
                 result = apply(name, bits, *operands)
-                assert result is UNDEFINED or 0 <= result < 1 << (opcode.output_type.bits or bits), name
+                assert result is UNDEFINED or 0 <= result < 1 << (opcode.output_type.bit_size or bits), name
 
 
 def test_results_agree_with_mesas_evaluator(shared):
     def agrees(row):
         opcode = shipped(row["mesa"]).opcode(row["op"])
         operands = zip([*row["src"], row["dest"]], [*opcode.input_types, opcode.output_type], strict=True)
-        bits = next((operand["bits"] for operand, type_ in operands if not type_.bits), 32)
+        bits = next((operand["bits"] for operand, type_ in operands if not type_.bit_size), 32)
         ours = kernel(opcode, bits)(*[[int(word, 16) for word in source["v"]] for source in row["src"]])
         layout = FLOATS[row["dest"]["bits"]] if opcode.output_type.base == "float" else None
         return all(

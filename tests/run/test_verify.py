@@ -4,7 +4,7 @@ from nirls_ir.run.report import run_shader
 from nirls_ir.text.document import Document
 from nirls_ir.verify.logged import verify_logged_pass
 from nirls_ir.verify.search import verify
-from nirls_ir.verify.verdict import Finding
+from nirls_ir.verify.verdict import Outcome
 from run.snippets import ZERO, load, shader, store
 
 HEAD = f"""
@@ -54,7 +54,7 @@ def computing(lines):
 def test_a_wrong_rewrite_is_caught_with_an_input_that_replays(before, after):
     shaders = computing(before), computing(after)
     verdict = verify(*shaders)
-    assert verdict.finding is Finding.DIFFERENT
+    assert verdict.outcome is Outcome.DIFFERENT
     example = verdict.counterexample
     for each, effect in zip(shaders, (example.before, example.after), strict=True):
         assert effect in run_shader(each, seed=example.seed, settings=example.settings).effects
@@ -88,7 +88,7 @@ def test_a_wrong_rewrite_is_caught_with_an_input_that_replays(before, after):
     ],
 )
 def test_a_rewrite_that_nir_allows_is_not_accused(before, after):
-    assert verify(computing(before), computing(after)).finding is Finding.NO_DIFFERENCE
+    assert verify(computing(before), computing(after)).outcome is Outcome.NO_DIFFERENCE
 
 
 def test_rounding_is_mentioned_only_where_it_occurs():
@@ -171,7 +171,7 @@ def test_a_dropped_store_is_a_difference():
 )
 def test_no_verdict_gives_its_reason(before, after, reason):
     verdict = verify(computing(before), computing(after))
-    assert verdict.finding is Finding.NO_VERDICT
+    assert verdict.outcome is Outcome.NO_VERDICT
     assert reason in verdict.summary
 
 
@@ -187,21 +187,21 @@ def test_lowered_io_is_another_interface_though_the_old_derefs_linger():
 
 def test_a_logged_pass_is_blamed_only_for_its_own_work():
     add, multiply = computing("32x2 %9 = fadd %1, %2"), computing("32x2 %9 = fmul %1, %2")
-    assert verify_logged_pass(add, multiply, "nir_opt_cse", is_adjacent=True).finding is Finding.DIFFERENT
+    assert verify_logged_pass(add, multiply, "nir_opt_cse", is_adjacent=True).outcome is Outcome.DIFFERENT
     excused = [
         verify_logged_pass(add, multiply, "nir_opt_cse", is_adjacent=False),
         verify_logged_pass(add, multiply, "nir_normalize_cubemap_coords", is_adjacent=True),
         verify_logged_pass(add, multiply, "nir_lower_viewport_transform", is_adjacent=True),
         verify_logged_pass(add, computing("32x2 %9 = fadd %1, %1"), "nir_opt_cse", is_adjacent=True),
     ]
-    assert {verdict.finding for verdict in excused} == {Finding.NO_VERDICT}
+    assert {verdict.outcome for verdict in excused} == {Outcome.NO_VERDICT}
 
 
 def test_mesas_own_passes_are_not_accused(shared):
     for after in sorted((shared / "mesa/passes").glob("*/*.after.nir"))[::25]:
         paths = after.with_name(after.name.replace(".after.", ".before.")), after
         verdict = verify(*(Document(path.read_text()).dumps[0].shader for path in paths), inputs=8)
-        assert verdict.finding is not Finding.DIFFERENT, after
+        assert verdict.outcome is not Outcome.DIFFERENT, after
 
 
 @pytest.mark.parametrize(
@@ -221,5 +221,5 @@ def test_a_condition_that_is_widened_with_zeros_is_caught(narrow_use, wide_use):
     example = verify(before, widened("u2u32")).counterexample
     assert example.after.name == "partly_true_condition"
     assert example.after in run_shader(widened("u2u32"), seed=example.seed, settings=example.settings).effects
-    assert verify(before, widened("i2i32")).finding is Finding.NO_DIFFERENCE
-    assert verify(widened("u2u32"), widened("i2i32")).finding is Finding.NO_DIFFERENCE
+    assert verify(before, widened("i2i32")).outcome is Outcome.NO_DIFFERENCE
+    assert verify(widened("u2u32"), widened("i2i32")).outcome is Outcome.NO_DIFFERENCE

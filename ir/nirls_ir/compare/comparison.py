@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from nirls_ir.compare.listing import Listing
 from nirls_ir.compare.matching import in_place, match
-from nirls_ir.model.shader import Shader
+from nirls_ir.text.parsed_shader import ParsedShader
 
 
 class Fate(Enum):
@@ -105,7 +105,7 @@ class Comparison:
             new_start, old_start = new + 1, old + 1
 
 
-def compare(before: Shader, after: Shader) -> Comparison:
+def compare(before: ParsedShader, after: ParsedShader) -> Comparison:
     return compare_listings(Listing(before), Listing(after))
 
 

@@ -3,12 +3,12 @@
 import re
 
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.lines import VALUE_NAME, Form, Line, Lines
+from nirls_ir.syntax.lines import VALUE_NAME, Line, Lines, LineTemplate
 
 # The printer tells variables of one name apart by a count, which shifts when one of them goes.
 _ORDINAL = re.compile(r"[#@]\d+$")
 _MAX_KNOWN = 40_000
-_known: dict[Form, str] = {}
+_known: dict[LineTemplate, str] = {}
 
 
 def variable_stem(name: str) -> str:
@@ -17,16 +17,16 @@ def variable_stem(name: str) -> str:
 
 def essences(lines: Lines) -> list[str]:
     """Empty for a line that says nothing. All lines of a form have the same."""
-    samples = {form: row for row, form in enumerate(lines.forms)}
+    samples = {template: row for row, template in enumerate(lines.templates)}
     if len(_known) > _MAX_KNOWN:
         _known.clear()
-    found = {form: _known.get(form) or _essence(lines[row]) for form, row in samples.items()}
+    found = {template: _known.get(template) or _essence(lines[row]) for template, row in samples.items()}
     _known.update(found)
-    return [found[form] for form in lines.forms]
+    return [found[template] for template in lines.templates]
 
 
 def _essence(line: Line) -> str:
-    node = line.form.node
+    node = line.template.node
     match node:
         case n.Blank() | n.Edges():
             return ""
@@ -79,8 +79,8 @@ def _words(line: Line, role: str) -> str:
 def _nameless(part: object) -> object:
     """A node, or a part of one, as plain lists without the names that `Listing` resolves."""
     match part:
-        case n.Value():
-            return f"{part.bits}x{part.width}"
+        case n.Def():
+            return f"{part.bit_size}x{part.num_components}"
         case n.Source():
             return [part.swizzle, part.negate, part.absolute, _nameless(part.element)]
         case n.Register():

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from nirls_ir.compare.essence import essences, kind
-from nirls_ir.model.shader import Shader
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Line
+from nirls_ir.text.parsed_shader import ParsedShader
 
 Scope = int
 """The number of a function, or `GLOBAL`."""
@@ -16,11 +16,11 @@ GLOBAL = -1
 class Listing:
     """An item is a line that says something. Each list has one entry for each."""
 
-    def __init__(self, shader: Shader) -> None:
+    def __init__(self, shader: ParsedShader) -> None:
         self.shader = shader
         said = essences(shader.lines)
         self.rows = [row for row, each in enumerate(said) if each]
-        self.nodes = [shader.lines.forms[row].node for row in self.rows]  # right in all but value names
+        self.nodes = [shader.lines.templates[row].node for row in self.rows]  # right in all but value names
         self.essences = [said[row] for row in self.rows]
         # The item that defines each name used. A name that nothing defines has a negative number.
         self.sources: list[tuple[int, ...]] = []
@@ -71,9 +71,9 @@ class Listing:
         return self._for_each_form(_divergence)
 
     def _for_each_form(self, describe: Callable[[n.Node], str]) -> list[str]:
-        forms = self.shader.lines.forms
-        known = {form: describe(form.node) for form in set(forms)}
-        return [known[forms[row]] for row in self.rows]
+        templates = self.shader.lines.templates
+        known = {template: describe(template.node) for template in set(templates)}
+        return [known[templates[row]] for row in self.rows]
 
     def _resolve_names(self) -> None:
         lines = self.shader.lines
@@ -110,7 +110,7 @@ _NAMING_MORE = (n.Phi, n.Jump, n.ParallelCopy)
 
 
 def _used_names(line: Line, names: dict[str, int]) -> Iterator[str]:
-    node = line.form.node
+    node = line.template.node
     if isinstance(node, n.Phi):
         # The order in which a phi lists its sources means nothing.
         for block, name in sorted(
@@ -123,7 +123,7 @@ def _used_names(line: Line, names: dict[str, int]) -> Iterator[str]:
     if isinstance(node, n.Jump):
         yield from node.targets
     elif isinstance(node := line.node, n.ParallelCopy):
-        yield from (dest.name for dest, _ in node.copies if isinstance(dest, n.Value))
+        yield from (dest.name for dest, _ in node.copies if isinstance(dest, n.Def))
 
 
 def _divergence(node: n.Node) -> str:

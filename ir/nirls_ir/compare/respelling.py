@@ -29,7 +29,7 @@ class Respelling:
         indent = len(text) - len(text.lstrip())
         text = text[min(indent, self._outdent) :]
         was, now = self._old_widths.get(scope), self._new_widths.get(self._new_scopes.get(scope, scope))
-        if was and isinstance(line.form.node, n.Instruction):
+        if was and isinstance(line.template.node, n.Instruction):
             return _padded(text, was, now or was, bool(line.defines))
         return text
 
@@ -39,7 +39,7 @@ class Respelling:
             return name if item is None else self._spellings.get((item, name), name)
 
         text = line.text
-        if isinstance(line.form.node, (n.Label, n.Phi, n.Jump, n.RegisterDecl)) or "%" not in text:
+        if isinstance(line.template.node, (n.Label, n.Phi, n.Jump, n.RegisterDecl)) or "%" not in text:
             for role, start, end in reversed(line.tokens):
                 if role in ("block", "register"):
                     text = text[:start] + spell(text[start:end]) + text[end:]

@@ -23,8 +23,8 @@ def sides(comparison: Comparison) -> Sides:
             # Comments and blank lines are no change, so both sides have those of the later dump.
             before += [] if is_block_new else rows[done : new.rows[now]]
             done = new.rows[now] + 1
-            if isinstance(new.nodes[now], n.Label) or not new.line(now).form.in_body:
-                is_block_new = was is None and new.line(now).form.in_body
+            if isinstance(new.nodes[now], n.Label) or not new.line(now).template.in_body:
+                is_block_new = was is None and new.line(now).template.in_body
         if was is not None:
             before.append(rows[done - 1] if fate is Fate.SAME else respelling.line(was))
     return Sides("".join(f"{row}\n" for row in (*before, *rows[done:])), after)

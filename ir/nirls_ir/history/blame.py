@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
-from nirls_ir.findings import Finding
+from nirls_ir.diagnostics import Diagnostic
 from nirls_ir.history.log import Entry, History
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.validate.driver import validate
@@ -14,13 +14,13 @@ from nirls_ir.verify.logged import verify_logged_pass
 
 class Invalid(NamedTuple):
     dump: int
-    errors: list[Finding]
+    errors: list[Diagnostic]
 
 
 class Behaviour(NamedTuple):
     """The verdicts on a shader's passes, up to the first that it accuses."""
 
-    tally: Counter[verdicts.Finding]
+    tally: Counter[verdicts.Outcome]
     accused: tuple[int, verdicts.Verdict] | None  # with the number of the dump
 
 
@@ -33,16 +33,16 @@ def first_invalid(history: History, opinfo: OpInfo | None = None) -> Invalid | N
 
 def first_different(entries: list[Entry], opinfo: OpInfo | None = None) -> Behaviour:
     """Among consecutive, valid dumps of one shader."""
-    tally: Counter[verdicts.Finding] = Counter()
+    tally: Counter[verdicts.Outcome] = Counter()
     for before, after in pairwise(entries):
         if before.dump.shader.lines.texts == after.dump.shader.lines.texts:  # some passes print even if idle
-            tally[verdicts.Finding.NO_DIFFERENCE] += 1
+            tally[verdicts.Outcome.NO_DIFFERENCE] += 1
             continue
         is_adjacent = after.number == before.number + 1
         verdict = verify_logged_pass(
             before.dump.shader, after.dump.shader, after.pass_name, is_adjacent, opinfo
         )
-        tally[verdict.finding] += 1
+        tally[verdict.outcome] += 1
         if verdict.counterexample:
             return Behaviour(tally, (after.number, verdict))
     return Behaviour(tally, None)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from nirls_ir.history.grouping import fingerprint, number_shaders
 from nirls_ir.text.document import PASS_NAME, Document, Dump
-from nirls_ir.text.margins import without_margin
+from nirls_ir.text.prefixes import without_prefix
 from nirls_ir.text.rows import visible
 from nirls_ir.text.section import Section
 
@@ -95,7 +95,7 @@ class Log:
 def _passes_named(section: Section) -> Iterator[str]:
     end_of_dumps = section.extents[-1].stop if section.extents else 0
     for row in visible(section.text).split("\n")[end_of_dumps:]:
-        found = PASS_NAME.fullmatch(without_margin(section.margin, row))
+        found = PASS_NAME.fullmatch(without_prefix(section.prefix, row))
         # A pass that runs others is named again when it ends, and a lone word may be the program's own.
         if found and "(finished)" not in row and "_" in found[1]:
             yield found[1]

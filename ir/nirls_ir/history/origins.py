@@ -7,9 +7,9 @@ from typing import NamedTuple
 from nirls_ir.compare.comparison import Comparison, compare_listings
 from nirls_ir.compare.listing import Listing
 from nirls_ir.history.log import Entry, Log
-from nirls_ir.model.shader import Shader
+from nirls_ir.text.parsed_shader import ParsedShader
 
-Selector = Callable[[Shader], Collection[int]]
+Selector = Callable[[ParsedShader], Collection[int]]
 """Gives the rows of a dump that are of interest."""
 
 

@@ -75,7 +75,9 @@ def _opcode(name: str, opinfo: OpInfo) -> Explanation | None:
         return None
     description, formula = describe_opcode(name) or ("", "")
     sources = list(zip("abcdefghijklmnop", opcode.input_types, opcode.input_sizes, strict=False))
-    parameters = ", ".join(f"{letter}: {_alu_spelling(type_, width)}" for letter, type_, width in sources)
+    parameters = ", ".join(
+        f"{letter}: {_alu_spelling(type_, num_components)}" for letter, type_, num_components in sources
+    )
     operands = [*sources, ("result", opcode.output_type, opcode.output_size)]
     return Explanation(
         name,
@@ -83,18 +85,20 @@ def _opcode(name: str, opinfo: OpInfo) -> Explanation | None:
         description,
         formula,
         f"{name}({parameters}) -> {_alu_spelling(opcode.output_type, opcode.output_size)}",
-        tuple(Item(label, _alu_operand(type_, width)) for label, type_, width in operands),
+        tuple(Item(label, _alu_operand(type_, num_components)) for label, type_, num_components in operands),
         _properties(opcode.properties),
     )
 
 
-def _alu_spelling(type_: AluType, width: int) -> str:
-    return f"{type_}[{width}]" if width else str(type_)
+def _alu_spelling(type_: AluType, num_components: int) -> str:
+    return f"{type_}[{num_components}]" if num_components else str(type_)
 
 
-def _alu_operand(type_: AluType, width: int) -> str:
-    size = f"{type_.bits}-bit {type_.base}" if type_.bits else f"{type_.base} of the instruction's size"
-    return f"{size}, {_channels(width) if width else 'per channel'}"
+def _alu_operand(type_: AluType, num_components: int) -> str:
+    size = (
+        f"{type_.bit_size}-bit {type_.base}" if type_.bit_size else f"{type_.base} of the instruction's size"
+    )
+    return f"{size}, {_channels(num_components) if num_components else 'per channel'}"
 
 
 def _intrinsic(name: str, opinfo: OpInfo) -> Explanation | None:
@@ -105,8 +109,8 @@ def _intrinsic(name: str, opinfo: OpInfo) -> Explanation | None:
     labels = text.sources.split()
     labels += [f"src{position}" for position in range(len(labels), len(intrinsic.src_components))]
     sources = list(zip(labels, intrinsic.src_components, strict=False))
-    operands = [Item(label, _channels(width)) for label, width in sources]
-    signature = f"{name}({', '.join(_intrinsic_spelling(label, width) for label, width in sources)})"
+    operands = [Item(label, _channels(num_components)) for label, num_components in sources]
+    signature = f"{name}({', '.join(_intrinsic_spelling(*source) for source in sources)})"
     if intrinsic.dest_components is not None:
         result = _channels(intrinsic.dest_components)
         if intrinsic.bit_size_src is not None:
@@ -127,13 +131,13 @@ def _intrinsic(name: str, opinfo: OpInfo) -> Explanation | None:
     )
 
 
-def _intrinsic_spelling(label: str, width: int) -> str:
-    return label if width < 0 else f"{label}[{width or 'n'}]"
+def _intrinsic_spelling(label: str, num_components: int) -> str:
+    return label if num_components < 0 else f"{label}[{num_components or 'n'}]"
 
 
-def _channels(width: int) -> str:
+def _channels(num_components: int) -> str:
     special = {-1: "any number of channels", 0: "as many channels as the instruction", 1: "1 channel"}
-    return special.get(width, f"{width} channels")
+    return special.get(num_components, f"{num_components} channels")
 
 
 def _properties(names: tuple[str, ...]) -> tuple[Item, ...]:

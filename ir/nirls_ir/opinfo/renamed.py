@@ -12,6 +12,8 @@ RENAMED_OPCODES = {
     "cube_r600": "cube_amd",
     "cube_face_coord_amd": "cube_face_coord",
     "cube_face_index_amd": "cube_face_index",
-    **{f"fdot_replicated{width}": f"fdot{width}_replicated" for width in (2, 3, 4)},
+    **{
+        f"fdot_replicated{num_components}": f"fdot{num_components}_replicated" for num_components in (2, 3, 4)
+    },
     **{f"{name}_4x8_vc4": f"{name}_4x8" for name in ("usadd", "ussub", "umin", "umax", "umul_unorm")},
 }

@@ -25,11 +25,11 @@ _Signature = TypeVar("_Signature")
 class AluType(NamedTuple):
     base: str
     """`float`, `int`, `uint` or `bool`."""
-    bits: int
+    bit_size: int
     """0 for an unsized type: all unsized operands of an instruction share one size."""
 
     def __str__(self) -> str:
-        return f"{self.base}{self.bits or ''}"
+        return f"{self.base}{self.bit_size or ''}"
 
 
 class Opcode(NamedTuple):
@@ -85,11 +85,11 @@ def _opcode(name: str, row: dict[str, Any]) -> Opcode:
 
 
 def _intrinsic(name: str, row: dict[str, Any]) -> Intrinsic:
-    width, size_source = row["dest_components"], row["bit_size_src"]
+    num_components, size_source = row["dest_components"], row["bit_size_src"]
     intrinsic = Intrinsic(
         name,
         tuple(map(int, row["src_components"])),
-        None if width is None else int(width),
+        None if num_components is None else int(num_components),
         tuple(map(str, row["indices"])),
         tuple(map(str, row["flags"])),
         tuple(map(int, row["bit_sizes"])),

@@ -19,10 +19,10 @@ def condition_check(scope: Scope, row: int, node: n.Node) -> Step | None:
     if source is None:
         return None
     try:
-        bits, read = scope.shape(source.name).bits, scope.reader(source)
+        bit_size, read = scope.shape(source.name).bit_size, scope.reader(source)
     except Unmodelled:
         return None
-    partly_true = {mask(low) ^ flip for low in (8, 16) if low < bits for flip in (0, mask(bits))}
+    partly_true = {mask(low) ^ flip for low in (8, 16) if low < bit_size for flip in (0, mask(bit_size))}
 
     def step(run: Invocation, values: Values) -> Vector:
         if not partly_true.isdisjoint(read(values)) and not run.times(PARTLY_TRUE):

@@ -34,8 +34,8 @@ def missing_among(channels: tuple[object, ...] | list[Channel]) -> Missing | Non
     return None
 
 
-def mask(bits: int) -> int:
-    return (1 << bits) - 1
+def mask(bit_size: int) -> int:
+    return (1 << bit_size) - 1
 
 
 class FloatFormat(NamedTuple):
@@ -56,10 +56,10 @@ class FloatFormat(NamedTuple):
         return word if word & self.infinity else word & self.sign
 
 
-def _float_format(float_code: str, word_code: str, bits: int, fraction_bits: int) -> FloatFormat:
+def _float_format(float_code: str, word_code: str, bit_size: int, fraction_bits: int) -> FloatFormat:
     floats, words = struct.Struct(f"<{float_code}"), struct.Struct(f"<{word_code}")
     pack_float, unpack_float, pack_word, from_bytes = floats.pack, floats.unpack, words.pack, int.from_bytes
-    sign = 1 << bits - 1
+    sign = 1 << bit_size - 1
     infinity = sign - (1 << fraction_bits)
     nan = infinity | 1 << fraction_bits - 1
 

@@ -1,7 +1,5 @@
 """Works out a value that depends only on constants."""
 
-from nirls_ir.model.function import Function
-from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import OpInfo, for_dialect
 from nirls_ir.run.channels import UNKNOWN
 from nirls_ir.run.invocation import Invocation, Values
@@ -11,11 +9,15 @@ from nirls_ir.run.scope import Scope, Unit, Unmodelled
 from nirls_ir.run.steps.alu import alu_step
 from nirls_ir.run.world import World
 from nirls_ir.syntax import nodes as n
+from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.text.parsed_shader import ParsedShader
 
 _MAX_INSTRUCTIONS = 2_000
 
 
-def fold(shader: Shader, function: Function, name: str, opinfo: OpInfo | None = None) -> Reading | None:
+def fold(
+    shader: ParsedShader, function: ParsedFunction, name: str, opinfo: OpInfo | None = None
+) -> Reading | None:
     """The value of `name` if it is a constant, or ALU work on constants alone. It reads only those lines."""
     rows = _constant_rows(function, name)
     if not rows:
@@ -34,7 +36,7 @@ def fold(shader: Shader, function: Function, name: str, opinfo: OpInfo | None = 
     return None if UNKNOWN in values[name] else value_reading(scope, function.definitions[name], values[name])
 
 
-def _constant_rows(function: Function, name: str) -> list[int]:
+def _constant_rows(function: ParsedFunction, name: str) -> list[int]:
     """The rows that the value depends on, in order; none if any of them is not constant."""
     rows: set[int] = set()
     pending = [name]

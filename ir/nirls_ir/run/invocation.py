@@ -53,7 +53,7 @@ class Cell(NamedTuple):
     """One channel that was written."""
 
     channel: Channel
-    bits: int
+    bit_size: int
     kind: Kind
     row: int
     region: Region
@@ -97,23 +97,25 @@ class Invocation:
         # Once a write may have gone anywhere, only the memory that was written since is known.
         self._trusted: set[Location] | None = None
 
-    def read(self, region: Region, path: Location, kind: Kind, bits: int) -> Channel:
+    def read(self, region: Region, path: Location, kind: Kind, bit_size: int) -> Channel:
         is_doubtful = self._trusted is not None and region.prefix + path not in self._trusted
         if is_doubtful and region.role is Role.MEMORY:
             return UNKNOWN
         cells = self._cells.get(region.prefix)
         if cells and (cell := cells.entries.get(path)):
-            return cell.channel if cell.bits == bits else _resized(cell, kind, bits)
+            return cell.channel if cell.bit_size == bit_size else _resized(cell, kind, bit_size)
         if self._origins:
             region, path = self._origin(region, path)
         if region.initializer:
             number = region.initializer(path)
             if isinstance(number, Missing):
                 return number
-            return to_bits(self.world.printed_float(number) if isinstance(number, float) else number, bits)
+            return to_bits(
+                self.world.printed_float(number) if isinstance(number, float) else number, bit_size
+            )
         if region.role in (Role.LOCAL, Role.OUTPUT):
             return UNDEFINED
-        return self.world.read(region.port, region.prefix + path, kind, bits)
+        return self.world.read(region.port, region.prefix + path, kind, bit_size)
 
     def write(self, path: Location, cell: Cell) -> None:
         region = cell.region
@@ -168,10 +170,10 @@ class Invocation:
     def record(self, location: Location, cell: Cell) -> None:
         self._events[location] = cell
 
-    def emit_outputs(self, vertex: Location) -> None:
+    def emit_outputs(self, block: Location) -> None:
         """Make the outputs so far those of a vertex, and start again."""
         for location, cell in self._written(Role.OUTPUT).items():
-            self._events[vertex + location] = cell
+            self._events[block + location] = cell
             self._cells.pop(cell.region.prefix, None)
 
     def effects(self, keeps_outputs: bool) -> dict[Location, Cell]:
@@ -187,10 +189,10 @@ class Invocation:
         }
 
 
-def _resized(cell: Cell, kind: Kind, bits: int) -> Channel:
+def _resized(cell: Cell, kind: Kind, bit_size: int) -> Channel:
     """Only a boolean may be read at another size than it was written."""
     if isinstance(cell.channel, Missing):
         return cell.channel
-    if kind == "bool" and cell.channel in (0, mask(cell.bits)):
-        return cell.channel and mask(bits)
+    if kind == "bool" and cell.channel in (0, mask(cell.bit_size)):
+        return cell.channel and mask(bit_size)
     return UNKNOWN

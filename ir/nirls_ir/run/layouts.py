@@ -14,19 +14,19 @@ class Layout(NamedTuple):
     """The numbers in a type."""
 
     kind: Kind
-    bits: int
+    bit_size: int
     leaves: tuple[Location, ...]
     """The path to each, in the order of an initializer."""
 
 
-def channel_names(width: int) -> str:
-    return "xyzwefghijklmnop"[:width]
+def channel_names(num_components: int) -> str:
+    return "xyzwefghijklmnop"[:num_components]
 
 
 @lru_cache(maxsize=64)
-def channel_paths(width: int) -> tuple[Location, ...]:
+def channel_paths(num_components: int) -> tuple[Location, ...]:
     """A scalar has no channel name, so that a deref of one channel of a vector leads to the same place."""
-    return ((),) if width == 1 else tuple((name,) for name in channel_names(width))
+    return ((),) if num_components == 1 else tuple((name,) for name in channel_names(num_components))
 
 
 @lru_cache(maxsize=1024)
@@ -35,8 +35,8 @@ def subscripts(type_name: str) -> range | str | None:
     match describe_type(type_name):
         case Array(length=length) if length:
             return range(length)
-        case Numeric(width=width, columns=columns) if width > 1:
-            return range(columns) if columns > 1 else channel_names(width)
+        case Numeric(num_components=num_components, columns=columns) if num_components > 1:
+            return range(columns) if columns > 1 else channel_names(num_components)
     return None
 
 
@@ -49,10 +49,10 @@ def layout(type_name: str) -> Layout | None:
         type_name = described.element
     if not isinstance(described, Numeric):
         return None
-    leaves = channel_paths(described.width)
+    leaves = channel_paths(described.num_components)
     for count in reversed([*counts, described.columns] if described.columns > 1 else counts):
         if not 0 < count * len(leaves) <= _MAX_LEAVES:
             return None
         leaves = tuple((at, *leaf) for at in range(count) for leaf in leaves)
     kind = kind_of_type(described.base) or "float"
-    return Layout(kind, 32 if kind == "bool" else described.bits, leaves)
+    return Layout(kind, 32 if kind == "bool" else described.bit_size, leaves)

@@ -20,14 +20,14 @@ def kind_of_type(name: str | None) -> Kind | None:
     return _KINDS.get((name or "").rstrip("0123456789"))
 
 
-def to_bits(number: Number, bits: int) -> int:
+def to_bits(number: Number, bit_size: int) -> int:
     if isinstance(number, bool):
-        return mask(bits) if number else 0
+        return mask(bit_size) if number else 0
     if isinstance(number, int):
-        return number & mask(bits)
-    if bits in FLOATS:
-        return FLOATS[bits].encode(number)
-    return int(number) & mask(bits) if math.isfinite(number) else 0
+        return number & mask(bit_size)
+    if bit_size in FLOATS:
+        return FLOATS[bit_size].encode(number)
+    return int(number) & mask(bit_size) if math.isfinite(number) else 0
 
 
 def parse_number(text: str, kind: Kind) -> Number:
@@ -52,22 +52,22 @@ def spell_number(number: Number) -> str:
     return hex(number) if isinstance(number, int) else repr(number)
 
 
-def spell_bits(channel: object, bits: int) -> str | None:
-    return f"{channel:0{(bits + 3) // 4}x}" if isinstance(channel, int) else None
+def spell_bits(channel: object, bit_size: int) -> str | None:
+    return f"{channel:0{(bit_size + 3) // 4}x}" if isinstance(channel, int) else None
 
 
-def spell_channel(channel: object, bits: int, kind: Kind) -> str:
+def spell_channel(channel: object, bit_size: int, kind: Kind) -> str:
     """As short as it can be while it still tells the bits."""
     if isinstance(channel, Missing):
         return channel.value
     if not isinstance(channel, int):
         return str(channel)
-    if (kind == "bool" or bits == 1) and channel in (0, mask(bits)):
+    if (kind == "bool" or bit_size == 1) and channel in (0, mask(bit_size)):
         return "true" if channel else "false"
-    if kind == "float" and bits in FLOATS:
-        layout = FLOATS[bits]
+    if kind == "float" and bit_size in FLOATS:
+        layout = FLOATS[bit_size]
         number = layout.decode(channel)
         shortened = (float(f"{number:.{digits}g}") for digits in range(1, 18))
         return repr(next((short for short in shortened if layout.encode(short) == channel), number))
-    whole = as_signed(channel, bits)
+    whole = as_signed(channel, bit_size)
     return str(whole) if kind != "bool" and abs(whole) < 1 << 15 else hex(channel)

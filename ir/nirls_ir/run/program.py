@@ -7,8 +7,6 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
-from nirls_ir.model.function import Block, Function
-from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import OpInfo, for_dialect
 from nirls_ir.run.booleans import condition_check
 from nirls_ir.run.channels import UNDEFINED, UNKNOWN, mask
@@ -21,7 +19,9 @@ from nirls_ir.run.steps.textures import texture_step
 from nirls_ir.run.steps.variables import declared_region, deref_step
 from nirls_ir.run.world import Port
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.lines import Form
+from nirls_ir.syntax.lines import LineTemplate
+from nirls_ir.text.parsed_function import ParsedBlock, ParsedFunction
+from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.tidy.dead_code import is_removable, unneeded_rows
 
 
@@ -42,7 +42,7 @@ class Operation(NamedTuple):
 class Segment(NamedTuple):
     """A block, ready to run."""
 
-    block: Block
+    block: ParsedBlock
     phis: dict[int, Step]
     """What the phis do on arrival from each predecessor."""
     phi_names: dict[int, str]
@@ -55,7 +55,7 @@ class Segment(NamedTuple):
 class Routine:
     """A function, ready to run."""
 
-    def __init__(self, unit: Unit, function: Function) -> None:
+    def __init__(self, unit: Unit, function: ParsedFunction) -> None:
         self.function = function
         self.scope = scope = Scope(unit, function)
         self.unmodelled: dict[int, str] = {}
@@ -67,7 +67,7 @@ class Routine:
         ]
         self.segments = [self._segment(block) for block in function.blocks]
 
-    def _segment(self, block: Block) -> Segment:
+    def _segment(self, block: ParsedBlock) -> Segment:
         nodes = {row: self.scope.nodes[row] for row in block.rows if row in self.scope.nodes}
         phis = {
             row: node
@@ -165,13 +165,15 @@ def fixed_channels(scope: Scope, node: n.Constant | n.Undefined) -> Vector:
     shape = scope.result_shape(node)
     if isinstance(node, n.Undefined):
         return shape.filled(UNDEFINED)
-    if len(node.values) != shape.width:
+    if len(node.values) != shape.num_components:
         raise Unmodelled("has the wrong number of channels")
-    return tuple([word & mask(shape.bits) for word in node.values])
+    return tuple([word & mask(shape.bit_size) for word in node.values])
 
 
 class Program:
-    def __init__(self, shader: Shader, opinfo: OpInfo | None = None, adapter: Adapter | None = None) -> None:
+    def __init__(
+        self, shader: ParsedShader, opinfo: OpInfo | None = None, adapter: Adapter | None = None
+    ) -> None:
         """Raises CannotRun if the entry point's control flow is not known."""
         self.shader = shader
         self.unit = Unit(shader, opinfo or for_dialect(shader.is_old_dialect), adapter)
@@ -209,9 +211,9 @@ class Program:
     @cached_property
     def live_rows(self) -> set[int]:
         """Those that an effect or a branch may depend on. A pass leaves what it replaced in the text."""
-        return self._rows_without_unneeded(lambda form: is_removable(form, self.unit.opinfo))
+        return self._rows_without_unneeded(lambda template: is_removable(template, self.unit.opinfo))
 
-    def _rows_without_unneeded(self, may_go: Callable[[Form], bool]) -> set[int]:
+    def _rows_without_unneeded(self, may_go: Callable[[LineTemplate], bool]) -> set[int]:
         functions = [routine.function for routine in self.routines.values()]
         return set().union(*(set(each.rows) - unneeded_rows(each, may_go) for each in functions))
 
@@ -231,24 +233,24 @@ class Program:
         }
 
 
-def _is_deref(form: Form) -> bool:
-    return isinstance(form.node, n.Deref)
+def _is_deref(template: LineTemplate) -> bool:
+    return isinstance(template.node, n.Deref)
 
 
-def _has_known_flow(function: Function) -> bool:
+def _has_known_flow(function: ParsedFunction) -> bool:
     """A few lines without any control flow can be run too, though they have no `impl` or label."""
-    return function.has_sound_flow or (
+    return function.has_sound_cfg or (
         not function.name and len(function.marks) == 2 and not function.has_broken_mark
     )
 
 
-def _entry_point(shader: Shader) -> Function:
+def _entry_point(shader: ParsedShader) -> ParsedFunction:
     if not shader.functions:
         raise CannotRun("it has no function with a body")
-    nodes = (line.form.node for line in shader.lines)
+    nodes = (line.template.node for line in shader.lines)
     helpers = {node.callee for node in nodes if isinstance(node, n.Call)}
 
-    def rank(function: Function) -> tuple[bool, bool, bool]:
+    def rank(function: ParsedFunction) -> tuple[bool, bool, bool]:
         declaration = shader.declaration(function.name)
         is_marked = bool(declaration and "entrypoint" in declaration.attributes)
         return is_marked, function.name == "main", function.name not in helpers

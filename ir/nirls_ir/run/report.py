@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.run.interpreter import DEFAULT_STEP_LIMIT, Executed, execute
 from nirls_ir.run.invocation import Cell, Ending, Vector
@@ -15,6 +14,7 @@ from nirls_ir.run.program import Program
 from nirls_ir.run.scope import Scope
 from nirls_ir.run.world import Location, World, spell_location
 from nirls_ir.syntax import nodes as n
+from nirls_ir.text.parsed_shader import ParsedShader
 
 
 class BadSetting(ValueError):
@@ -27,7 +27,7 @@ class Reading(NamedTuple):
     name: str
     row: int
     """In the dump, from 0."""
-    bits: int
+    bit_size: int
     channels: Vector
     kinds: tuple[Kind, ...]
     times: int = 1
@@ -36,13 +36,13 @@ class Reading(NamedTuple):
     @property
     def hex(self) -> list[str | None]:
         """None for a channel that is undefined or unknown, and for a deref."""
-        return [spell_bits(channel, self.bits) for channel in self.channels]
+        return [spell_bits(channel, self.bit_size) for channel in self.channels]
 
     @property
     def text(self) -> str:
         """Such as `1.5` or `(1.0, undefined)`."""
         words = [
-            spell_channel(channel, self.bits, kind)
+            spell_channel(channel, self.bit_size, kind)
             for channel, kind in zip(self.channels, self.kinds, strict=False)
         ]
         return words[0] if len(words) == 1 else f"({', '.join(words)})"
@@ -68,7 +68,7 @@ class Report(NamedTuple):
 
 
 def run_shader(
-    shader: Shader,
+    shader: ParsedShader,
     opinfo: OpInfo | None = None,
     seed: int = 0,
     settings: Mapping[str, str] | None = None,
@@ -99,7 +99,7 @@ def run_shader(
 
 
 def effect_reading(location: Location, cell: Cell) -> Reading:
-    return Reading(spell_location(location), cell.row, cell.bits, (cell.channel,), (cell.kind,))
+    return Reading(spell_location(location), cell.row, cell.bit_size, (cell.channel,), (cell.kind,))
 
 
 def reading_of(program: Program, executed: Executed) -> Reading:
@@ -110,7 +110,7 @@ def reading_of(program: Program, executed: Executed) -> Reading:
 def value_reading(scope: Scope, row: int, channels: Vector) -> Reading:
     dest: n.Dest = scope.nodes[row].dest  # type: ignore[union-attr, assignment]
     return Reading(
-        dest.name, row, scope.shape(dest.name).bits, channels, tuple(scope.display_kinds(dest.name))
+        dest.name, row, scope.shape(dest.name).bit_size, channels, tuple(scope.display_kinds(dest.name))
     )
 
 
@@ -140,8 +140,13 @@ def _row_of(scope: Scope, name: str) -> int:
 def _channels(scope: Scope, name: str, text: str) -> Vector:
     """One number fills every channel."""
     _row_of(scope, name)
-    (bits, width, _), words = scope.shape(name), text.strip("() ").split(",")
-    if len(words) not in (1, width):
-        raise ValueError(f"it has {width} channel{'s' * (width > 1)}, but {len(words)} numbers were given")
+    (bit_size, num_components, _), words = scope.shape(name), text.strip("() ").split(",")
+    if len(words) not in (1, num_components):
+        raise ValueError(
+            f"it has {num_components} channel{'s' * (num_components > 1)}, "
+            f"but {len(words)} numbers were given"
+        )
     kinds = scope.display_kinds(name)
-    return tuple([to_bits(parse_number(words[at % len(words)], kinds[at]), bits) for at in range(width)])
+    return tuple(
+        [to_bits(parse_number(words[at % len(words)], kinds[at]), bit_size) for at in range(num_components)]
+    )

@@ -7,8 +7,6 @@ from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple
 
-from nirls_ir.model.function import Function
-from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import Opcode, OpInfo
 from nirls_ir.run.channels import UNDEFINED, UNKNOWN, Missing
 from nirls_ir.run.invocation import Region, Stop, Values, Vector
@@ -18,6 +16,8 @@ from nirls_ir.run.numbers import Kind, kind_of_type
 from nirls_ir.run.usage import Kinds, infer_kinds, passes_through
 from nirls_ir.run.world import Port
 from nirls_ir.syntax import nodes as n
+from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.text.parsed_shader import ParsedShader
 
 Reader = Callable[[Values], Vector]
 Adapter = Callable[[int, n.Alu, Opcode, int, Kernel], Kernel]
@@ -32,25 +32,27 @@ class Unmodelled(Exception):
 
 
 class Shape(NamedTuple):
-    bits: int
-    width: int
+    bit_size: int
+    num_components: int
     length: int = 0
     """Of a register array."""
 
     @property
     def is_sound(self) -> bool:
         return (
-            1 <= self.bits <= 64 and 1 <= self.width <= MAX_WIDTH and 0 <= self.length <= MAX_REGISTER_LENGTH
+            1 <= self.bit_size <= 64
+            and 1 <= self.num_components <= MAX_WIDTH
+            and 0 <= self.length <= MAX_REGISTER_LENGTH
         )
 
     def filled(self, missing: Missing) -> Vector:
-        return (missing,) * (self.width * max(self.length, 1))
+        return (missing,) * (self.num_components * max(self.length, 1))
 
 
 class Unit:
     """What the functions of a shader share."""
 
-    def __init__(self, shader: Shader, opinfo: OpInfo, adapter: Adapter | None) -> None:
+    def __init__(self, shader: ParsedShader, opinfo: OpInfo, adapter: Adapter | None) -> None:
         self.shader = shader
         self.opinfo = opinfo
         self.adapter = adapter
@@ -72,11 +74,11 @@ class Unit:
             mode >>= 9
         elif not (self.opinfo.pinned and (add := self.opinfo.opcode("fadd")) and add.float_controls):
             return frozenset()
-        return frozenset(bits for at, bits in enumerate((16, 32, 64), 3) if mode >> at & 1)
+        return frozenset(bit_size for at, bit_size in enumerate((16, 32, 64), 3) if mode >> at & 1)
 
 
 class Scope:
-    def __init__(self, unit: Unit, function: Function, rows: Iterable[int] | None = None) -> None:
+    def __init__(self, unit: Unit, function: ParsedFunction, rows: Iterable[int] | None = None) -> None:
         """With `rows`, it knows only those lines of the function."""
         self.unit = unit
         self.function = function
@@ -88,9 +90,11 @@ class Scope:
         self.initial_values: Values = {}
         for node in [*map(self._outer_node, unit.shader.globals.values()), *self.nodes.values()]:
             if isinstance(node, n.RegisterDecl):
-                self._define(node.name, Shape(node.bits, node.width, node.length), node, UNDEFINED)
+                self._define(
+                    node.name, Shape(node.bit_size, node.num_components, node.length), node, UNDEFINED
+                )
             for dest in _dests(node):
-                self._define(dest.name, Shape(dest.bits, dest.width), node, UNKNOWN)
+                self._define(dest.name, Shape(dest.bit_size, dest.num_components), node, UNKNOWN)
 
     def _outer_node(self, row: int) -> n.Node:
         return self.unit.shader.lines[row].node
@@ -102,7 +106,7 @@ class Scope:
 
     @cached_property
     def _kinds(self) -> Kinds:
-        widths = {name: shape.width for name, shape in self.shapes.items()}
+        widths = {name: shape.num_components for name, shape in self.shapes.items()}
         return infer_kinds(list(self.nodes.values()), widths, self.unit.opinfo)
 
     @cached_property
@@ -111,7 +115,9 @@ class Scope:
 
     def kinds(self, name: str, default: Kind | None = None) -> list[Kind]:
         """For each channel of a value."""
-        return [self._kinds.get((name, at), default or "float") for at in range(self.shape(name).width)]
+        return [
+            self._kinds.get((name, at), default or "float") for at in range(self.shape(name).num_components)
+        ]
 
     def display_kinds(self, name: str) -> list[Kind]:
         """Like `kinds`, but what made the value counts for more than what uses it."""
@@ -128,7 +134,7 @@ class Scope:
             kind = pointee.kind if pointee else None
         elif isinstance(producer, n.Intrinsic):
             return self.kinds(name, kind_of_type(producer.named("dest_type")) or "int")
-        return [kind] * self.shape(name).width if kind else self.kinds(name, "int")
+        return [kind] * self.shape(name).num_components if kind else self.kinds(name, "int")
 
     def port(self, space: str, name: str = "") -> Port:
         """Note that the current instruction uses a part of the interface."""
@@ -145,12 +151,12 @@ class Scope:
         if node.dest is None:
             raise Unmodelled("lacks its result")
         shape = self.shape(node.dest.name)
-        if isinstance(node.dest, n.Value) and shape[:2] != (node.dest.bits, node.dest.width):
+        if isinstance(node.dest, n.Def) and shape[:2] != (node.dest.bit_size, node.dest.num_components):
             raise Unmodelled(f"defines {node.dest.name} a second time")
         return shape
 
-    def width(self, source: n.Source) -> int:
-        return len(source.swizzle) if source.swizzle else self.shape(source.name).width
+    def num_components(self, source: n.Source) -> int:
+        return len(source.swizzle) if source.swizzle else self.shape(source.name).num_components
 
     def constant(self, source: n.Source) -> int | None:
         producer = self.producers.get(source.name)
@@ -162,7 +168,7 @@ class Scope:
         whole: Reader = self._element_reader(source) if shape.length else itemgetter(name)
         if swizzle is None:
             return whole
-        if max(swizzle) >= shape.width:
+        if max(swizzle) >= shape.num_components:
             raise Unmodelled(f"reads a channel that {name} does not have")
         pick = itemgetter(*swizzle) if len(swizzle) > 1 else itemgetter(slice(swizzle[0], swizzle[0] + 1))
         return lambda values: pick(whole(values))
@@ -192,8 +198,11 @@ def add_index(base: int, index: object) -> int | Missing:
 
 def read_element(register: Vector, shape: Shape, index: int | Missing) -> Vector:
     if isinstance(index, Missing):
-        return (index,) * shape.width
-    return register[index * shape.width : (index + 1) * shape.width] or (UNDEFINED,) * shape.width
+        return (index,) * shape.num_components
+    return (
+        register[index * shape.num_components : (index + 1) * shape.num_components]
+        or (UNDEFINED,) * shape.num_components
+    )
 
 
 def with_element(register: Vector, shape: Shape, index: int | Missing, channels: dict[int, object]) -> Vector:
@@ -202,24 +211,24 @@ def with_element(register: Vector, shape: Shape, index: int | Missing, channels:
         raise Stop.lacking(index if isinstance(index, Missing) else UNDEFINED, "the element that is written")
     written = list(register)
     for at, channel in channels.items():
-        written[index * shape.width + at] = channel
+        written[index * shape.num_components + at] = channel
     return tuple(written)
 
 
-def write_mask(node: n.Intrinsic, width: int) -> list[int]:
+def write_mask(node: n.Intrinsic, num_components: int) -> list[int]:
     printed = node.named("write_mask")
     if printed is None:
-        return list(range(width))
-    channels = [n.CHANNELS.get(letter, width) for letter in printed]
-    if any(channel >= width for channel in channels):
+        return list(range(num_components))
+    channels = [n.CHANNELS.get(letter, num_components) for letter in printed]
+    if any(channel >= num_components for channel in channels):
         raise Unmodelled("writes a channel that its value does not have")
     return channels
 
 
-def _dests(node: n.Node) -> list[n.Value]:
+def _dests(node: n.Node) -> list[n.Def]:
     dests = (
         [dest for dest, _ in node.copies]
         if isinstance(node, n.ParallelCopy)
         else [getattr(node, "dest", None)]
     )
-    return [dest for dest in dests if isinstance(dest, n.Value)]
+    return [dest for dest in dests if isinstance(dest, n.Def)]

@@ -94,7 +94,7 @@ class World:
         self.mood = _MOODS[seed % len(_MOODS)]
         self.answers: dict[Location, Number] = {}
 
-    def read(self, port: Port, location: Location, kind: Kind, bits: int) -> Channel:
+    def read(self, port: Port, location: Location, kind: Kind, bit_size: int) -> Channel:
         if port in self.hidden:
             return UNKNOWN
         number = self.answers.get(location)
@@ -103,9 +103,9 @@ class World:
             if name in self.settings:
                 number = parse_number(self.settings[name], kind)
             else:
-                number = self._draw(scramble(name, self.seed), "bool" if bits == 1 else kind, bits)
+                number = self._draw(scramble(name, self.seed), "bool" if bit_size == 1 else kind, bit_size)
             self.answers[location] = number
-        return to_bits(number, bits)
+        return to_bits(number, bit_size)
 
     def phase(self, coordinates: Iterable[tuple[str, float]]) -> float:
         """One number that stands for named coordinates. A coordinate of zero adds nothing."""
@@ -113,29 +113,29 @@ class World:
             number * (1 + scramble(name, self.seed) % 1024 / 512) for name, number in coordinates if number
         )
 
-    def sample(self, port: Port, location: Location, phase: float, kind: Kind, bits: int) -> Channel:
+    def sample(self, port: Port, location: Location, phase: float, kind: Kind, bit_size: int) -> Channel:
         """Read a field, such as a texture. It is smooth, so rounding in the coordinates stays small."""
         name = spell_location(location)
         if self.mood is Mood.ZEROS or name in self.settings or port in self.hidden:
-            return self.read(port, location, kind, bits)
+            return self.read(port, location, kind, bit_size)
         if not math.isfinite(phase):
             return UNDEFINED
         height = 0.5 + 0.5 * math.sin(phase + scramble(name, self.seed) % 1024 / 163)
         return to_bits(
-            height if kind == "float" else height > 0.5 if kind == "bool" else int(height * 16), bits
+            height if kind == "float" else height > 0.5 if kind == "bool" else int(height * 16), bit_size
         )
 
     def printed_float(self, number: float) -> float:
         """A float of which the dump shows only six decimals."""
         return number
 
-    def _draw(self, random: int, kind: Kind, bits: int) -> Number:
+    def _draw(self, random: int, kind: Kind, bit_size: int) -> Number:
         choice, random = random & 0xFF, random >> 8
         mood = Mood.SIGNED if self.mood is Mood.EDGES and choice & 2 else self.mood
         if kind == "float":
             return _draw_float(mood, random)
         if kind == "int":
-            return as_signed(_draw_integer(mood, random, choice), max(bits, 32))
+            return as_signed(_draw_integer(mood, random, choice), max(bit_size, 32))
         return bool(random & 1) if kind == "bool" else random % 4
 
 

@@ -57,8 +57,8 @@ channel = phi_source = copy = texture_operands = texture_source = texture_field 
 
 @lru_cache(maxsize=256)
 def _size(text: str) -> tuple[int, int]:
-    bits, _, width = text.partition("x")
-    return int(bits), int(width or 1)
+    bit_size, _, num_components = text.partition("x")
+    return int(bit_size), int(num_components or 1)
 
 
 @lru_cache(maxsize=4096)
@@ -78,12 +78,12 @@ def _numbers(parenthesised: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=1024)
-def value(divergence: str | None, size: str, name: str, debug_name: str | None) -> n.Value:
-    return n.Value(name, *_size(size), divergence or "", debug_name[1:] if debug_name else "")
+def value(divergence: str | None, size: str, name: str, debug_name: str | None) -> n.Def:
+    return n.Def(name, *_size(size), divergence or "", debug_name[1:] if debug_name else "")
 
 
-def old_value(width: str, bits: str | None, divergence: str | None, name: str) -> n.Value:
-    return n.Value(name, int(bits or 32), int(width[3:]), divergence or "")
+def old_value(num_components: str, bit_size: str | None, divergence: str | None, name: str) -> n.Def:
+    return n.Def(name, int(bit_size or 32), int(num_components[3:]), divergence or "")
 
 
 def register(_divergence: str | None, name: str, element: n.Element | None, mask: str | None) -> n.Register:
@@ -132,7 +132,7 @@ def alu(
     return n.Alu(dest, op, sources, exact is not None, flags, named)
 
 
-def _ssa(dest: n.Dest) -> n.Value:
+def _ssa(dest: n.Dest) -> n.Def:
     if isinstance(dest, n.Register):
         raise ValueError("a register cannot take this instruction's result")
     return dest
@@ -159,7 +159,7 @@ def constant(dest: n.Dest, _op: str, *children: tuple[str, ...]) -> n.Constant:
     *channels, groups = children
     listed = [_numbers(group) for group in groups]
     result = _ssa(dest)
-    values = tuple([_bits_of(number, result.bits) for number, *_ in channels])
+    values = tuple([_bits_of(number, result.bit_size) for number, *_ in channels])
     readings = tuple(
         (*map(_reading, own), *(group[at] for group in listed if at < len(group)))
         for at, (_, *own) in enumerate(channels)
@@ -373,10 +373,10 @@ def variable(
 
 
 def register_decl(
-    width: str | None, bits: str | None, _divergence: str | None, name: str, length: str | None
+    num_components: str | None, bit_size: str | None, _divergence: str | None, name: str, length: str | None
 ) -> n.RegisterDecl:
-    components = int(width.removeprefix("vec").removeprefix("x")) if width else 1
-    return n.RegisterDecl(name, int(bits or 32), components, int(length or 0))
+    components = int(num_components.removeprefix("vec").removeprefix("x")) if num_components else 1
+    return n.RegisterDecl(name, int(bit_size or 32), components, int(length or 0))
 
 
 def parameter(size: str, name: str | None) -> n.Parameter:

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 import lark
 
-from nirls_ir.syntax.recipes import GRAMMAR, Recipe, cache_path
+from nirls_ir.syntax.parse_cache import GRAMMAR, Recipe, cache_path
 
 _ROLE_OF_RULE = {
     "value": "dest",

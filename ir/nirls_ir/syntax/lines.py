@@ -10,10 +10,10 @@ from typing import NamedTuple, overload
 
 from nirls_ir.memo import Memo, lazy
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.forms import Form, spelling_of
 from nirls_ir.syntax.shapes import VALUE_NAME, Token, expected_in, parse, tokens_of
+from nirls_ir.syntax.templates import LineTemplate, spelling_of
 
-__all__ = ["VALUE_NAME", "Form", "Line", "Lines", "Span", "Token", "read_line"]
+__all__ = ["VALUE_NAME", "Line", "LineTemplate", "Lines", "Span", "Token", "read_line"]
 
 
 class Span(NamedTuple):
@@ -24,21 +24,23 @@ class Span(NamedTuple):
 class Line:
     """One line of code, free of any log prefix. Columns are those of `text`."""
 
-    __slots__ = ("_parsed_text", "_statement", "defines", "fact", "form", "names", "text", "uses")
+    __slots__ = ("_parsed_text", "_statement", "def_info", "defines", "names", "template", "text", "uses")
 
-    def __init__(self, text: str, form: Form, names: list[str]) -> None:
-        if not form.is_shareable:
-            form, names = Form(text, []), []
+    def __init__(self, text: str, template: LineTemplate, names: list[str]) -> None:
+        if not template.is_shareable:
+            template, names = LineTemplate(text, []), []
         self.text = self._parsed_text = text
-        self.form = form
+        self.template = template
         self.names = names
-        self.fact = form.fact
+        self.def_info = template.def_info
         # A value, a register, or `&variable`.
-        self.defines = names[0] if form.defines_first_name else form.defines
+        self.defines = names[0] if template.defines_first_name else template.defines
         # The sources in order, then any other register, subscript or `&variable`.
-        self.uses = form.named_uses(names, 0)
+        self.uses = template.named_uses(names, 0)
         self._statement = (
-            form.statement if names == form.sample_names and (names or text == form.sample) else None
+            template.statement
+            if names == template.sample_names and (names or text == template.sample)
+            else None
         )
 
     @property
@@ -49,13 +51,13 @@ class Line:
 
     @property
     def node(self) -> n.Node:
-        return self.statement.node if self.names else self.form.node
+        return self.statement.node if self.names else self.template.node
 
     @property
     def tokens(self) -> list[Token]:
         """The line's parts in order. A `dest` or `source` comes just before the tokens inside it."""
         tokens = tokens_of(self._parsed_text)
-        if isinstance(self.form.node, n.Broken):
+        if isinstance(self.template.node, n.Broken):
             tokens += [Token("value", *name.span()) for name in VALUE_NAME.finditer(self.text)]
         return tokens
 
@@ -91,8 +93,8 @@ class Line:
 
 
 def _read_line(text: str) -> Line:
-    forms, names = spelling_of(text).read(text)
-    return Line(text, forms[0], names)
+    templates, names = spelling_of(text).read(text)
+    return Line(text, templates[0], names)
 
 
 read_line: Callable[[str], Line] = Memo(_read_line, 30_000).__getitem__
@@ -101,23 +103,23 @@ read_line: Callable[[str], Line] = Memo(_read_line, 30_000).__getitem__
 class Lines(Sequence[Line]):
     def __init__(self, code: str) -> None:
         self._code: str | None = code
-        self.forms, self.names = spelling_of(code).read(code)
+        self.templates, self.names = spelling_of(code).read(code)
         self.starts: list[int] = []  # where each line's names begin in `names`
         self.defines: list[str | None] = []  # `Line.defines` for each row
         self.notable: list[int] = []
         names, starts, defines, at = self.names, self.starts, self.defines, 0
-        for form in self.forms:
-            if form.notable:
+        for template in self.templates:
+            if template.notable:
                 self.notable.append(len(starts))
             starts.append(at)
-            defines.append(names[at] if form.defines_first_name else form.defines)
-            at += form.name_count
+            defines.append(names[at] if template.defines_first_name else template.defines)
+            at += template.name_count
         self._made: dict[int, Line] = {}
         for row in self.notable:
-            if not self.forms[row].is_shareable:
+            if not self.templates[row].is_shareable:
                 self.put(row, self[row])
         if self._made:
-            self.notable = [row for row in self.notable if self.forms[row].notable]
+            self.notable = [row for row in self.notable if self.templates[row].notable]
 
     @lazy
     def texts(self) -> list[str]:
@@ -129,13 +131,13 @@ class Lines(Sequence[Line]):
 
     def uses(self, row: int) -> tuple[str, ...]:
         """`Line.uses` for one row."""
-        return self.forms[row].named_uses(self.names, self.starts[row])
+        return self.templates[row].named_uses(self.names, self.starts[row])
 
     def __len__(self) -> int:
-        return len(self.forms)
+        return len(self.templates)
 
     def __iter__(self) -> Iterator[Line]:
-        return map(self.__getitem__, range(len(self.forms)))
+        return map(self.__getitem__, range(len(self.templates)))
 
     @overload
     def __getitem__(self, row: int) -> Line: ...
@@ -143,13 +145,15 @@ class Lines(Sequence[Line]):
     def __getitem__(self, row: slice) -> list[Line]: ...
     def __getitem__(self, row: int | slice) -> Line | list[Line]:
         if isinstance(row, slice):
-            return list(map(self.__getitem__, range(len(self.forms))[row]))
+            return list(map(self.__getitem__, range(len(self.templates))[row]))
         line = self._made.get(row)
         if line is None:
             if row < 0:
-                return self[range(len(self.forms))[row]]
-            form, at = self.forms[row], self.starts[row]
-            line = self._made[row] = Line(self.texts[row], form, self.names[at : at + form.name_count])
+                return self[range(len(self.templates))[row]]
+            template, at = self.templates[row], self.starts[row]
+            line = self._made[row] = Line(
+                self.texts[row], template, self.names[at : at + template.name_count]
+            )
         return line
 
     def part(self, start: int, stop: int) -> "Lines":
@@ -158,7 +162,11 @@ class Lines(Sequence[Line]):
     def with_line(self, row: int, line: Line) -> "Lines":
         """A copy with one row replaced by a line that is as notable."""
         lines = Lines.__new__(Lines)
-        lines.forms, lines.names, lines.starts = self.forms.copy(), self.names.copy(), self.starts.copy()
+        lines.templates, lines.names, lines.starts = (
+            self.templates.copy(),
+            self.names.copy(),
+            self.starts.copy(),
+        )
         lines.texts, lines.defines = self.texts.copy(), self.defines.copy()
         lines.notable, lines._made, lines._code = self.notable, self._made.copy(), None
         lines.put(row, line)
@@ -166,8 +174,8 @@ class Lines(Sequence[Line]):
 
     def put(self, row: int, line: Line) -> None:
         """Only while the lines are being built."""
-        if len(line.names) > self.forms[row].name_count:
+        if len(line.names) > self.templates[row].name_count:
             self.starts[row] = len(self.names)
         self.names[self.starts[row] : self.starts[row] + len(line.names)] = line.names
-        self.forms[row], self.texts[row], self._made[row] = line.form, line.text, line
+        self.templates[row], self.texts[row], self._made[row] = line.template, line.text, line
         self.defines[row] = line.defines

@@ -12,12 +12,12 @@ NO_SUCH_CHANNEL = 16
 # ---- Operands
 
 
-class Value(NamedTuple):
+class Def(NamedTuple):
     """An SSA definition."""
 
     name: str
-    bits: int
-    width: int = 1
+    bit_size: int
+    num_components: int = 1
     divergence: str = ""  # "con", "div", or nothing
     debug_name: str = ""
 
@@ -48,7 +48,7 @@ class Source(NamedTuple):
     inline: tuple[str, ...] | None = None  # the constant as printed beside the name
 
 
-Dest = Value | Register
+Dest = Def | Register
 
 # ---- Instructions. Each has `dest` and `sources`.
 
@@ -63,14 +63,14 @@ class Alu(NamedTuple):
 
 
 class Constant(NamedTuple):
-    dest: Value
+    dest: Def
     values: tuple[int, ...]
     readings: tuple[tuple[str, ...], ...] = ()  # for each channel, its other printed forms
     sources: tuple[()] = ()
 
 
 class Undefined(NamedTuple):
-    dest: Value
+    dest: Def
     sources: tuple[()] = ()
 
 
@@ -203,14 +203,14 @@ class Variable(NamedTuple):
 
 class RegisterDecl(NamedTuple):
     name: str
-    bits: int
-    width: int
+    bit_size: int
+    num_components: int
     length: int  # 0 unless an array
 
 
 class Parameter(NamedTuple):
-    bits: int
-    width: int
+    bit_size: int
+    num_components: int
     name: str
 
 
@@ -235,7 +235,7 @@ class Blank(NamedTuple):
 class Broken(NamedTuple):
     """A line that the grammar refuses."""
 
-    dest: Value | None = None  # if the line is sound up to its `=`
+    dest: Def | None = None  # if the line is sound up to its `=`
     is_instruction: bool = False  # so it cannot have been a label, a brace or a jump
 
 

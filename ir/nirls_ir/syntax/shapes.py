@@ -15,7 +15,7 @@ from nirls_ir.limits import MAX_LINE_LENGTH
 from nirls_ir.memo import Memo
 from nirls_ir.syntax import build
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.recipes import GRAMMAR, recipe_for
+from nirls_ir.syntax.parse_cache import GRAMMAR, recipe_for
 
 VALUE_NAME = re.compile(r"(%\d+\b|\bssa_\d+\b)", re.ASCII)
 

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from nirls_ir.memo import Memo, lazy
-from nirls_ir.model.shader import Shader
+from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.text.rows import count_line_ends, line_end, visible
 from nirls_ir.text.section import HEADER, Section
 from nirls_ir.text.splitting import split_sections
@@ -48,7 +48,7 @@ class Dump(NamedTuple):
     above: Section | None
 
     @property
-    def shader(self) -> Shader:
+    def shader(self) -> ParsedShader:
         """Parsed on first use."""
         return self.section.found[self.nth].shader
 
@@ -69,7 +69,7 @@ class Dump(NamedTuple):
     @property
     def opening(self) -> str:
         """The code of its first few lines, without parsing them. Empty if it has no header."""
-        return self.without_margins(self.section.text[:1000]) if self.is_headed else ""
+        return self.without_prefixes(self.section.text[:1000]) if self.is_headed else ""
 
     @property
     def identity(self) -> Identity:
@@ -81,13 +81,13 @@ class Dump(NamedTuple):
         """The name of the pass printed above it."""
         if not self.is_headed or self.above is None:
             return None
-        rows = self.without_margins(self.above.text[-1000:]).rsplit("\n", 3)[-3:-1]
+        rows = self.without_prefixes(self.above.text[-1000:]).rsplit("\n", 3)[-3:-1]
         found = rows and (PASS_NAME.fullmatch(rows[-1]) or _FAILURE.search("\n".join(rows)))
         return found[1] if found else None
 
-    def without_margins(self, text: str) -> str:
-        margin = self.section.margin
-        return margin.sub("", visible(text)) if margin else visible(text)
+    def without_prefixes(self, text: str) -> str:
+        prefix = self.section.prefix
+        return prefix.sub("", visible(text)) if prefix else visible(text)
 
 
 class Document:
@@ -158,7 +158,7 @@ class Document:
             sections = split_sections(self.sections[first].text + above + new + below)
         return self._spliced(first, last + 1, sections)
 
-    def with_shaders(self, shaders: Mapping[Dump, Shader]) -> "Document":
+    def with_shaders(self, shaders: Mapping[Dump, ParsedShader]) -> "Document":
         """With some dumps replaced by new versions of them."""
         texts: dict[Section, list[str]] = {}
         for dump in sorted(shaders, key=lambda dump: dump.row, reverse=True):

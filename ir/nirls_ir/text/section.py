@@ -6,10 +6,10 @@ from collections import deque
 from typing import NamedTuple
 
 from nirls_ir.memo import lazy
-from nirls_ir.model.outline import FunctionOutline, find_dumps
-from nirls_ir.model.shader import Shader
 from nirls_ir.syntax.lines import Line, Lines, read_line
-from nirls_ir.text.margins import Margin, cut_margins, margin_like, may_hold_nir, without_margin
+from nirls_ir.text.outline import FunctionOutline, find_dumps
+from nirls_ir.text.parsed_shader import ParsedShader
+from nirls_ir.text.prefixes import Prefix, cut_prefixes, may_hold_nir, prefix_like, without_prefix
 from nirls_ir.text.rows import count_line_ends, split_rows, visible
 
 HEADER = "shader: MESA_SHADER_"
@@ -20,7 +20,7 @@ _END_OF_DUMP = re.compile(r"(?<=\n)\}[^\S\n]*(?=\n|\Z)(?!\s*(?:(?:con |div )?blo
 
 class Found(NamedTuple):
     row: int  # in the section
-    shader: Shader
+    shader: ParsedShader
 
 
 class _Source:
@@ -58,13 +58,13 @@ class Section:
         return "nirls:" in self.text
 
     @lazy
-    def margin(self) -> Margin | None:
+    def prefix(self) -> Prefix | None:
         """What stands before the header, if it is a prefix and not other output glued to it."""
         if not self.headed or self.text.startswith(HEADER):
             return None
         first, second, *_ = [*visible(self.text[:3000]).split("\n", 2), ""]
-        margin = margin_like(first[: first.rfind(HEADER)])
-        return margin if margin and margin.match(second) else None
+        prefix = prefix_like(first[: first.rfind(HEADER)])
+        return prefix if prefix and prefix.match(second) else None
 
     @property
     def rows(self) -> list[str]:
@@ -127,16 +127,16 @@ class Section:
     def _read_alone(self, row: str) -> Line | None:
         """The row's instruction, if the section's margin is all that stands before it."""
         text = visible(row).rstrip("\n")
-        if "`" in text or (self.margin and not self.margin.match(text)):
+        if "`" in text or (self.prefix and not self.prefix.match(text)):
             return None
-        line = read_line(without_margin(self.margin, text))
-        return line if line.form.in_body else None
+        line = read_line(without_prefix(self.prefix, text))
+        return line if line.template.in_body else None
 
     def _code_if_uniform(self) -> str | None:
         """The code of the section, if each line has the header's margin or none has one."""
         code = visible(self.text)
-        if self.margin:
-            code, lines_with_margin = self.margin.subn("", code)
+        if self.prefix:
+            code, lines_with_margin = self.prefix.subn("", code)
             if lines_with_margin < self.line_ends:
                 return None
         return code if code.startswith(HEADER) and "`" not in code else None
@@ -161,13 +161,15 @@ class Section:
         if after is not None:
             code = (self._code_if_uniform() or "").removesuffix(after)
         elif may_hold_nir(text := visible(self.text)):
-            code = "\n".join(cut_margins(text.removesuffix("\n").split("\n")))
+            code = "\n".join(cut_prefixes(text.removesuffix("\n").split("\n")))
         else:
             return []
         lines = Lines(code)
 
         def found(start: int, end: int, functions: list[FunctionOutline]) -> Found:
-            return Found(start, Shader(lines.part(start, end), functions, lambda: source.rows[start:end]))
+            return Found(
+                start, ParsedShader(lines.part(start, end), functions, lambda: source.rows[start:end])
+            )
 
         return [found(*outline) for outline in find_dumps(lines, whole=after is not None)]
 

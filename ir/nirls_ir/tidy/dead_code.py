@@ -2,35 +2,35 @@
 
 from collections.abc import Callable, Iterable
 
-from nirls_ir.findings import Edit
-from nirls_ir.model.function import Function
-from nirls_ir.model.shader import Shader
+from nirls_ir.diagnostics import Edit
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.lines import Form, Line
+from nirls_ir.syntax.lines import Line, LineTemplate
+from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.text.parsed_shader import ParsedShader
 
 _PURE = (n.Alu, n.Constant, n.Undefined, n.Deref, n.Phi, n.Texture)
 
 
-def remove_dead_code(shader: Shader, opinfo: OpInfo) -> list[Edit]:
+def remove_dead_code(shader: ParsedShader, opinfo: OpInfo) -> list[Edit]:
     return [Edit(row, ()) for function in shader.functions for row in dead_rows(function, opinfo)]
 
 
-def dead_rows(function: Function, opinfo: OpInfo) -> list[int]:
+def dead_rows(function: ParsedFunction, opinfo: OpInfo) -> list[int]:
     """Those from which no effect follows, loops of phis included. None where lines may be missing."""
     if not function.is_complete:
         return []
-    lines, dead = function.lines, unneeded_rows(function, lambda form: is_removable(form, opinfo))
+    lines, dead = function.lines, unneeded_rows(function, lambda template: is_removable(template, opinfo))
     subscripts = constant_subscripts(lines[row] for row in function.rows if row not in dead)
     return sorted(row for row in dead if not may_be_subscript(lines[row], subscripts))
 
 
-def unneeded_rows(function: Function, may_go: Callable[[Form], bool]) -> set[int]:
+def unneeded_rows(function: ParsedFunction, may_go: Callable[[LineTemplate], bool]) -> set[int]:
     """Of the definitions that may go, those that no line which stays depends on."""
     lines, definitions = function.lines, function.definitions
-    removable = set(filter(may_go, {lines[row].form for row in function.rows}))
+    removable = set(filter(may_go, {lines[row].template for row in function.rows}))
     # A name that is defined twice is a mistake to be mended, not to be swept away.
-    dead = {row for row in definitions.values() if lines[row].form in removable}
+    dead = {row for row in definitions.values() if lines[row].template in removable}
     live = [row for row in function.rows if row not in dead]
     for row in live:
         for name in lines[row].uses:
@@ -40,7 +40,7 @@ def unneeded_rows(function: Function, may_go: Callable[[Form], bool]) -> set[int
     return dead
 
 
-def unused_values(function: Function) -> set[str]:
+def unused_values(function: ParsedFunction) -> set[str]:
     """The values that no line reads."""
     if not function.is_complete:
         return set()
@@ -55,23 +55,23 @@ def unused_values(function: Function) -> set[str]:
 
 
 def constant_subscripts(lines: Iterable[Line]) -> set[int]:
-    nodes = (form.node for form in {line.form for line in lines})
+    nodes = (template.node for template in {line.template for line in lines})
     return {node.subscript for node in nodes if isinstance(node, n.Deref) and node.subscript is not None}
 
 
 def may_be_subscript(line: Line, subscripts: set[int]) -> bool:
     """Mesa prints a deref's constant index without the name of its value, which then only looks unused."""
-    node = line.form.node
+    node = line.template.node
     return (
         isinstance(node, n.Constant)
-        and not subscripts.isdisjoint((line.form.integer, *node.values[:1]))
+        and not subscripts.isdisjoint((line.template.integer, *node.values[:1]))
         and len(node.values) == 1
     )
 
 
-def is_removable(form: Form, opinfo: OpInfo) -> bool:
-    node = form.node
-    if form.note or not isinstance(getattr(node, "dest", None), n.Value):
+def is_removable(template: LineTemplate, opinfo: OpInfo) -> bool:
+    node = template.node
+    if template.note or not isinstance(getattr(node, "dest", None), n.Def):
         return False
     if not isinstance(node, n.Intrinsic):
         return isinstance(node, _PURE)

@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from nirls_ir.findings import Edit
-from nirls_ir.model.function import Function
-from nirls_ir.model.shader import Shader
+from nirls_ir.diagnostics import Edit
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Line
+from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.text.parsed_shader import ParsedShader
 
 _SIZE_WIDTH = len("32x16 ")
 _DIVERGENCE_WIDTH = len("div ")
 
 
-def format_shader(shader: Shader) -> list[Edit]:
+def format_shader(shader: ParsedShader) -> list[Edit]:
     edits = []
     for function in shader.functions:
         if function.name and function.outline.closed and _has_matching_braces(function):
@@ -24,16 +24,16 @@ def format_shader(shader: Shader) -> list[Edit]:
     return edits
 
 
-def _has_matching_braces(function: Function) -> bool:
+def _has_matching_braces(function: ParsedFunction) -> bool:
     depths = [depth for _, depth in _depths(function)]
     return not function.has_broken_mark and all(depth > 0 for depth in depths) and depths[-1:] == [1]
 
 
-def _depths(function: Function) -> Iterator[tuple[int, int]]:
+def _depths(function: ParsedFunction) -> Iterator[tuple[int, int]]:
     """Each row between the function's own braces, and how many pairs it stands in."""
     depth = 1
     for row in function.rows[1:-1]:
-        node = function.lines[row].form.node
+        node = function.lines[row].template.node
         brace = node.kind if isinstance(node, n.Brace) else None
         depth -= brace in ("close", "else", "continue")
         yield row, depth
@@ -45,7 +45,7 @@ class _OldLayout:
 
     indent = "\t"
 
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: ParsedFunction) -> None:
         self.function = function
 
     def lines(self) -> Iterator[tuple[int, str]]:
@@ -54,8 +54,8 @@ class _OldLayout:
         margin = head[: len(head) - len(head.lstrip())]
         for row, depth in _depths(self.function):
             line = lines[row]
-            is_declaration = isinstance(line.form.node, (n.Variable, n.RegisterDecl))
-            if (line.form.in_body or is_declaration) and not isinstance(line.form.node, n.Broken):
+            is_declaration = isinstance(line.template.node, (n.Variable, n.RegisterDecl))
+            if (line.template.in_body or is_declaration) and not isinstance(line.template.node, n.Broken):
                 yield row, margin + self.indent * depth + self.aligned(row, line)
         yield rows[-1], margin + lines[rows[-1]].text.strip()
 
@@ -68,7 +68,7 @@ class _Layout(_OldLayout):
 
     indent = "    "
 
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: ParsedFunction) -> None:
         super().__init__(function)
         self._dests = {row: dest for row in function.rows if (dest := _dest(function.lines[row]))}
         self._blocks_with_dests = set(map(function.block_number, self._dests))
@@ -77,7 +77,7 @@ class _Layout(_OldLayout):
         self._column = _DIVERGENCE_WIDTH * is_marked + _SIZE_WIDTH + len("%") + self._digits + len(" = ")
 
     def aligned(self, row: int, line: Line) -> str:
-        node, text = line.form.node, line.text.strip()
+        node, text = line.template.node, line.text.strip()
         if isinstance(node, n.Deref) and "// &" in text:
             text = "  // &".join(part.rstrip() for part in text.split("// &", 1))
         if dest := self._dests.get(row):
@@ -89,16 +89,16 @@ class _Layout(_OldLayout):
             # Mesa leaves a label's divergence mark out of its count.
             gap = 2 if node.edges.succs is not None else column - len(f"block {node.name}:")
             return f"{label}{' ' * gap}//{comment}"
-        return " " * column + text if line.form.is_instruction or isinstance(node, n.Edges) else text
+        return " " * column + text if line.template.is_instruction or isinstance(node, n.Edges) else text
 
-    def _with_aligned_dest(self, dest: n.Value, text: str) -> str:
+    def _with_aligned_dest(self, dest: n.Def, text: str) -> str:
         before, _, after = text.partition(dest.name)
         size = before.split()[-1]
         if "/*" in before:
             return text
         padding = _SIZE_WIDTH - len(size) + self._digits - len(dest.name[1:])
         # Some releases take 8 for two digits.
-        if dest.bits == 8 and before.endswith(size + " " * (padding - 1)):
+        if dest.bit_size == 8 and before.endswith(size + " " * (padding - 1)):
             padding -= 1
         debug_name, _, instruction = after.partition("=")
         head = f"{dest.divergence} {size}{' ' * max(1, padding)}{dest.name}{debug_name.rstrip()}"
@@ -117,6 +117,6 @@ class _Layout(_OldLayout):
         return max(needed, implied.most_common(1)[0][0]) if implied else needed
 
 
-def _dest(line: Line) -> n.Value | None:
-    dest = getattr(line.form.node, "dest", None)
-    return dest._replace(name=line.defines) if isinstance(dest, n.Value) and line.defines else None
+def _dest(line: Line) -> n.Def | None:
+    dest = getattr(line.template.node, "dest", None)
+    return dest._replace(name=line.defines) if isinstance(dest, n.Def) and line.defines else None

@@ -11,11 +11,11 @@ _FOREIGN_ROLES = ("variable", "member", "type", "cast", "function", "argument_na
 
 def value_spans(line: Line) -> list[Span]:
     """Those in comments too, such as the chain that Mesa prints after a deref."""
-    node = line.form.node
-    if not (line.form.in_body or isinstance(node, (n.Blank, n.Broken))):
+    node = line.template.node
+    if not (line.template.in_body or isinstance(node, (n.Blank, n.Broken))):
         return []
     spans = [Span(*found.span()) for found in VALUE_NAME.finditer(line.text)]
-    if isinstance(node, (n.Deref, n.Call)) or (line.form.notable and line.defines):
+    if isinstance(node, (n.Deref, n.Call)) or (line.template.notable and line.defines):
         foreign = [token for token in line.tokens if token.role in _FOREIGN_ROLES]
         return [span for span in spans if not any(each.start <= span.start < each.end for each in foreign)]
     return spans

@@ -1,14 +1,14 @@
 """Numbers each function's values from 0, in the order of their definitions."""
 
-from nirls_ir.findings import Edit
-from nirls_ir.model.function import Function
-from nirls_ir.model.shader import Shader
+from nirls_ir.diagnostics import Edit
 from nirls_ir.printing import spliced
 from nirls_ir.syntax.lines import VALUE_NAME
+from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.tidy.names import renamed_values
 
 
-def renumber(shader: Shader) -> list[Edit]:
+def renumber(shader: ParsedShader) -> list[Edit]:
     edits = []
     for function in shader.functions:
         names = new_names(function)
@@ -20,7 +20,7 @@ def renumber(shader: Shader) -> list[Edit]:
     return edits
 
 
-def new_names(function: Function) -> dict[str, str]:
+def new_names(function: ParsedFunction) -> dict[str, str]:
     """Of the values whose name changes. A fragment has none: the rest of it may use any number."""
     if not function.is_complete:
         return {}

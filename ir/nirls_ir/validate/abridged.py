@@ -1,9 +1,9 @@
 """Lines that were shortened or wrapped on their way from Mesa, which are not faults of the shader."""
 
-from nirls_ir.model.outline import is_abridged
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Lines, read_line
-from nirls_ir.validate.site import Fault
+from nirls_ir.text.outline import is_abridged
+from nirls_ir.validate.context import Fault
 
 _WRAPPED = Fault("syntax", "this is the end of the line above, which was wrapped; join the two")
 
@@ -20,7 +20,7 @@ def allowing_for_transport(lines: Lines, by_row: dict[int, Fault]) -> dict[int, 
 
 
 def _continues_the_line_above(lines: Lines, row: int) -> bool:
-    if row == 0 or lines.forms[row].is_instruction:
+    if row == 0 or lines.templates[row].is_instruction:
         return False
     above, rest = lines[row - 1], lines[row].text.strip()
     # These take in any words at their end, so a sound one proves nothing.

@@ -3,21 +3,21 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from nirls_ir.findings import counted
+from nirls_ir.diagnostics import counted
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.facts import size_text
-from nirls_ir.validate.site import Fault, Repair, Site, nearest, wrong_width
+from nirls_ir.syntax.def_info import size_text
+from nirls_ir.validate.context import CheckContext, Fault, Repair, nearest, wrong_width
 
 _MAX_CANDIDATES = 200
 
 
-def check_call(node: n.Call, site: Site) -> Iterator[Fault]:
-    shader = site.shader
+def check_call(node: n.Call, context: CheckContext) -> Iterator[Fault]:
+    shader = context.shader
     callee = shader.declaration(node.callee)
     if callee is None:
         # A header shows that the dump has all its declarations, unless it is cut off.
         if shader.stage and shader.declarations and shader.functions[-1].is_complete:
-            yield _unknown_callee(node, site)
+            yield _unknown_callee(node, context)
         return
     arguments = node.sources[node.indirect :]
     if node.indirect and shader.function_named(node.callee) and not shader.is_overloaded(node.callee):
@@ -32,43 +32,60 @@ def check_call(node: n.Call, site: Site) -> Iterator[Fault]:
             "function",
         )
         return
-    for nth, (argument, (bits, width, _)) in enumerate(zip(arguments, callee.parameters or (), strict=False)):
-        if (fact := site.fact(argument.name)) and (fact.bits, fact.width) != (bits, width):
-            message = f"parameter {nth} of `{callee.name}` is {size_text(bits, width)}, "
-            message += f"but {argument.name} is {fact.size}"
+    for nth, (argument, (bit_size, num_components, _)) in enumerate(
+        zip(arguments, callee.parameters or (), strict=False)
+    ):
+        if (def_info := context.def_info(argument.name)) and (def_info.bit_size, def_info.num_components) != (
+            bit_size,
+            num_components,
+        ):
+            message = f"parameter {nth} of `{callee.name}` is {size_text(bit_size, num_components)}, "
+            message += f"but {argument.name} is {def_info.size}"
             yield Fault("call", message, "source", nth + node.indirect, (argument.name,))
 
 
-def _unknown_callee(node: n.Call, site: Site) -> Fault:
+def _unknown_callee(node: n.Call, context: CheckContext) -> Fault:
     message = f"no `decl_function` declares `{node.callee}`"
-    candidates = islice(site.shader.declarations, _MAX_CANDIDATES)
+    candidates = islice(context.shader.declarations, _MAX_CANDIDATES)
     if (guess := nearest(node.callee, candidates)) is None:
         return Fault("call", message, "function")
-    repair = Repair(f"Change to `{guess}`", site.line.replaced(site.line.span("function"), guess), safe=False)
+    repair = Repair(
+        f"Change to `{guess}`", context.line.replaced(context.line.span("function"), guess), safe=False
+    )
     return Fault("call", f"{message}; did you mean `{guess}`?", "function", repair=repair)
 
 
-def check_condition(node: n.If | n.Jump, site: Site) -> Iterator[Fault]:
+def check_condition(node: n.If | n.Jump, context: CheckContext) -> Iterator[Fault]:
     for source in node.sources:
-        if (fact := site.fact(source.name)) and fact.width != 1:
-            yield wrong_width("a condition", source, 0, fact, "1 component")
-        elif fact and fact.is_deref and isinstance(node, n.If):
+        if (def_info := context.def_info(source.name)) and def_info.num_components != 1:
+            yield wrong_width("a condition", source, 0, def_info, "1 component")
+        elif def_info and def_info.is_deref and isinstance(node, n.If):
             yield Fault("deref", f"{source.name} is a deref, not a condition; load from it first", "source")
 
 
-def check_phi_sizes(node: n.Phi, site: Site) -> Iterator[Fault]:
-    result = site.dest_fact(node.dest)
+def check_phi_sizes(node: n.Phi, context: CheckContext) -> Iterator[Fault]:
+    result = context.dest_fact(node.dest)
     for nth, source in enumerate(node.sources):
-        fact = site.fact(source.name)
-        if result and fact and (fact.bits, fact.width) != (result.bits, result.width):
+        def_info = context.def_info(source.name)
+        if (
+            result
+            and def_info
+            and (def_info.bit_size, def_info.num_components) != (result.bit_size, result.num_components)
+        ):
             message = f"a phi and its sources have one size, but {node.dest.name} is {result.size} "
-            code = "bit-size" if fact.bits != result.bits else "component-count"
+            code = "bit-size" if def_info.bit_size != result.bit_size else "component-count"
             yield Fault(
                 code,
-                f"{message}and {source.name} is {fact.size}",
+                f"{message}and {source.name} is {def_info.size}",
                 "source",
                 nth,
                 (source.name, node.dest.name),
             )
-        elif fact and fact.is_deref and not {"shader_in", "shader_out", "uniform"}.isdisjoint(fact.modes):
-            yield Fault("deref", f"a deref of {fact.modes[0]} memory cannot go through a phi", "source", nth)
+        elif (
+            def_info
+            and def_info.is_deref
+            and not {"shader_in", "shader_out", "uniform"}.isdisjoint(def_info.modes)
+        ):
+            yield Fault(
+                "deref", f"a deref of {def_info.modes[0]} memory cannot go through a phi", "source", nth
+            )

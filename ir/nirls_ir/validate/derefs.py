@@ -4,23 +4,23 @@ from collections.abc import Iterator
 
 from nirls_ir.glsl_types import Array, Numeric, describe_type, same_type
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.facts import Fact, size_text
-from nirls_ir.validate.site import Fault, Site, wrong_width
+from nirls_ir.syntax.def_info import DefInfo, size_text
+from nirls_ir.validate.context import CheckContext, Fault, wrong_width
 
 _READ_ONLY_MODES = {"shader_in", "uniform", "system", "constant", "ubo"}
 _GENERIC_MODES = {"shader_temp", "function_temp", "shared", "global", "generic"}
 _TEMPORARY_MODES = {"shader_temp", "function_temp", "local", "global"}  # the last two until 2019
 
 
-def check_deref(node: n.Deref, site: Site) -> Iterator[Fault]:
+def check_deref(node: n.Deref, context: CheckContext) -> Iterator[Fault]:
     if node.kind == "var":
-        yield from _check_variable(node, site)
+        yield from _check_variable(node, context)
         return
-    parent = site.fact(node.sources[0].name)
+    parent = context.def_info(node.sources[0].name)
     if node.kind == "cast":
         yield from _check_cast(node, parent)
-    elif parent and (result := site.dest_fact(node.dest)):
-        yield from _check_link(node, parent, result, site)
+    elif parent and (result := context.dest_fact(node.dest)):
+        yield from _check_link(node, parent, result, context)
 
 
 def check_alignment(multiple: int, offset: int, role: str, nth: int) -> Iterator[Fault]:
@@ -34,9 +34,9 @@ def _modes(modes: tuple[str, ...]) -> str:
     return "|".join(modes)
 
 
-def _check_variable(node: n.Deref, site: Site) -> Iterator[Fault]:
+def _check_variable(node: n.Deref, context: CheckContext) -> Iterator[Fault]:
     name = f"&{node.name}"
-    variable = site.fact(name)
+    variable = context.def_info(name)
     if variable is None:  # real logs deref variables that the dump no longer declares
         return
     declared = variable.modes[0]
@@ -48,7 +48,7 @@ def _check_variable(node: n.Deref, site: Site) -> Iterator[Fault]:
         yield Fault("deref", message, "type", 0, (name, node.dest.name))
 
 
-def _check_cast(node: n.Deref, parent: Fact | None) -> Iterator[Fault]:
+def _check_cast(node: n.Deref, parent: DefInfo | None) -> Iterator[Fault]:
     suspects = (node.sources[0].name, node.dest.name)
     if len(node.modes) > 1 and not _GENERIC_MODES.issuperset(node.modes):
         yield Fault("deref", "only a generic pointer may have several modes", "modes", 0, suspects[1:])
@@ -67,7 +67,7 @@ def _check_cast(node: n.Deref, parent: Fact | None) -> Iterator[Fault]:
         yield from check_alignment(numbers.get("align_mul", 0), numbers.get("align_offset", 0), "", 0)
 
 
-def _check_link(node: n.Deref, parent: Fact, result: Fact, site: Site) -> Iterator[Fault]:
+def _check_link(node: n.Deref, parent: DefInfo, result: DefInfo, context: CheckContext) -> Iterator[Fault]:
     name, own = node.sources[0].name, node.dest.name
     if not parent.is_deref:
         if parent.kind != "register":
@@ -75,30 +75,35 @@ def _check_link(node: n.Deref, parent: Fact, result: Fact, site: Site) -> Iterat
                 "deref", f"{name} is not a deref; a chain starts with `deref_var` or `deref_cast`", "source"
             )
         return
-    if (result.bits, result.width) != (parent.bits, parent.width):
+    if (result.bit_size, result.num_components) != (parent.bit_size, parent.num_components):
         message = (
             f"a deref has the size of its parent, but {own} is {result.size} and {name} is {parent.size}"
         )
         yield Fault(
-            "bit-size" if result.bits != parent.bits else "component-count", message, "dest", 0, (own, name)
+            "bit-size" if result.bit_size != parent.bit_size else "component-count",
+            message,
+            "dest",
+            0,
+            (own, name),
         )
     if node.modes != parent.modes:
         message = f"a deref keeps the mode of its parent, which is {_modes(parent.modes)} for {name}"
         yield Fault("deref", message, "modes", 0, (own, name))
     if problem := _type_problem(node, parent):
         yield Fault("deref", f"{name} points to {parent.type}, {problem}", "type", 0, (own, name))
-    if len(node.sources) > 1 and (index := site.fact(node.sources[1].name)):
+    if len(node.sources) > 1 and (index := context.def_info(node.sources[1].name)):
         source = node.sources[1]
-        if index.width != 1:
+        if index.num_components != 1:
             yield wrong_width("an array index", source, 1, index, "1 component")
-        if index.bits != result.bits:
+        if index.bit_size != result.bit_size:
             message = (
-                f"an array index has the {result.bits} bits of its deref, but {source.name} is {index.size}"
+                f"an array index has the {result.bit_size} bits of its deref, "
+                f"but {source.name} is {index.size}"
             )
             yield Fault("bit-size", message, "source", 1, (source.name, own))
 
 
-def _type_problem(node: n.Deref, parent: Fact) -> str | None:
+def _type_problem(node: n.Deref, parent: DefInfo) -> str | None:
     whole = describe_type(parent.type)
     if node.kind == "ptr_as_array":
         is_pointer = parent.kind in ("deref_array", "deref_ptr_as_array", "deref_cast")
@@ -108,10 +113,10 @@ def _type_problem(node: n.Deref, parent: Fact) -> str | None:
         return "which has no members" if isinstance(whole, (Numeric, Array)) else None
     if isinstance(whole, Array):
         return None if same_type(whole.element, node.type) else f"whose elements are {whole.element}"
-    if isinstance(whole, Numeric) and (whole.columns > 1 or whole.width > 1):
+    if isinstance(whole, Numeric) and (whole.columns > 1 or whole.num_components > 1):
         if whole.columns == 1 and node.modes in (("shader_in",), ("uniform",)):
             return f"and the channels of a {node.modes[0]} vector cannot be indexed; load it whole"
-        element = whole._replace(columns=1) if whole.columns > 1 else whole._replace(width=1)
+        element = whole._replace(columns=1) if whole.columns > 1 else whole._replace(num_components=1)
         return None if describe_type(node.type) == element else f"whose elements are not {node.type}"
     is_single = whole is not None or not _may_be_built_in(parent.type)
     return "which has no elements" if is_single else None
@@ -129,57 +134,60 @@ def _may_be_built_in(unknown_type: str) -> bool:
     )
 
 
-def _pointer(node: n.Intrinsic, nth: int, site: Site, written: bool = False) -> Iterator[Fault]:
+def _pointer(node: n.Intrinsic, nth: int, context: CheckContext, written: bool = False) -> Iterator[Fault]:
     name = node.sources[nth].name
-    fact = site.fact(name)
-    if fact and not fact.is_deref and fact.kind != "register":
+    def_info = context.def_info(name)
+    if def_info and not def_info.is_deref and def_info.kind != "register":
         yield Fault("deref", f"`{node.op}` needs a deref here, which {name} is not", "source", nth)
-    elif fact and written and not _READ_ONLY_MODES.isdisjoint(fact.modes):
+    elif def_info and written and not _READ_ONLY_MODES.isdisjoint(def_info.modes):
         yield Fault(
             "deref",
-            f"{name} points to {_modes(fact.modes)} memory, which is read-only",
+            f"{name} points to {_modes(def_info.modes)} memory, which is read-only",
             "source",
             nth,
             (name,),
         )
 
 
-def _matches_pointee(node: n.Intrinsic, name: str, value: Fact | None, site: Site) -> Iterator[Fault]:
+def _matches_pointee(
+    node: n.Intrinsic, name: str, value: DefInfo | None, context: CheckContext
+) -> Iterator[Fault]:
     pointer = node.sources[0].name
-    fact = site.fact(pointer)
-    if fact is None or value is None or not fact.is_deref:
+    def_info = context.def_info(pointer)
+    if def_info is None or value is None or not def_info.is_deref:
         return
-    pointee = describe_type(fact.type)
+    pointee = describe_type(def_info.type)
     role, nth = ("dest", 0) if node.dest else ("source", 1)
     # A uniform of an unknown type may be a subroutine, which can be loaded.
-    is_struct = pointee is None and fact.modes != ("uniform",) and not _may_be_built_in(fact.type)
+    is_struct = pointee is None and def_info.modes != ("uniform",) and not _may_be_built_in(def_info.type)
     if is_struct or isinstance(pointee, Array) or (isinstance(pointee, Numeric) and pointee.columns > 1):
-        message = f"`{node.op}` moves a scalar or a vector, but {pointer} points to {fact.type}"
+        message = f"`{node.op}` moves a scalar or a vector, but {pointer} points to {def_info.type}"
         yield Fault("deref", f"{message}; deref a part of it first", "source", 0, (pointer,))
     elif isinstance(pointee, Numeric):
-        fits = value.bits == pointee.bits or (pointee.base == "bool" and value.bits == 32)
-        if not fits or value.width != pointee.width:
-            message = f"{pointer} points to {fact.type}, which is {size_text(pointee.bits, pointee.width)}, "
+        fits = value.bit_size == pointee.bit_size or (pointee.base == "bool" and value.bit_size == 32)
+        if not fits or value.num_components != pointee.num_components:
+            size = size_text(pointee.bit_size, pointee.num_components)
+            message = f"{pointer} points to {def_info.type}, which is {size}, "
             code = "component-count" if fits else "bit-size"
             yield Fault(code, f"{message}but {name} is {value.size}", role, nth, (name, pointer))
 
 
-def check_load(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
-    yield from _pointer(node, 0, site)
+def check_load(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+    yield from _pointer(node, 0, context)
     if node.dest:
-        yield from _matches_pointee(node, node.dest.name, site.dest_fact(node.dest), site)
+        yield from _matches_pointee(node, node.dest.name, context.dest_fact(node.dest), context)
 
 
-def check_store(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
-    yield from _pointer(node, 0, site, written=True)
-    yield from _matches_pointee(node, node.sources[1].name, site.fact(node.sources[1].name), site)
+def check_store(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+    yield from _pointer(node, 0, context, written=True)
+    yield from _matches_pointee(node, node.sources[1].name, context.def_info(node.sources[1].name), context)
 
 
-def check_copy(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
-    yield from _pointer(node, 0, site, written=True)
-    yield from _pointer(node, 1, site)
+def check_copy(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+    yield from _pointer(node, 0, context, written=True)
+    yield from _pointer(node, 1, context)
     names = node.sources[0].name, node.sources[1].name
-    target, origin = map(site.fact, names)
+    target, origin = map(context.def_info, names)
     if target and origin and target.is_deref and origin.is_deref and not same_type(target.type, origin.type):
         message = (
             f"a copy needs one type, but {names[0]} points to {target.type} and {names[1]} to {origin.type}"

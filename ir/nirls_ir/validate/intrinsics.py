@@ -2,31 +2,38 @@
 
 from collections.abc import Iterator
 
-from nirls_ir.findings import counted
+from nirls_ir.diagnostics import counted
 from nirls_ir.opinfo.signatures import Intrinsic as Signature
 from nirls_ir.syntax import nodes as n
+from nirls_ir.validate.context import (
+    CheckContext,
+    Fault,
+    alternatives,
+    index_place,
+    wrong_result,
+    wrong_width,
+)
 from nirls_ir.validate.memory import check_memory_access
 from nirls_ir.validate.releases import age
-from nirls_ir.validate.site import Fault, Site, alternatives, index_place, wrong_result, wrong_width
 
 
-def check_intrinsic(node: n.Intrinsic, site: Site) -> Iterator[Fault]:
-    newest = site.opinfo.intrinsic(node.op)
-    if (newest is None or node.variables) and age(site) == "before 2019":
+def check_intrinsic(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+    newest = context.opinfo.intrinsic(node.op)
+    if (newest is None or node.variables) and age(context) == "before 2019":
         return
     if newest is None:
-        known = site.opinfo.intrinsic_names
-        yield site.misspelling("unknown-opcode", "intrinsic", "intrinsic", node.op, known)
+        known = context.opinfo.intrinsic_names
+        yield context.misspelling("unknown-opcode", "intrinsic", "intrinsic", node.op, known)
         return
-    if any(_against(newest, node, site)):
+    if any(_against(newest, node, context)):
         # The release whose indices are the ones printed is the likeliest to have printed them.
-        signatures = sorted(site.opinfo.intrinsics(node.op), key=lambda each: _index_distance(each, node))
-        faults = [next(_against(signature, node, site), None) for signature in signatures]
-        if faults[0] and all(faults) and age(site) != "before 2019":
+        signatures = sorted(context.opinfo.intrinsics(node.op), key=lambda each: _index_distance(each, node))
+        faults = [next(_against(signature, node, context), None) for signature in signatures]
+        if faults[0] and all(faults) and age(context) != "before 2019":
             yield _softened_if_newer(faults[0], node, signatures)
         if all(faults):
             return
-    yield from check_memory_access(node, site)
+    yield from check_memory_access(node, context)
 
 
 def _index_distance(signature: Signature, node: n.Intrinsic) -> tuple[int, int]:
@@ -42,7 +49,7 @@ def _softened_if_newer(fault: Fault, node: n.Intrinsic, signatures: list[Signatu
     return fault._replace(message=f"{fault.message}, unless a newer Mesa changed it", severity="warning")
 
 
-def _against(signature: Signature, node: n.Intrinsic, site: Site) -> Iterator[Fault]:
+def _against(signature: Signature, node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
     op, dest = f"`{node.op}`", node.dest
     if len(node.sources) != len(signature.src_components):
         message = f"{op} takes {counted(len(signature.src_components), 'source')}, not {len(node.sources)}"
@@ -54,54 +61,62 @@ def _against(signature: Signature, node: n.Intrinsic, site: Site) -> Iterator[Fa
         )
         yield Fault("source-count", message, "dest" if dest else "intrinsic")
         return
-    result, facts = site.dest_fact(dest), [site.fact(source.name) for source in node.sources]
+    result, def_infos = context.dest_fact(dest), [context.def_info(source.name) for source in node.sources]
     # Every operand that the signature gives no width has the instruction's own.
-    own = (dest.name, result.width) if dest and result and signature.dest_components == 0 else None
-    for nth, (source, width, fact) in enumerate(
-        zip(node.sources, signature.src_components, facts, strict=True)
+    own = (dest.name, result.num_components) if dest and result and signature.dest_components == 0 else None
+    for nth, (source, num_components, def_info) in enumerate(
+        zip(node.sources, signature.src_components, def_infos, strict=True)
     ):
-        if fact is None or width < 0:
+        if def_info is None or num_components < 0:
             continue
         what = f"source {nth + 1} of {op}"
-        if width and fact.width != width:
-            yield wrong_width(what, source, nth, fact, counted(width, "component"))
-        elif not width:
-            own = own or (source.name, fact.width)
-            if fact.width != own[1]:
+        if num_components and def_info.num_components != num_components:
+            yield wrong_width(what, source, nth, def_info, counted(num_components, "component"))
+        elif not num_components:
+            own = own or (source.name, def_info.num_components)
+            if def_info.num_components != own[1]:
                 fault = wrong_width(
-                    what, source, nth, fact, f"{counted(own[1], 'component')}, as {own[0]} has"
+                    what, source, nth, def_info, f"{counted(own[1], 'component')}, as {own[0]} has"
                 )
                 yield fault._replace(suspects=(source.name, own[0]))
     if dest and result:
-        if signature.dest_components and result.width != signature.dest_components:
+        if signature.dest_components and result.num_components != signature.dest_components:
             reason = f"{op} gives {counted(signature.dest_components, 'component')}"
             yield wrong_result("component-count", dest, result, reason)
         if signature.bit_sizes:
-            if result.bits not in signature.bit_sizes:
+            if result.bit_size not in signature.bit_sizes:
                 yield wrong_result(
                     "bit-size", dest, result, f"{op} gives {alternatives(signature.bit_sizes)} bits"
                 )
         elif (
-            (at := signature.bit_size_src) is not None and (model := facts[at]) and model.bits != result.bits
+            (at := signature.bit_size_src) is not None
+            and (model := def_infos[at])
+            and model.bit_size != result.bit_size
         ):
             name = node.sources[at].name
-            yield wrong_result("bit-size", dest, result, f"{op} gives the {model.bits} bits of {name}", name)
+            yield wrong_result(
+                "bit-size", dest, result, f"{op} gives the {model.bit_size} bits of {name}", name
+            )
     if own:
-        yield from _check_write_mask(node, site, *own)
+        yield from _check_write_mask(node, context, *own)
 
 
-def _check_write_mask(node: n.Intrinsic, site: Site, name: str, width: int) -> Iterator[Fault]:
+def _check_write_mask(
+    node: n.Intrinsic, context: CheckContext, name: str, num_components: int
+) -> Iterator[Fault]:
     letters = node.named("write_mask")
     letters = letters and letters.partition(" ")[0]  # inside a C comment, ` /*15*/` is left as ` *15*`
     mask = sum({1 << n.CHANNELS.get(letter, n.NO_SUCH_CHANNEL) for letter in letters or ""})
     if letters and letters.isdecimal():
         mask = node.number("write_mask") or 0
     # The letters show only the channels that exist; the bare number shows all.
-    for signature in site.opinfo.intrinsics(node.op) if node.positional and letters is not None else ():
+    for signature in context.opinfo.intrinsics(node.op) if node.positional and letters is not None else ():
         if len(node.positional) == len(signature.indices):
             numbers = dict(zip(signature.indices, node.positional, strict=True))
             mask |= max(0, numbers.get("write_mask", numbers.get("wrmask", 0)))
             break
-    if width <= 16 and mask >> width:
-        message = f"the write mask names a channel that {name}, with {counted(width, 'component')}, lacks"
+    if num_components <= 16 and mask >> num_components:
+        message = (
+            f"the write mask names a channel that {name}, with {counted(num_components, 'component')}, lacks"
+        )
         yield Fault("write-mask", message, *index_place(node, "write_mask"), (name,))

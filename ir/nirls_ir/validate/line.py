@@ -8,18 +8,18 @@ from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Line
 from nirls_ir.validate.alu import check_alu
 from nirls_ir.validate.calls import check_call, check_condition, check_phi_sizes
+from nirls_ir.validate.context import CheckContext, Fault
 from nirls_ir.validate.derefs import check_deref
 from nirls_ir.validate.intrinsics import check_intrinsic
 from nirls_ir.validate.operands import check_constant, check_inline_constants, check_operands, check_size
-from nirls_ir.validate.site import Fault, Site
 from nirls_ir.validate.textures import check_texture
 
 
-def _nothing_more(node: n.Node, site: Site) -> Iterator[Fault]:
+def _nothing_more(node: n.Node, context: CheckContext) -> Iterator[Fault]:
     return iter(())
 
 
-_CHECK_OF_KIND: dict[type, Callable[[Any, Site], Iterator[Fault]]] = {
+_CHECK_OF_KIND: dict[type, Callable[[Any, CheckContext], Iterator[Fault]]] = {
     n.Alu: check_alu,
     n.Constant: check_constant,
     n.Intrinsic: check_intrinsic,
@@ -34,17 +34,18 @@ _CHECK_OF_KIND: dict[type, Callable[[Any, Site], Iterator[Fault]]] = {
 }
 
 
-def check_line(site: Site) -> Fault | None:
+def check_line(context: CheckContext) -> Fault | None:
     """The first fault only: later ones tend to follow from it, and later checks rely on the earlier."""
-    node: Any = site.line.node
+    node: Any = context.line.node
     if check := _CHECK_OF_KIND.get(type(node)):
         return next(
-            chain(check_operands(node, site), check(node, site), check_inline_constants(node, site)), None
+            chain(check_operands(node, context), check(node, context), check_inline_constants(node, context)),
+            None,
         )
     if isinstance(node, n.Broken):
-        return syntax_fault(site.line)
+        return syntax_fault(context.line)
     if isinstance(node, n.RegisterDecl):
-        return next(check_size(node.name, node.bits, node.width), None)
+        return next(check_size(node.name, node.bit_size, node.num_components), None)
     if isinstance(node, n.Field) or (isinstance(node, n.Aside) and node.kind in ("struct", "member")):
         return Fault("syntax", "expected an instruction, a block or a brace")
     return None

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection, Iterator
 
-from nirls_ir.findings import Finding, Place, Related
-from nirls_ir.model.shader import Shader
+from nirls_ir.diagnostics import Diagnostic, Place, Related
 from nirls_ir.syntax import nodes as n
+from nirls_ir.text.parsed_shader import ParsedShader
 
 # From a telling part of the failed C condition to its meaning. The first match wins.
 _MEANINGS = {
@@ -59,15 +59,17 @@ def explain_note(note: str) -> str:
     return f"Mesa's validator says that {meaning or 'this condition does not hold'}: `{condition}`"
 
 
-def note_findings(shader: Shader, faulty_rows: Collection[int]) -> Iterator[Finding]:
+def note_findings(shader: ParsedShader, faulty_rows: Collection[int]) -> Iterator[Diagnostic]:
     """A note is an error unless nirls has found the fault itself, when it is only information."""
     owners: dict[int, int] = {}  # for each note, the nearest row at or above it that is more than a note
     for row in shader.note_rows:
-        is_alone = isinstance(shader.lines.forms[row].node, n.Blank)
+        is_alone = isinstance(shader.lines.templates[row].node, n.Blank)
         owner = owners[row] = owners.get(row - 1, max(0, row - 1)) if is_alone else row
-        subject = owner if isinstance(shader.lines.forms[owner].node, (n.Instruction, n.Variable)) else row
-        is_attached = not isinstance(shader.lines[subject].form.node, n.Blank)
+        subject = (
+            owner if isinstance(shader.lines.templates[owner].node, (n.Instruction, n.Variable)) else row
+        )
+        is_attached = not isinstance(shader.lines[subject].template.node, n.Blank)
         is_known = subject in faulty_rows or (not is_attached and bool(faulty_rows))
         related = (Related(Place(row, "note"), "Mesa's note"),) if subject != row else ()
-        message = explain_note(shader.lines[row].form.note)
-        yield Finding(Place(subject), "mesa-error", message, "info" if is_known else "error", related)
+        message = explain_note(shader.lines[row].template.note)
+        yield Diagnostic(Place(subject), "mesa-error", message, "info" if is_known else "error", related)

@@ -4,47 +4,51 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from nirls_ir.constants import base_of_reading, inline_text, is_reading_of
-from nirls_ir.findings import counted
+from nirls_ir.diagnostics import counted
 from nirls_ir.printing import format_constant_like, spliced, with_role
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.facts import Fact
-from nirls_ir.validate.site import Fault, Repair, Site
+from nirls_ir.syntax.def_info import DefInfo
+from nirls_ir.validate.context import CheckContext, Fault, Repair
 
 BIT_SIZES = (1, 8, 16, 32, 64)
 WIDTHS = (1, 2, 3, 4, 5, 8, 16)
 
 
-def check_size(name: str, bits: int, width: int) -> Iterator[Fault]:
-    if bits not in BIT_SIZES:
-        yield Fault("bit-size", f"{name} has {bits} bits; a value has 1, 8, 16, 32 or 64", "dest", 0, (name,))
-    if width not in WIDTHS:
-        message = f"{name} has {width} components; a value has 1 to 5, 8 or 16"
+def check_size(name: str, bit_size: int, num_components: int) -> Iterator[Fault]:
+    if bit_size not in BIT_SIZES:
+        yield Fault(
+            "bit-size", f"{name} has {bit_size} bits; a value has 1, 8, 16, 32 or 64", "dest", 0, (name,)
+        )
+    if num_components not in WIDTHS:
+        message = f"{name} has {num_components} components; a value has 1 to 5, 8 or 16"
         yield Fault("component-count", message, "dest", 0, (name,))
 
 
-def check_operands(node: n.Instruction | n.If, site: Site) -> Iterator[Fault]:
+def check_operands(node: n.Instruction | n.If, context: CheckContext) -> Iterator[Fault]:
     dest = getattr(node, "dest", None)
-    if isinstance(dest, n.Value):
-        if dest.bits not in BIT_SIZES or dest.width not in WIDTHS:
-            yield from check_size(dest.name, dest.bits, dest.width)
+    if isinstance(dest, n.Def):
+        if dest.bit_size not in BIT_SIZES or dest.num_components not in WIDTHS:
+            yield from check_size(dest.name, dest.bit_size, dest.num_components)
     elif dest is not None:
-        yield from _check_element(dest, "dest", 0, site)
+        yield from _check_element(dest, "dest", 0, context)
     for nth, source in enumerate(node.sources):
         if source.element or source.name[0] == "r":
-            yield from _check_element(source, "source", nth, site)
+            yield from _check_element(source, "source", nth, context)
         if isinstance(node, n.Alu):
             continue
         # A swizzle on an unknown value may be its debug name.
-        if source.negate or source.absolute or (source.swizzle and site.fact(source.name)):
+        if source.negate or source.absolute or (source.swizzle and context.def_info(source.name)):
             message = "only an ALU instruction can swizzle or modify a source; put a `mov` before this line"
             yield Fault("swizzle-range", message, "source", nth)
 
 
-def _check_element(operand: n.Source | n.Register, role: str, nth: int, site: Site) -> Iterator[Fault]:
-    fact, element, name = site.fact(operand.name), operand.element, operand.name
-    if fact is None:
+def _check_element(
+    operand: n.Source | n.Register, role: str, nth: int, context: CheckContext
+) -> Iterator[Fault]:
+    def_info, element, name = context.def_info(operand.name), operand.element, operand.name
+    if def_info is None:
         return
-    length = fact.values[0] if fact.kind == "register" else 0
+    length = def_info.values[0] if def_info.kind == "register" else 0
     if element is None:
         if length:
             yield Fault(
@@ -57,41 +61,42 @@ def _check_element(operand: n.Source | n.Register, role: str, nth: int, site: Si
         yield Fault("register", message, role, nth, (name,))
 
 
-def check_constant(node: n.Constant, site: Site) -> Iterator[Fault]:
-    name, bits, width = node.dest[:3]
-    if len(node.values) != width:
-        message = f"{name} has {counted(width, 'component')}, but {len(node.values)} are given"
+def check_constant(node: n.Constant, context: CheckContext) -> Iterator[Fault]:
+    name, bit_size, num_components = node.dest[:3]
+    if len(node.values) != num_components:
+        message = f"{name} has {counted(num_components, 'component')}, but {len(node.values)} are given"
         yield Fault("component-count", message, "dest", 0, (name,))
     for nth, value in enumerate(node.values):
-        if value >> bits:
+        if value >> bit_size:
             yield Fault(
                 "bit-size",
-                f"{value:#x} does not fit the {counted(bits, 'bit')} of {name}",
+                f"{value:#x} does not fit the {counted(bit_size, 'bit')} of {name}",
                 "channel",
                 nth,
                 (name,),
             )
     for nth, (value, readings) in enumerate(zip(node.values, node.readings, strict=True)):
         for reading in readings:
-            if bits in BIT_SIZES and not is_reading_of(reading, value, bits):
+            if bit_size in BIT_SIZES and not is_reading_of(reading, value, bit_size):
                 message = f"{value:#x} is not {reading}; the bits are what counts"
-                repair = Repair("Update the readings to match the bits", format_constant_like(site.line))
+                repair = Repair("Update the readings to match the bits", format_constant_like(context.line))
                 yield Fault("stale-constant", message, "channel", nth, (name,), "warning", repair)
                 return
 
 
-def check_inline_constants(node: n.Instruction | n.If, site: Site) -> Iterator[Fault]:
-    if "(" not in site.line.text:
+def check_inline_constants(node: n.Instruction | n.If, context: CheckContext) -> Iterator[Fault]:
+    if "(" not in context.line.text:
         return
     printed = [(source, source.inline) for source in node.sources if source.inline]
     stale = [
         (nth, source, truth)
         for nth, (source, inline) in enumerate(printed)
-        if (fact := site.fact(source.name)) and (truth := _true_inline(inline, fact)) is not None
+        if (def_info := context.def_info(source.name))
+        and (truth := _true_inline(inline, def_info)) is not None
     ]
     if not stale:
         return
-    text, inlines = site.line.text, with_role(site.line.tokens, "inline")
+    text, inlines = context.line.text, with_role(context.line.tokens, "inline")
     splices = []
     for nth, _, truth in stale:
         _, start, end = inlines[nth]
@@ -105,24 +110,24 @@ def check_inline_constants(node: n.Instruction | n.If, site: Site) -> Iterator[F
     yield Fault("stale-constant", message, "inline", nth, (source.name,), "warning", repair)
 
 
-def fits_its_value(source: n.Source, fact: Fact) -> bool:
+def fits_its_value(source: n.Source, def_info: DefInfo) -> bool:
     """Whether its swizzle and its inline constant are right, whatever instruction it is in."""
-    if source.element or (source.swizzle and max(source.swizzle) >= fact.width):
+    if source.element or (source.swizzle and max(source.swizzle) >= def_info.num_components):
         return False
-    return not source.inline or _true_inline(source.inline, fact) is None
+    return not source.inline or _true_inline(source.inline, def_info) is None
 
 
 @lru_cache(maxsize=4096)
-def _true_inline(printed: tuple[str, ...], fact: Fact) -> str | None:
+def _true_inline(printed: tuple[str, ...], def_info: DefInfo) -> str | None:
     """What should stand in place of an inline constant. None if it is true as it is."""
-    if fact.kind != "constant":
+    if def_info.kind != "constant":
         return ""
-    if fact.bits not in BIT_SIZES:
+    if def_info.bit_size not in BIT_SIZES:
         return None
-    pairs = zip(printed, fact.values, strict=False)
-    if len(printed) == len(fact.values) and all(
-        is_reading_of(text, value, fact.bits) for text, value in pairs
+    pairs = zip(printed, def_info.values, strict=False)
+    if len(printed) == len(def_info.values) and all(
+        is_reading_of(text, value, def_info.bit_size) for text, value in pairs
     ):
         return None
     base = base_of_reading(printed[0])
-    return f"({', '.join(inline_text(value, fact.bits, base) for value in fact.values)})"
+    return f"({', '.join(inline_text(value, def_info.bit_size, base) for value in def_info.values)})"

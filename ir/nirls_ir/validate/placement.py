@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from nirls_ir.findings import Place, Related
-from nirls_ir.model.function import Function
+from nirls_ir.diagnostics import Place, Related
 from nirls_ir.syntax import nodes as n
-from nirls_ir.validate.site import Fault, Repair
+from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.validate.context import Fault, Repair
 
 _DIGITS = "0123456789"
 
 
-def check_placement(function: Function, row: int) -> Fault | None:
-    node, uses = function.lines.forms[row].node, function.lines.uses(row)
+def check_placement(function: ParsedFunction, row: int) -> Fault | None:
+    node, uses = function.lines.templates[row].node, function.lines.uses(row)
     if not function.is_complete or isinstance(node, n.Broken):
         return None
     if isinstance(node, n.Phi):
@@ -24,7 +24,7 @@ def check_placement(function: Function, row: int) -> Fault | None:
         if (definition := function.definitions.get(name)) is None:
             return _undefined(function, row, nth)
         if name[0] == "r" or (
-            function.dominates(definition, row) if function.has_sound_flow else definition < row
+            function.dominates(definition, row) if function.has_sound_cfg else definition < row
         ):
             continue
         message = f"{name} is not defined on every path to this line; define it earlier, or add a phi"
@@ -36,10 +36,10 @@ def check_placement(function: Function, row: int) -> Fault | None:
     return None
 
 
-def _undefined(function: Function, row: int, nth: int) -> Fault:
+def _undefined(function: ParsedFunction, row: int, nth: int) -> Fault:
     line = function.lines[row]
     name = line.uses[nth]
-    role, nth = ("source", nth) if nth < len(getattr(line.form.node, "sources", ())) else ("dest", 0)
+    role, nth = ("source", nth) if nth < len(getattr(line.template.node, "sources", ())) else ("dest", 0)
     message = f"{name} is not {'declared' if name[0] == 'r' else 'defined'} in this function"
     above = [each for each in _one_slip_from(name) if function.definitions.get(each, row) < row]
     if not above:
@@ -61,46 +61,46 @@ def _one_slip_from(name: str) -> Iterator[str]:
             yield head + digit + tail[1:]
 
 
-def _check_phi(function: Function, row: int, phi: n.Phi, uses: tuple[str, ...]) -> Iterator[Fault]:
-    flow, forms, number = function.flow, function.lines.forms, function.block_number(row)
-    if function.has_sound_flow:
+def _check_phi(function: ParsedFunction, row: int, phi: n.Phi, uses: tuple[str, ...]) -> Iterator[Fault]:
+    cfg, templates, number = function.cfg, function.lines.templates, function.block_number(row)
+    if function.has_sound_cfg:
         for above in range(row - 1, function.block_starts[number], -1):
-            if isinstance(forms[above].node, n.Phi):
+            if isinstance(templates[above].node, n.Phi):
                 break
-            if forms[above].is_instruction:
+            if templates[above].is_instruction:
                 related = Related(Place(above), "this instruction comes first")
                 message = "a phi belongs at the top of its block; move it up"
                 yield Fault("phi", message, "phi", related=(related,))
-        if phi.blocks != flow.names(flow.vertices[number].preds):
+        if phi.blocks != cfg.names(cfg.blocks[number].preds):
             yield from _check_phi_blocks(phi, function, number)
     for nth, (block, name) in enumerate(zip(phi.blocks, uses, strict=False)):
         if (definition := function.definitions.get(name)) is None:
             yield _undefined(function, row, nth)
         elif (
             name[0] != "r"
-            and function.has_sound_flow
-            and not flow.dominance.dominates(function.block_number(definition), flow.index_of[block])
+            and function.has_sound_cfg
+            and not cfg.dominance.dominates(function.block_number(definition), cfg.index_of[block])
         ):
             message = f"{name} is not defined on every path to the end of {block}"
             yield Fault("dominance", message, "source", nth, (name,))
 
 
-def _check_phi_blocks(phi: n.Phi, function: Function, number: int) -> Iterator[Fault]:
-    vertex = function.flow.vertices[number]
-    preds = dict.fromkeys(map(str, function.flow.names(vertex.preds)))
+def _check_phi_blocks(phi: n.Phi, function: ParsedFunction, number: int) -> Iterator[Fault]:
+    block = function.cfg.blocks[number]
+    preds = dict.fromkeys(map(str, function.cfg.names(block.preds)))
     if len(preds) == len(phi.blocks) and preds.keys() == set(phi.blocks):
         return
     # When the control flow is what changed, every phi of the block is wrong in the same way.
-    cause = (f"{vertex.name}: {' '.join(sorted(phi.blocks))}",)
+    cause = (f"{block.name}: {' '.join(sorted(phi.blocks))}",)
     listed = f"its predecessors are {', '.join(list(preds)[:20])}" if preds else "it has no predecessors"
     seen: set[str] = set()
-    for nth, block in enumerate(phi.blocks):
-        if block not in preds:
-            yield Fault("phi", f"{block} does not lead to {vertex.name}: {listed}", "block", nth, cause)
-        if block in seen:
-            yield Fault("phi", f"this phi has two sources for {block}, and {listed}", "block", nth, cause)
-        seen.add(block)
+    for nth, pred in enumerate(phi.blocks):
+        if pred not in preds:
+            yield Fault("phi", f"{pred} does not lead to {block.name}: {listed}", "block", nth, cause)
+        if pred in seen:
+            yield Fault("phi", f"this phi has two sources for {pred}, and {listed}", "block", nth, cause)
+        seen.add(pred)
     missing = ", ".join([pred for pred in preds if pred not in seen][:20])
     yield Fault(
-        "phi", f"this phi needs a source for {missing}, which also leads to {vertex.name}", "phi", 0, cause
+        "phi", f"this phi needs a source for {missing}, which also leads to {block.name}", "phi", 0, cause
     )

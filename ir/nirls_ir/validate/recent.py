@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from nirls_ir.model.dominance import postorder
-from nirls_ir.model.function import Function
+from nirls_ir.analysis.dominance import postorder
 from nirls_ir.syntax import nodes as n
-from nirls_ir.validate.site import Fault, RowFault
+from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.validate.context import Fault, RowFault
 
 
-def check_recent_structure(function: Function, release: str) -> Iterator[RowFault]:
-    if not function.has_sound_flow:
+def check_recent_structure(function: ParsedFunction, release: str) -> Iterator[RowFault]:
+    if not function.has_sound_cfg:
         return
     jumps = {
         row: node.op
         for row in function.marks[1:-1]
-        if isinstance(node := function.lines.forms[row].node, n.Jump)
+        if isinstance(node := function.lines.templates[row].node, n.Jump)
     }
     if release in ("25.0", "26.1") and "goto" in jumps.values():
         yield from _blocks_out_of_order(function)
@@ -28,7 +28,7 @@ def check_recent_structure(function: Function, release: str) -> Iterator[RowFaul
                 yield row, Fault("misplaced-jump", message)
 
 
-def _blocks_out_of_order(function: Function) -> Iterator[RowFault]:
+def _blocks_out_of_order(function: ParsedFunction) -> Iterator[RowFault]:
     blocks = function.blocks
     # Mesa visits a branch's `else` target first.
     order = [

@@ -2,7 +2,7 @@
 
 from textwrap import dedent
 
-from nirls_ir.findings import Rule, Severity
+from nirls_ir.diagnostics import Rule, Severity
 
 
 def _rule(code: str, summary: str, why: str, example: str, fix: str, severity: Severity = "error") -> Rule:

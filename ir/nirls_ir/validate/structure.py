@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from nirls_ir.findings import Place, Related
-from nirls_ir.model.flow import Flow
-from nirls_ir.model.function import Function
+from nirls_ir.diagnostics import Place, Related
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Line, Span
-from nirls_ir.validate.site import Fault, Repair, RowFault
+from nirls_ir.text.cfg import Cfg
+from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.validate.context import Fault, Repair, RowFault
 
 
-def check_structure(function: Function) -> Iterator[RowFault]:
+def check_structure(function: ParsedFunction) -> Iterator[RowFault]:
     yield from _duplicates(function)
     if not function.is_complete or function.has_broken_mark:
         return
-    if flaws := function.flow.flaws:
+    if flaws := function.cfg.flaws:
         # After one misplaced brace or jump, the rest of the structure is guesswork.
         yield function.marks[flaws[0].mark], Fault(flaws[0].code, flaws[0].message)
         return
@@ -25,7 +25,7 @@ def check_structure(function: Function) -> Iterator[RowFault]:
         yield from _stale_edges(function)
 
 
-def _duplicates(function: Function) -> Iterator[RowFault]:
+def _duplicates(function: ParsedFunction) -> Iterator[RowFault]:
     names = list(filter(None, function.lines.defines[function.rows.start : function.rows.stop]))
     if len(set(names)) == len(names):
         return
@@ -37,49 +37,49 @@ def _duplicates(function: Function) -> Iterator[RowFault]:
             yield row, Fault("duplicate-value", message, "dest", 0, (name,), related=(related,))
 
 
-def _stray_instructions(function: Function) -> Iterator[RowFault]:
-    forms, marks, starts = function.lines.forms, function.marks, function.block_starts
+def _stray_instructions(function: ParsedFunction) -> Iterator[RowFault]:
+    templates, marks, starts = function.lines.templates, function.marks, function.block_starts
 
     def instruction_between(above: int, below: int) -> int | None:
         for row in range(above + 1, below):
-            if forms[row].is_instruction:
+            if templates[row].is_instruction:
                 return row
         return None
 
-    for number, vertex in enumerate(function.flow.vertices):
-        label, above = marks[vertex.first], marks[vertex.first - 1]
-        follows_brace = label - above > 1 and isinstance(forms[above].node, (n.Impl, n.If, n.Brace))
+    for number, block in enumerate(function.cfg.blocks):
+        label, above = marks[block.first], marks[block.first - 1]
+        follows_brace = label - above > 1 and isinstance(templates[above].node, (n.Impl, n.If, n.Brace))
         if follows_brace and (row := instruction_between(above, label)):
             yield row, Fault("block-structure", "this instruction is in no block; move it below the label")
-        if vertex.jump is not None and (row := instruction_between(marks[vertex.jump], starts[number + 1])):
+        if block.jump is not None and (row := instruction_between(marks[block.jump], starts[number + 1])):
             related = Related(Place(row), "this instruction can never run")
             message = "a jump must be the last instruction of its block"
-            yield marks[vertex.jump], Fault("misplaced-jump", message, related=(related,))
+            yield marks[block.jump], Fault("misplaced-jump", message, related=(related,))
     if row := instruction_between(starts[-2], function.rows.stop):
         message = "the last block only marks the function's end; move this instruction up"
         yield row, Fault("block-structure", message)
 
 
-def _stale_edges(function: Function) -> Iterator[RowFault]:
-    for mark, kind, truth, origins in _untrue_comments(function.flow):
+def _stale_edges(function: ParsedFunction) -> Iterator[RowFault]:
+    for mark, kind, truth, origins in _untrue_comments(function.cfg):
         row = function.marks[mark]
         message = f"this comment is out of date: the {kind} of this block are {', '.join(truth) or 'none'}"
-        repair = Repair("Update the comment", _with_true_edges(function.lines[row], function.flow, mark))
+        repair = Repair("Update the comment", _with_true_edges(function.lines[row], function.cfg, mark))
         # One jump more or less makes the comments at both ends of two edges untrue.
         causes = tuple(f"edges from {block}" for block in sorted(map(str, origins)))
         yield row, Fault("stale-edges", message, suspects=causes, severity="warning", repair=repair)
 
 
 @lru_cache(maxsize=64)
-def _untrue_comments(flow: Flow) -> list[tuple[int, str, list[str], set[str | None]]]:
+def _untrue_comments(cfg: Cfg) -> list[tuple[int, str, list[str], set[str | None]]]:
     """Each one's mark, what it lists, what it should list, and where the wrong edges start."""
     untrue = []
-    for mark, number in flow.edge_comments.items():
-        vertex, (preds, succs) = flow.vertices[number], _edges(flow.marks[mark])
-        if preds is not None and _differ(preds, truth := flow.names(vertex.preds)):
+    for mark, number in cfg.edge_comments.items():
+        block, (preds, succs) = cfg.blocks[number], _edges(cfg.marks[mark])
+        if preds is not None and _differ(preds, truth := cfg.names(block.preds)):
             untrue.append((mark, "predecessors", list(map(str, truth)), {*truth} ^ {*preds}))
-        elif succs is not None and _differ(succs, truth := flow.names(vertex.succs)):
-            untrue.append((mark, "successors", list(map(str, truth)), {vertex.name}))
+        elif succs is not None and _differ(succs, truth := cfg.names(block.succs)):
+            untrue.append((mark, "successors", list(map(str, truth)), {block.name}))
     return untrue
 
 
@@ -93,13 +93,13 @@ def _edges(node: n.Node) -> n.Edges:
     return edges
 
 
-def _with_true_edges(line: Line, flow: Flow, mark: int) -> str:
-    vertex, printed = flow.vertices[flow.edge_comments[mark]], _edges(line.node)
+def _with_true_edges(line: Line, cfg: Cfg, mark: int) -> str:
+    block, printed = cfg.blocks[cfg.edge_comments[mark]], _edges(line.node)
     lists = [
-        f"{word}:" + "".join(f" {name}" for name in flow.names(blocks) if name)
+        f"{word}:" + "".join(f" {name}" for name in cfg.names(blocks) if name)
         for word, names, blocks in (
-            ("preds", printed.preds, vertex.preds),
-            ("succs", printed.succs, vertex.succs),
+            ("preds", printed.preds, block.preds),
+            ("succs", printed.succs, block.succs),
         )
         if names is not None
     ]

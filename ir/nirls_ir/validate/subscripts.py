@@ -2,35 +2,35 @@
 
 from collections.abc import Iterator
 
-from nirls_ir.findings import Place, Related
-from nirls_ir.model.function import Function
-from nirls_ir.validate.site import Fault, RowFault
+from nirls_ir.diagnostics import Place, Related
+from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.validate.context import Fault, RowFault
 
 _MAX_CANDIDATES = 50
 
 
-def check_subscripts(function: Function) -> Iterator[RowFault]:
+def check_subscripts(function: ParsedFunction) -> Iterator[RowFault]:
     """An index is out of reach if constants of its value exist, and none dominates the deref."""
     if not function.lines.may_have("*"):
         return
-    forms = function.lines.forms
-    rows = [row for row in function.rows if forms[row].integer is not None]
-    if not any(forms[row].uses for row in rows) or not function.has_sound_flow:
+    templates = function.lines.templates
+    rows = [row for row in function.rows if templates[row].integer is not None]
+    if not any(templates[row].uses for row in rows) or not function.has_sound_cfg:
         return
     entry_end = function.block_starts[1]
     in_entry: set[int | None] = set()
     constants: dict[int | None, list[int]] = {}
     doubtful: list[tuple[int, int]] = []  # a deref's row, and how many constants of its value precede it
     for row in rows:
-        integer = forms[row].integer
-        if not forms[row].uses:
+        integer = templates[row].integer
+        if not templates[row].uses:
             constants.setdefault(integer, []).append(row)
             if row < entry_end:
                 in_entry.add(integer)
         elif integer not in in_entry:
             doubtful.append((row, len(constants.get(integer, ()))))
     for row, above in doubtful:
-        integer = forms[row].integer
+        integer = templates[row].integer
         candidates = constants.get(integer, [])
         if not candidates or above > _MAX_CANDIDATES:
             continue

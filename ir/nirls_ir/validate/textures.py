@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from nirls_ir.findings import counted
+from nirls_ir.diagnostics import counted
 from nirls_ir.glsl_types import Array, Numeric, Opaque, describe_type
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.facts import Fact
-from nirls_ir.validate.site import Fault, Site, alternatives, wrong_result, wrong_width
+from nirls_ir.syntax.def_info import DefInfo
+from nirls_ir.validate.context import CheckContext, Fault, alternatives, wrong_result, wrong_width
 
 _SAMPLING = ("tex", "txb", "txl", "txd", "txf", "txf_ms", "tg4")
 _WIDTH_OF_QUERY = {"lod": 2, "texture_samples": 1, "query_levels": 1, "samples_identical": 1}
@@ -39,27 +39,27 @@ _AXES = {
 }
 
 
-def check_texture(node: n.Texture, site: Site) -> Iterator[Fault]:
-    facts = [site.fact(source.name) for source in node.sources]
-    by_role = dict(zip(node.roles, facts, strict=True))
+def check_texture(node: n.Texture, context: CheckContext) -> Iterator[Fault]:
+    def_infos = [context.def_info(source.name) for source in node.sources]
+    by_role = dict(zip(node.roles, def_infos, strict=True))
     deref = by_role.get("texture_deref")
     texture = describe_type(deref.type) if deref and deref.is_deref else None
     opaque = texture if isinstance(texture, Opaque) else None
-    for nth, fact in enumerate(facts):
-        yield from _check_role(node, nth, fact)
+    for nth, def_info in enumerate(def_infos):
+        yield from _check_role(node, nth, def_info)
         widths = _widths_of_role(node, node.roles[nth], opaque, by_role.get("coord"))
-        if fact and widths and fact.width not in widths:
+        if def_info and widths and def_info.num_components not in widths:
             wanted = (
                 counted(widths[0], "component") if len(widths) == 1 else f"{alternatives(widths)} components"
             )
             yield wrong_width(
-                f"the {node.roles[nth]} of this `{node.op}`", node.sources[nth], nth, fact, wanted
+                f"the {node.roles[nth]} of this `{node.op}`", node.sources[nth], nth, def_info, wanted
             )
-    if result := site.dest_fact(node.dest):
+    if result := context.dest_fact(node.dest):
         yield from _check_result(node, result, opaque)
 
 
-def _check_role(node: n.Texture, nth: int, fact: Fact | None) -> Iterator[Fault]:
+def _check_role(node: n.Texture, nth: int, def_info: DefInfo | None) -> Iterator[Fault]:
     role, name = node.roles[nth], node.sources[nth].name
     if role in node.roles[:nth]:
         yield Fault("texture", f"there is already a {role} source; remove one", "source", nth)
@@ -68,15 +68,15 @@ def _check_role(node: n.Texture, nth: int, fact: Fact | None) -> Iterator[Fault]
         yield Fault("texture", f"`{node.op}` takes no {role} source", "source", nth)
     if role == "offset" and any(field == "offsets" for field, _ in node.fields):
         yield Fault("texture", "a gather has either one offset source or four fixed offsets", "source", nth)
-    if role in ("texture_deref", "sampler_deref") and fact and fact.kind != "register":
-        if not fact.is_deref:
+    if role in ("texture_deref", "sampler_deref") and def_info and def_info.kind != "register":
+        if not def_info.is_deref:
             yield Fault("texture", f"the {role} must be a deref, which {name} is not", "source", nth)
-        elif isinstance(describe_type(fact.type), (Numeric, Array)):
-            message = f"the {role} must point to a texture or a sampler, but {name} points to {fact.type}"
+        elif isinstance(describe_type(def_info.type), (Numeric, Array)):
+            message = f"the {role} must point to a texture or a sampler, but {name} points to {def_info.type}"
             yield Fault("texture", message, "source", nth, (name,))
         # Since Mesa 22 a texture is a kind of its own, which cannot stand in for a sampler.
-        elif role == "sampler_deref" and name[0] == "%" and _kind(fact.type) in ("texture", "image"):
-            message = f"the {role} must point to a sampler, but {name} points to {fact.type}"
+        elif role == "sampler_deref" and name[0] == "%" and _kind(def_info.type) in ("texture", "image"):
+            message = f"the {role} must point to a sampler, but {name} points to {def_info.type}"
             yield Fault("texture", message, "source", nth, (name,))
 
 
@@ -97,12 +97,12 @@ def _is_packed(node: n.Texture) -> bool:
     return has_lost_its_level or "backend1" in node.roles
 
 
-def _widths_of_role(node: n.Texture, role: str, texture: Opaque | None, coord: Fact | None) -> list[int]:
+def _widths_of_role(node: n.Texture, role: str, texture: Opaque | None, coord: DefInfo | None) -> list[int]:
     """Empty if the text does not tell."""
     if role in _SCALAR_ROLES:
         return [1]
     if role in ("ddx", "ddy", "offset") and coord:
-        return sorted({max(1, coord.width - 1), coord.width})
+        return sorted({max(1, coord.num_components - 1), coord.num_components})
     if role != "coord" or node.op not in (*_SAMPLING, "lod") or _is_packed(node):
         return []
     printed = _printed_dimension(node)
@@ -116,7 +116,7 @@ def _widths_of_role(node: n.Texture, role: str, texture: Opaque | None, coord: F
     return [axes] if texture and not texture.is_array and texture.dimension == dimension else [axes, axes + 1]
 
 
-def _check_result(node: n.Texture, result: Fact, texture: Opaque | None) -> Iterator[Fault]:
+def _check_result(node: n.Texture, result: DefInfo, texture: Opaque | None) -> Iterator[Fault]:
     fields = [value for field, value in node.fields if not field]
     widths = [_WIDTH_OF_QUERY[node.op]] if node.op in _WIDTH_OF_QUERY else []
     if node.op in _SAMPLING:
@@ -126,8 +126,8 @@ def _check_result(node: n.Texture, result: Fact, texture: Opaque | None) -> Iter
     if node.op == "txs" and dimension:
         axes = 2 if dimension == "Cube" else _AXES[dimension]
         widths = [axes, axes + 1]
-    widths = [width + ("sparse" in fields) for width in widths]
-    if widths and result.width not in widths:
+    widths = [num_components + ("sparse" in fields) for num_components in widths]
+    if widths and result.num_components not in widths:
         reason = f"this `{node.op}` gives {alternatives(widths)} component{'s' * (widths != [1])}"
         yield wrong_result("component-count", node.dest, result, reason)
     if node.op == "txf" and dimension == "2D-MSAA":
@@ -137,8 +137,8 @@ def _check_result(node: n.Texture, result: Fact, texture: Opaque | None) -> Iter
     sized = re.fullmatch(r"([a-z]+)(\d\d?)", node.type or "")
     if sized is None:
         return
-    base, bits = sized[1], int(sized[2])
-    if result.bits != bits:
+    base, bit_size = sized[1], int(sized[2])
+    if result.bit_size != bit_size:
         yield wrong_result("bit-size", node.dest, result, f"the result's type is {node.type}")
     bases = _BASES_OF_QUERY.get(node.op)
     if node.op in _SAMPLING and texture and texture.result:

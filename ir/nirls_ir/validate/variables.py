@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from nirls_ir.glsl_types import Array, Numeric, Opaque, describe_type
 from nirls_ir.syntax import nodes as n
-from nirls_ir.validate.site import Fault
+from nirls_ir.validate.context import Fault
 
 
 def check_variable(node: n.Variable, stage: Callable[[], str | None]) -> Iterator[Fault]:
@@ -13,7 +13,7 @@ def check_variable(node: n.Variable, stage: Callable[[], str | None]) -> Iterato
     while isinstance(element, Array):
         element = describe_type(element.element)
     is_array = isinstance(whole, Array)
-    is_scalar = isinstance(element, Numeric) and element.width == 1
+    is_scalar = isinstance(element, Numeric) and element.num_components == 1
     if "compact" in node.qualifiers and not (is_array and is_scalar):
         yield Fault("variable", f"only an array of scalars can be compact, and this is {node.type}")
     # Older linkers shorten a uniform array and leave its initialiser.

@@ -36,7 +36,7 @@ def compare_effects(before: Outcome, after: Outcome, world: World) -> Comparison
             doubt = doubt or f"{spell_location(location)} depends on something unknown"
         elif new is UNDEFINED:
             doubt = doubt or f"the second shader can leave {spell_location(location)} undefined"
-        elif not is_same(old, new, cell.bits):
+        elif not is_same(old, new, cell.bit_size):
             if role is Role.OPAQUE:
                 doubt = doubt or f"they differ in a call of `{location[1]}`, whose effect is not modelled"
             else:
@@ -60,24 +60,24 @@ def effect_at(outcome: Outcome, location: Location, like: Cell, world: World) ->
     if outcome.has_untracked_writes and role is not Role.EVENT:
         return UNKNOWN
     if role is Role.MEMORY:
-        return world.read(like.region.port, location, like.kind, like.bits)
+        return world.read(like.region.port, location, like.kind, like.bit_size)
     return None if role is Role.OUTPUT else -1 if role is Role.OPAQUE else 0
 
 
 def _at_size(cell: Cell, like: Cell) -> Channel:
     """Booleans compare by truth across sizes. One that is neither zero nor all ones equals no other."""
-    if cell.bits == like.bits or not isinstance(cell.channel, int):
+    if cell.bit_size == like.bit_size or not isinstance(cell.channel, int):
         return cell.channel
-    if 1 not in (cell.bits, like.bits) and cell.kind != "bool":
+    if 1 not in (cell.bit_size, like.bit_size) and cell.kind != "bool":
         return UNKNOWN
-    return {0: 0, mask(cell.bits): mask(like.bits)}.get(cell.channel, -1)
+    return {0: 0, mask(cell.bit_size): mask(like.bit_size)}.get(cell.channel, -1)
 
 
-def is_same(old: Channel | None, new: Channel | None, bits: int) -> bool:
+def is_same(old: Channel | None, new: Channel | None, bit_size: int) -> bool:
     """The sign of the NaN that arithmetic gives is of no account."""
     if old == new:
         return True
-    layout = FLOATS.get(bits)
+    layout = FLOATS.get(bit_size)
     if layout is None or not isinstance(old, int) or not isinstance(new, int):
         return False
     return old & ~layout.sign == new & ~layout.sign == layout.nan
@@ -85,10 +85,10 @@ def is_same(old: Channel | None, new: Channel | None, bits: int) -> bool:
 
 def float_gap(old: Channel | None, new: Channel | None, like: Cell) -> float:
     """How far apart two floats are, relative to the larger; infinite for anything else."""
-    layout = FLOATS.get(like.bits)
+    layout = FLOATS.get(like.bit_size)
     if layout is None or like.kind != "float" or not isinstance(old, int) or not isinstance(new, int):
         return math.inf
-    a, b = layout.decode(old & mask(like.bits)), layout.decode(new & mask(like.bits))
+    a, b = layout.decode(old & mask(like.bit_size)), layout.decode(new & mask(like.bit_size))
     if not math.isfinite(a - b):
         return math.inf
     return abs(a - b) / max(abs(a), abs(b)) if a != b else _GAP_BETWEEN_ZEROS

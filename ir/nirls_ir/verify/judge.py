@@ -135,7 +135,7 @@ class Judge:
                     return None
                 for location, results in list(seen.items()):
                     results[side].add(effect_at(outcome, location, mismatches[location], trial.world))
-                    if _may_agree(results[0], results[1], mismatches[location].bits):
+                    if _may_agree(results[0], results[1], mismatches[location].bit_size):
                         del seen[location]
                 if not seen:
                     return None
@@ -186,23 +186,23 @@ def _kept(own: _Work, other: _Work) -> set[int]:
     return {row for row, work in own.by_row.items() if work <= everything}
 
 
-def _may_agree(before: set[Channel | None], after: set[Channel | None], bits: int) -> bool:
+def _may_agree(before: set[Channel | None], after: set[Channel | None], bit_size: int) -> bool:
     results = [*before, *after]
     if any(isinstance(result, Missing) for result in results):
         return True
     if len(results) == 2:
-        return is_same(results[0], results[1], bits)
+        return is_same(results[0], results[1], bit_size)
     if (
         before & after
-        or bits not in FLOATS
+        or bit_size not in FLOATS
         or not all(isinstance(word, int) and word >= 0 for word in results)
     ):
         return True
     old, new = (
-        [FLOATS[bits].decode(word) for word in side if isinstance(word, int)] for side in (before, after)
+        [FLOATS[bit_size].decode(word) for word in side if isinstance(word, int)] for side in (before, after)
     )
     if not all(map(math.isfinite, old + new)):
-        is_always_nan = all(is_same(word, FLOATS[bits].nan, bits) for word in after)
+        is_always_nan = all(is_same(word, FLOATS[bit_size].nan, bit_size) for word in after)
         return not (is_always_nan and all(map(math.isfinite, old)))
     scatter = max(old) - min(old) + max(new) - min(new)
     return max(min(new) - max(old), min(old) - max(new)) <= _MARGIN * scatter

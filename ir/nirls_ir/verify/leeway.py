@@ -65,15 +65,15 @@ class Leeway:
         self._is_original = is_original
         self._random = random
 
-    def __call__(self, row: int, node: n.Alu, opcode: Opcode, bits: int, kernel: Kernel) -> Kernel:
+    def __call__(self, row: int, node: n.Alu, opcode: Opcode, bit_size: int, kernel: Kernel) -> Kernel:
         is_rewritten = row not in self._kept
         types = (*opcode.input_types, opcode.output_type)
         if node.op in ("fneg", "fmov"):
             return kernel
         if not any(type_.base == "float" for type_ in types):
-            return _integer_leeway(node, bits, kernel) if is_rewritten or node.op == "i2imp" else kernel
-        layouts = [FLOATS[type_.bits or bits] if type_.base == "float" else None for type_ in types]
-        size = min(type_.bits or bits for type_ in types if type_.base == "float")
+            return _integer_leeway(node, bit_size, kernel) if is_rewritten or node.op == "i2imp" else kernel
+        layouts = [FLOATS[type_.bit_size or bit_size] if type_.base == "float" else None for type_ in types]
+        size = min(type_.bit_size or bit_size for type_ in types if type_.base == "float")
         size = 16 if "half" in node.op or "quantize" in node.op else size
         loose = _LooseKernel(node.op, kernel, layouts, size, self._freedom(node, is_rewritten), self._random)
         if any(opcode.input_sizes):
@@ -192,20 +192,20 @@ def _decoded(words: Vector, layout: FloatFormat | None) -> list[float]:
     return list(map(layout.decode, words)) if layout else []
 
 
-def _integer_leeway(node: n.Alu, bits: int, kernel: Kernel) -> Kernel:
+def _integer_leeway(node: n.Alu, bit_size: int, kernel: Kernel) -> Kernel:
     """Mesa's evaluator gives these cases a result, but its passes do not keep to it."""
 
     def is_open(*words: int) -> bool:
-        a, b = as_signed(words[0], bits), as_signed(words[-1], bits)
+        a, b = as_signed(words[0], bit_size), as_signed(words[-1], bit_size)
         if node.op in _DIVIDES:
-            return b == 0 or (node.op[0] == "i" and (a, b) == (-1 << bits - 1, -1))
+            return b == 0 or (node.op[0] == "i" and (a, b) == (-1 << bit_size - 1, -1))
         if node.op == "i2imp":
             return not 0 <= words[0] < 1 << 15
         exact = _WRAPPING[node.op](a, b)
         if node.op == "amul":
             return max(abs(a), abs(b), abs(exact)) >= 1 << 23
-        wraps_unsigned = not 0 <= _WRAPPING[node.op](words[0], words[1]) <= mask(bits)
-        return ("nsw" in node.flags and exact != as_signed(exact, bits)) or (
+        wraps_unsigned = not 0 <= _WRAPPING[node.op](words[0], words[1]) <= mask(bit_size)
+        return ("nsw" in node.flags and exact != as_signed(exact, bit_size)) or (
             "nuw" in node.flags and wraps_unsigned
         )
 

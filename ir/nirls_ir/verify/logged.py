@@ -6,10 +6,10 @@ nothing. So this gives no verdict wherever it sees a trace of them.
 
 import re
 
-from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.verify.search import verify
-from nirls_ir.verify.verdict import Finding, Verdict
+from nirls_ir.verify.verdict import Outcome, Verdict
 
 _INPUTS = 12
 """Few, as a log has hundreds of passes."""
@@ -27,11 +27,15 @@ _CHANGES_BEHAVIOUR = re.compile(
 
 
 def verify_logged_pass(
-    before: Shader, after: Shader, pass_name: str | None, is_adjacent: bool, opinfo: OpInfo | None = None
+    before: ParsedShader,
+    after: ParsedShader,
+    pass_name: str | None,
+    is_adjacent: bool,
+    opinfo: OpInfo | None = None,
 ) -> Verdict:
     """`is_adjacent` says that no dump of another shader stands between the two."""
     if pass_name is None or _CHANGES_BEHAVIOUR.search(pass_name):
-        return Verdict(Finding.NO_VERDICT, "the pass may be meant to change what the shader does")
+        return Verdict(Outcome.NO_VERDICT, "the pass may be meant to change what the shader does")
     if not is_adjacent:
-        return Verdict(Finding.NO_VERDICT, "the linker may have changed the shader since its last dump")
+        return Verdict(Outcome.NO_VERDICT, "the linker may have changed the shader since its last dump")
     return verify(before, after, opinfo, _INPUTS, in_log=True)

@@ -32,7 +32,7 @@ def _names_line_up(before: Program, after: Program) -> bool:
     old, new = before.entry.scope, after.entry.scope
     common = old.shapes.keys() & new.shapes.keys()
     same_op = sum(_stem(old.producers[name]) == _stem(new.producers[name]) for name in common)
-    same_width = all(old.shapes[name].width == new.shapes[name].width for name in common)
+    same_width = all(old.shapes[name].num_components == new.shapes[name].num_components for name in common)
     return same_width and same_op >= 0.5 * len(common) and len(common) >= 0.7 * len(old.shapes)
 
 
@@ -59,13 +59,13 @@ def _differ(old: Reading, new: Reading, tolerant: bool) -> bool:
     for a, b, kind in zip(old.channels, new.channels, old.kinds, strict=False):
         if type(a) is not int or type(b) is not int:
             continue
-        if old.bits != new.bits:
-            if 1 in (old.bits, new.bits) and b != (a and mask(new.bits)):
+        if old.bit_size != new.bit_size:
+            if 1 in (old.bit_size, new.bit_size) and b != (a and mask(new.bit_size)):
                 return True
-        elif not is_same(a, b, old.bits):
-            is_float = tolerant and kind == "float" and old.bits in FLOATS
-            x, y = map(FLOATS[old.bits].decode, (a, b)) if is_float else (0, 0)
-            if x == y or not math.isclose(x, y, rel_tol=_ROUNDING[old.bits]):
+        elif not is_same(a, b, old.bit_size):
+            is_float = tolerant and kind == "float" and old.bit_size in FLOATS
+            x, y = map(FLOATS[old.bit_size].decode, (a, b)) if is_float else (0, 0)
+            if x == y or not math.isclose(x, y, rel_tol=_ROUNDING[old.bit_size]):
                 return True
     return False
 

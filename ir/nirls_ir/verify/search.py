@@ -4,14 +4,14 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.run.booleans import PARTLY_TRUE
 from nirls_ir.run.program import CannotRun, Program
+from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.verify.counterexample import build_counterexample
 from nirls_ir.verify.judge import Input, Judge, Trial, describe_stop
 from nirls_ir.verify.steering import Steering
-from nirls_ir.verify.verdict import Counterexample, Finding, Verdict
+from nirls_ir.verify.verdict import Counterexample, Outcome, Verdict
 
 DEFAULT_INPUTS = 64
 _TRACED_SEEDS = 8
@@ -24,8 +24,8 @@ _SPARE_STEPS = 30_000
 
 
 def verify(
-    before: Shader,
-    after: Shader,
+    before: ParsedShader,
+    after: ParsedShader,
     opinfo: OpInfo | None = None,
     inputs: int = DEFAULT_INPUTS,
     in_log: bool = False,
@@ -36,13 +36,13 @@ def verify(
     `in_log` is for `verify_logged_pass`.
     """
     if before.stage and after.stage and before.stage != after.stage:
-        return Verdict(Finding.NO_VERDICT, f"the interfaces differ: {before.stage} and {after.stage}")
+        return Verdict(Outcome.NO_VERDICT, f"the interfaces differ: {before.stage} and {after.stage}")
     programs = []
     for side, shader in (("first", before), ("second", after)):
         try:
             programs.append(Program(shader, opinfo))
         except CannotRun as error:
-            return Verdict(Finding.NO_VERDICT, f"the {side} shader cannot be run: {error}")
+            return Verdict(Outcome.NO_VERDICT, f"the {side} shader cannot be run: {error}")
     judge = Judge(programs[0], programs[1], in_log)
     tally = _Tally(judge)
     for trial in _trials(judge, inputs):
@@ -104,15 +104,15 @@ class _Tally:
         summary = f"{example.location} is {old} before and {new} after"
         if (example.location,) == PARTLY_TRUE:
             summary = "the second shader tests a boolean that was widened without sign extension"
-        return self._verdict(Finding.DIFFERENT, summary)._replace(counterexample=example)
+        return self._verdict(Outcome.DIFFERENT, summary)._replace(counterexample=example)
 
     def conclusion(self) -> Verdict:
         if self._doubt or not self._completed:
-            return self._verdict(Finding.NO_VERDICT, self._reason())
+            return self._verdict(Outcome.NO_VERDICT, self._reason())
         if 2 * self._unstable > self._completed:
             reason = "the results differ on most inputs, but rounding or a NaN could account for it each time"
-            return self._verdict(Finding.NO_VERDICT, reason)
-        verdict = self._verdict(Finding.NO_DIFFERENCE, "")
+            return self._verdict(Outcome.NO_VERDICT, reason)
+        verdict = self._verdict(Outcome.NO_DIFFERENCE, "")
         summary = f"{verdict.inputs} inputs reached {verdict.blocks_reached} of {verdict.blocks} blocks"
         summary += f" ({100 * verdict.blocks_reached // verdict.blocks}%)"
         if self._rounded:
@@ -132,7 +132,7 @@ class _Tally:
                 return f"{self._doubt}; {why} (line {row + 1} of the {side} dump)"
         return self._doubt
 
-    def _verdict(self, finding: Finding, summary: str) -> Verdict:
+    def _verdict(self, outcome: Outcome, summary: str) -> Verdict:
         reached = total = 0
         for program, rows in zip((self._judge.before, self._judge.after), self._reached, strict=True):
             # The end block holds nothing, and a discard never gets there.
@@ -141,4 +141,4 @@ class _Tally:
             ]
             total += len(blocks)
             reached += sum(block.rows.start in rows for block in blocks)
-        return Verdict(finding, summary, self._completed, reached, total, self._rounded)
+        return Verdict(outcome, summary, self._completed, reached, total, self._rounded)

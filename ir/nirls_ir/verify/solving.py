@@ -39,12 +39,14 @@ class Operand(NamedTuple):
     """One channel, as an instruction read it."""
 
     word: int
-    bits: int
+    bit_size: int
     is_float: bool
 
     @property
     def number(self) -> Any:
-        return FLOATS[self.bits].decode(self.word) if self.is_float else as_signed(self.word, self.bits)
+        return (
+            FLOATS[self.bit_size].decode(self.word) if self.is_float else as_signed(self.word, self.bit_size)
+        )
 
 
 class Solver:
@@ -62,8 +64,10 @@ class Solver:
         self._inputs: defaultdict[Operand, list[str]] = defaultdict(list)
         for location, number in world.answers.items():
             # A boolean may be only true or false.
-            for bits in () if isinstance(number, bool) else FLOATS if type(number) is float else (8, *FLOATS):
-                operand = Operand(to_bits(number, bits), bits, type(number) is float)
+            for bit_size in (
+                () if isinstance(number, bool) else FLOATS if type(number) is float else (8, *FLOATS)
+            ):
+                operand = Operand(to_bits(number, bit_size), bit_size, type(number) is float)
                 self._inputs[operand].append(spell_location(location))
 
     def operands(self, executed: Executed, is_float: bool) -> list[tuple[Operand, ...]]:
@@ -72,7 +76,7 @@ class Solver:
         node = scope.nodes[executed.row]
         if not isinstance(node, n.Alu) or executed.row in self._program.unmodelled:
             return []
-        sizes = [scope.shape(source.name).bits for source in node.sources]
+        sizes = [scope.shape(source.name).bit_size for source in node.sources]
         if len(executed.operands) != len(sizes):  # a register is indexed
             return []
         sources = [
@@ -80,7 +84,7 @@ class Solver:
             for source, whole in zip(node.sources, executed.operands, strict=False)
         ]
         return [
-            tuple(Operand(word, bits, is_float) for word, bits in zip(words, sizes, strict=True))
+            tuple(Operand(word, bit_size, is_float) for word, bit_size in zip(words, sizes, strict=True))
             if all(type(word) is int for word in words)
             else ()
             for words in zip(*sources, strict=False)
@@ -100,7 +104,7 @@ class Solver:
         if result.word not in self._makers:
             return
         executed, channel = self._makers[result.word]
-        op = getattr(self._program.shader.lines[executed.row].form.node, "op", "")
+        op = getattr(self._program.shader.lines[executed.row].template.node, "op", "")
         if op not in _INVERSES or op.startswith("f") != result.is_float:
             return
         for operands in self.operands(executed, result.is_float)[channel : channel + 1]:

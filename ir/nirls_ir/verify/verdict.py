@@ -6,7 +6,7 @@ from typing import NamedTuple
 from nirls_ir.run.report import Reading
 
 
-class Finding(Enum):
+class Outcome(Enum):
     NO_DIFFERENCE = "no-difference-found"
     DIFFERENT = "different"
     NO_VERDICT = "no-verdict"
@@ -32,7 +32,7 @@ class Counterexample(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    finding: Finding
+    outcome: Outcome
     summary: str
     """One sentence for a person, without the finding's name."""
     inputs: int = 0

@@ -3,29 +3,29 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from nirls_ir.model.function import Function
-from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.facts import Fact
+from nirls_ir.syntax.def_info import DefInfo
 from nirls_ir.syntax.lines import Line
+from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_passes.operation import operation_of
 
 FULL_SIZE = 32
 
 
-def is_boolean(fact: Fact | None) -> bool:
-    return fact is not None and fact.bits == 1
+def is_boolean(def_info: DefInfo | None) -> bool:
+    return def_info is not None and def_info.bit_size == 1
 
 
-def sized_comparison(op: str, bits: int) -> str:
+def sized_comparison(op: str, bit_size: int) -> str:
     """`flt` and 16 give `flt16`, `i2b1` gives `i2b16`, `ball_iequal2` gives `b16all_iequal2`."""
     if op.startswith(("ball_", "bany_")):
-        return f"b{bits}{op[1:]}"
-    return f"{op[:-1] if op.endswith('2b1') else op}{bits}"
+        return f"b{bit_size}{op[1:]}"
+    return f"{op[:-1] if op.endswith('2b1') else op}{bit_size}"
 
 
-def connected_rows(shader: Shader, start: Iterable[int]) -> set[int]:
+def connected_rows(shader: ParsedShader, start: Iterable[int]) -> set[int]:
     """The smallest set of rows, with those given, in which booleans can change size and stay valid."""
     rows = set(start)
     pending, followed = list(rows), set()
@@ -37,7 +37,11 @@ def connected_rows(shader: Shader, start: Iterable[int]) -> set[int]:
             reached += by_signature.pop(callee)
         function = shader.function_at(row)
         for name in _names(shader.lines[row]) if function else ():
-            if function and (function, name) not in followed and _holds_boolean(shader.fact(function, name)):
+            if (
+                function
+                and (function, name) not in followed
+                and _holds_boolean(shader.def_info(function, name))
+            ):
                 followed.add((function, name))
                 reached += _rows_naming(shader, function, name)
         fresh = set(reached) - rows
@@ -47,16 +51,18 @@ def connected_rows(shader: Shader, start: Iterable[int]) -> set[int]:
 
 
 def _names(line: Line) -> list[str]:
-    node = line.node if isinstance(line.form.node, n.ParallelCopy) else None
-    copied = [dest.name for dest, _ in getattr(node, "copies", ()) if isinstance(dest, n.Value)]
+    node = line.node if isinstance(line.template.node, n.ParallelCopy) else None
+    copied = [dest.name for dest, _ in getattr(node, "copies", ()) if isinstance(dest, n.Def)]
     return [*line.uses, *copied, *([line.defines] if line.defines else ())]
 
 
-def _holds_boolean(fact: Fact | None) -> bool:
-    return is_boolean(fact) or (fact is not None and fact.kind == "handle" and fact.values[0] == 1)
+def _holds_boolean(def_info: DefInfo | None) -> bool:
+    return is_boolean(def_info) or (
+        def_info is not None and def_info.kind == "handle" and def_info.values[0] == 1
+    )
 
 
-def _rows_naming(shader: Shader, function: Function, name: str) -> Iterator[int]:
+def _rows_naming(shader: ParsedShader, function: ParsedFunction, name: str) -> Iterator[int]:
     if (row := shader.definition(function, name)) is not None:
         yield row
     # The oldest releases declare registers outside the functions too.
@@ -64,23 +70,23 @@ def _rows_naming(shader: Shader, function: Function, name: str) -> Iterator[int]
         yield from each.users.get(name, ())
 
 
-def _signature_at(shader: Shader, row: int) -> str | None:
+def _signature_at(shader: ParsedShader, row: int) -> str | None:
     """The function whose boolean parameter this row declares, passes or loads."""
     line = shader.lines[row]
-    node = line.form.node
+    node = line.template.node
     if isinstance(node, n.FunctionDecl):
-        return node.name if any(each.bits == 1 for each in node.parameters or ()) else None
+        return node.name if any(each.bit_size == 1 for each in node.parameters or ()) else None
     if isinstance(node, n.Call) and (function := shader.function_at(row)):
-        return node.callee if any(is_boolean(shader.fact(function, name)) for name in line.uses) else None
-    if isinstance(node, n.Intrinsic) and node.op == "load_param" and is_boolean(line.fact):
+        return node.callee if any(is_boolean(shader.def_info(function, name)) for name in line.uses) else None
+    if isinstance(node, n.Intrinsic) and node.op == "load_param" and is_boolean(line.def_info):
         return function.name if (function := shader.function_at(row)) else None
     return None
 
 
-def _rows_by_signature(shader: Shader) -> dict[str | None, list[int]]:
+def _rows_by_signature(shader: ParsedShader) -> dict[str | None, list[int]]:
     rows: dict[str | None, list[int]] = defaultdict(list)
-    for row, form in enumerate(shader.lines.forms):
-        may_concern_one = isinstance(form.node, (n.FunctionDecl, n.Call, n.Intrinsic))
+    for row, template in enumerate(shader.lines.templates):
+        may_concern_one = isinstance(template.node, (n.FunctionDecl, n.Call, n.Intrinsic))
         if may_concern_one and (name := _signature_at(shader, row)) is not None:
             rows[name].append(row)
     return rows
@@ -89,7 +95,7 @@ def _rows_by_signature(shader: Shader) -> dict[str | None, list[int]]:
 class SourceSizes:
     """Booleans as wide as what they come from. Each follows one source, so a size is the end of a chain."""
 
-    def __init__(self, shader: Shader, function: Function, opinfo: OpInfo) -> None:
+    def __init__(self, shader: ParsedShader, function: ParsedFunction, opinfo: OpInfo) -> None:
         self._shader = shader
         self._function = function
         self._opinfo = opinfo
@@ -114,15 +120,15 @@ class SourceSizes:
         if row is None:
             raise KeyError(name)
         line = self._shader.lines[row]
-        if isinstance(line.form.node, n.Phi) and line.uses:
+        if isinstance(line.template.node, n.Phi) and line.uses:
             return line.uses[0]
-        operation = operation_of(line.form.node, self._opinfo)
+        operation = operation_of(line.template.node, self._opinfo)
         if operation is None:
             return FULL_SIZE
         op = operation.op
         source = line.uses[1 if op.endswith("csel") else 0]
-        fact = self._shader.fact(self._function, source)
-        if fact is None or fact.bits == 1:
+        def_info = self._shader.def_info(self._function, source)
+        if def_info is None or def_info.bit_size == 1:
             return source
-        has_that_size = op in ("b2b1", "b2i1") or self._opinfo.opcode(sized_comparison(op, fact.bits))
-        return fact.bits if has_that_size and fact.bits < FULL_SIZE else FULL_SIZE
+        has_that_size = op in ("b2b1", "b2i1") or self._opinfo.opcode(sized_comparison(op, def_info.bit_size))
+        return def_info.bit_size if has_that_size and def_info.bit_size < FULL_SIZE else FULL_SIZE

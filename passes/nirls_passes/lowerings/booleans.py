@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 
 from nirls_ir.constants import inline_text
-from nirls_ir.findings import Edit
+from nirls_ir.diagnostics import Edit
 from nirls_ir.memo import Memo
-from nirls_ir.model.function import Function
-from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.printing import spliced, with_role
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Line, read_line
+from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_passes import opcodes
 from nirls_passes.builder import Builder
 from nirls_passes.lowering import Lowering
@@ -44,9 +44,11 @@ _SAME_AT_ANY_SIZE = (
 _LOGIC = {op: op for op in _SAME_AT_ANY_SIZE}
 _LOGIC |= {"iadd": "ixor", "isub": "ixor", "imul": "iand", "ineg": "mov", "iabs": "mov"}
 _CONVERSIONS = {
-    f"{source}2{result}{bits}": f"{'b' if source == 'u' else source}2{'i' if result == 'u' else result}{bits}"
+    f"{source}2{result}{bit_size}": (
+        f"{'b' if source == 'u' else source}2{'i' if result == 'u' else result}{bit_size}"
+    )
     for source, result in ("bb", "bf", "bi", "if", "ii", "uf", "uu")
-    for bits in _SIZES
+    for bit_size in _SIZES
 }
 _TO_ONE_BIT = ("b2b1", "b2i1", "i2i1", "u2u1")
 
@@ -56,11 +58,13 @@ _BOOL1, _BOOL32 = 7, 38  # as `nir_alu_type` numbers them
 
 
 class Booleans(Lowering):
-    def __init__(self, shader: Shader, opinfo: OpInfo, target: Target, flagged: list[int]) -> None:
+    def __init__(self, shader: ParsedShader, opinfo: OpInfo, target: Target, flagged: list[int]) -> None:
         super().__init__(shader, opinfo, target, flagged)
         self.rows = connected_rows(shader, flagged)
         self._follows_sources = target.booleans == "source-size"
-        self._sizes: Memo[Function, SourceSizes] = Memo(lambda each: SourceSizes(shader, each, opinfo), 1)
+        self._sizes: Memo[ParsedFunction, SourceSizes] = Memo(
+            lambda each: SourceSizes(shader, each, opinfo), 1
+        )
 
     def declarations(self) -> Iterator[Edit]:
         for row in self.rows.intersection(self.shader.outer_rows):
@@ -77,7 +81,7 @@ class Booleans(Lowering):
             self._phi(b, node)
         elif isinstance(node, n.Constant):
             values = tuple(_TRUE * value for value in node.values)
-            b.replace(node._replace(dest=node.dest._replace(bits=FULL_SIZE), values=values))
+            b.replace(node._replace(dest=node.dest._replace(bit_size=FULL_SIZE), values=values))
         elif isinstance(node, (n.Instruction, n.If)):
             self._opaque(b, node)
 
@@ -85,9 +89,9 @@ class Booleans(Lowering):
 
     def _size(self, b: Builder, name: str) -> int:
         """That a boolean has after the pass."""
-        fact = b.fact(name)
-        if fact and fact.bits > 1:
-            return fact.bits
+        def_info = b.def_info(name)
+        if def_info and def_info.bit_size > 1:
+            return def_info.bit_size
         try:
             return self._sizes[b.function][name] if self._follows_sources else FULL_SIZE
         except KeyError as missing:
@@ -96,34 +100,44 @@ class Booleans(Lowering):
             ) from None
 
     def _dest(self, b: Builder, dest: n.Dest) -> n.Dest:
-        is_one_bit = isinstance(dest, n.Value) and dest.bits == 1
+        is_one_bit = isinstance(dest, n.Def) and dest.bit_size == 1
         return (
-            dest._replace(bits=self._size(b, dest.name)) if isinstance(dest, n.Value) and is_one_bit else dest
+            dest._replace(bit_size=self._size(b, dest.name))
+            if isinstance(dest, n.Def) and is_one_bit
+            else dest
         )
 
-    def _at_size(self, b: Builder, source: n.Source, bits: int, width: int) -> n.Source:
+    def _at_size(self, b: Builder, source: n.Source, bit_size: int, num_components: int) -> n.Source:
         """A conversion takes over the swizzle."""
         source = _refreshed(b, source)
-        return source if self._size(b, source.name) == bits else b.alu(f"i2i{bits}", bits, width, source)
+        return (
+            source
+            if self._size(b, source.name) == bit_size
+            else b.alu(f"i2i{bit_size}", bit_size, num_components, source)
+        )
 
     # ---- Each kind of instruction
 
     def _alu(self, b: Builder, operation: Operation) -> None:
         node, op = operation.node, operation.op
         dest = self._dest(b, node.dest)
-        bits = (
-            dest.bits if isinstance(dest, n.Value) else FULL_SIZE if operation.bits == 1 else operation.bits
+        bit_size = (
+            dest.bit_size
+            if isinstance(dest, n.Def)
+            else FULL_SIZE
+            if operation.bit_size == 1
+            else operation.bit_size
         )
         sources = [
             _refreshed(b, each, kind.base)
             for each, kind in zip(node.sources, operation.opcode.input_types, strict=True)
         ]
-        meeting, common = range(0), bits  # the sources that must have one size, and that size
+        meeting, common = range(0), bit_size  # the sources that must have one size, and that size
         if op.endswith("csel") and operation.opcode.input_types[0].base == "bool":
             op = f"b{self._size(b, sources[0].name)}csel" if op == "bcsel" else op
-            meeting = range(1, 3 if operation.bits == 1 else 1)
-        elif op in _TO_ONE_BIT and (op[0] == "b" or is_boolean(b.fact(sources[0].name))):
-            op = "mov" if self._size(b, sources[0].name) == bits else f"i2i{bits}"
+            meeting = range(1, 3 if operation.bit_size == 1 else 1)
+        elif op in _TO_ONE_BIT and (op[0] == "b" or is_boolean(b.def_info(sources[0].name))):
+            op = "mov" if self._size(b, sources[0].name) == bit_size else f"i2i{bit_size}"
         elif op == "b2b32":
             op = "i2i32" if self._follows_sources else "mov"
         elif op in _CONVERSIONS:
@@ -131,9 +145,9 @@ class Booleans(Lowering):
         elif op in _LOGIC:
             op, meeting = _LOGIC[op], range(len(sources))
         elif operation.opcode.output_type.base == "bool":
-            op = sized_comparison(op, bits) if operation.bits == 1 else op
-            unsized = sum(not kind.bits for kind in operation.opcode.input_types)
-            if any(is_boolean(b.fact(source.name)) for source in sources):
+            op = sized_comparison(op, bit_size) if operation.bit_size == 1 else op
+            unsized = sum(not kind.bit_size for kind in operation.opcode.input_types)
+            if any(is_boolean(b.def_info(source.name)) for source in sources):
                 meeting, common = range(unsized), self._size(b, sources[0].name)
         else:
             raise b.refusal(f"`{op}` on 1-bit values has no counterpart on wider booleans")
@@ -143,11 +157,13 @@ class Booleans(Lowering):
         b.finish(op, *sources, like=node._replace(flags=flags), dest=dest)
 
     def _phi(self, b: Builder, node: n.Phi) -> None:
-        bits, fact = self._size(b, node.dest.name), b.fact(node.dest.name)
+        bit_size, def_info = self._size(b, node.dest.name), b.def_info(node.dest.name)
         sources = [_refreshed(b, source) for source in node.sources]
         for nth, (label, source) in enumerate(zip(node.blocks, sources, strict=True)):
-            if fact and self._size(b, source.name) != bits:
-                sources[nth] = b.alu_at_end_of(label, f"i2i{bits}", bits, fact.width, source)
+            if def_info and self._size(b, source.name) != bit_size:
+                sources[nth] = b.alu_at_end_of(
+                    label, f"i2i{bit_size}", bit_size, def_info.num_components, source
+                )
         b.replace(node._replace(dest=self._dest(b, node.dest), sources=tuple(sources)))
 
     def _opaque(self, b: Builder, node: n.Instruction | n.If) -> None:
@@ -158,8 +174,8 @@ class Booleans(Lowering):
         changes: dict[str, object] = {}
         if node.sources:
             changes["sources"] = tuple(
-                self._at_size(b, source, FULL_SIZE, fact.width)
-                if (fact := b.fact(source.name)) and fact.bits == 1 and not only_tests
+                self._at_size(b, source, FULL_SIZE, def_info.num_components)
+                if (def_info := b.def_info(source.name)) and def_info.bit_size == 1 and not only_tests
                 else _refreshed(b, source)
                 for source in node.sources
             )
@@ -175,11 +191,11 @@ class Booleans(Lowering):
 
 def _refreshed(b: Builder, source: n.Source, base: str = "uint") -> n.Source:
     """A use of a boolean once it is wider. On one bit, a modifier changed nothing; now it would."""
-    fact = b.fact(source.name)
-    if fact is None or fact.bits != 1:
+    def_info = b.def_info(source.name)
+    if def_info is None or def_info.bit_size != 1:
         return source
-    inline = tuple(inline_text(_TRUE * value, FULL_SIZE, base) for value in fact.values)
-    is_shown = source.inline and fact.kind == "constant"
+    inline = tuple(inline_text(_TRUE * value, FULL_SIZE, base) for value in def_info.values)
+    is_shown = source.inline and def_info.kind == "constant"
     return source._replace(negate=False, absolute=False, inline=inline if is_shown else None)
 
 

@@ -1,10 +1,10 @@
 """Turns `fneg` and `ineg` into a subtraction where they feed an addition, and spells out the rest."""
 
 from nirls_ir.constants import float_bits
-from nirls_ir.model.function import Function
-from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.syntax import nodes as n
+from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_passes.builder import Builder
 from nirls_passes.lowering import Lowering
 from nirls_passes.operation import Operation
@@ -15,7 +15,7 @@ _SUBTRACTION_FOR = {"fadd": "fsub", "iadd": "isub"}
 
 
 class Negations(Lowering):
-    def __init__(self, shader: Shader, opinfo: OpInfo, target: Target, flagged: list[int]) -> None:
+    def __init__(self, shader: ParsedShader, opinfo: OpInfo, target: Target, flagged: list[int]) -> None:
         super().__init__(shader, opinfo, target, flagged)
         self._fused: dict[int, int] = {}  # an addition's row, and which of its sources it absorbs
         self._unused: set[int] = set()
@@ -28,7 +28,7 @@ class Negations(Lowering):
                 self._unused.add(row)
         self.rows.update(self._fused)
 
-    def _fuse(self, function: Function, row: int) -> None:
+    def _fuse(self, function: ParsedFunction, row: int) -> None:
         negation = self.shader.lines[row].node
         assert isinstance(negation, n.Alu)
         # A register may hold something else by the time of the addition.
@@ -41,7 +41,7 @@ class Negations(Lowering):
                     if source.name == negation.dest.name and not (source.negate or source.absolute):
                         self._fused[user] = max(nth, self._fused.get(user, 0))
 
-    def _is_absorbed(self, function: Function, row: int) -> bool:
+    def _is_absorbed(self, function: ParsedFunction, row: int) -> bool:
         """Whether it had uses, and fusing takes them all."""
         lines, name = self.shader.lines, self.shader.lines[row].defines
         users = function.users.get(name or "", ())
@@ -72,14 +72,14 @@ def _subtract(b: Builder, addition: Operation, nth: int) -> None:
 
 
 def _spell_out(b: Builder, negation: Operation) -> None:
-    node, bits, width = negation.node, negation.bits, negation.width
+    node, bit_size, num_components = negation.node, negation.bit_size, negation.num_components
 
     def splat(value: int, base: str) -> n.Source:
         if isinstance(node.dest, n.Register):  # a mask may have a number of channels that no value can have
-            return b.constant(bits, (value,), base)._replace(swizzle=(0,) * width)
-        return b.constant(bits, (value,) * width, base)
+            return b.constant(bit_size, (value,), base)._replace(swizzle=(0,) * num_components)
+        return b.constant(bit_size, (value,) * num_components, base)
 
     if node.op == "fneg":  # never `0 - x`, which gives +0 for +0
-        b.finish("fmul", node.sources[0], splat(float_bits(-1.0, bits), "float"), like=node)
+        b.finish("fmul", node.sources[0], splat(float_bits(-1.0, bit_size), "float"), like=node)
     else:
         b.finish("isub", splat(0, "int"), node.sources[0], like=node)

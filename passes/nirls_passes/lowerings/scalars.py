@@ -23,8 +23,10 @@ class Scalarise(Lowering):
         elif op in opcodes.SPLITTABLE_PACKS:
             _pack_integers(b, operation)
         else:
-            each_channel = (_sources_at(operation, at) for at in range(operation.width))
-            _gather(b, operation, [b.alu(op, operation.bits, 1, *each, like=node) for each in each_channel])
+            each_channel = (_sources_at(operation, at) for at in range(operation.num_components))
+            _gather(
+                b, operation, [b.alu(op, operation.bit_size, 1, *each, like=node) for each in each_channel]
+            )
 
 
 def _sources_at(operation: Operation, at: int) -> list[n.Source]:
@@ -34,9 +36,11 @@ def _sources_at(operation: Operation, at: int) -> list[n.Source]:
 def _reduce(b: Builder, operation: Operation) -> None:
     """From the first channel to the last, which is the order that an exact one must keep."""
     each, join = opcodes.REDUCTIONS[operation.op]
-    bits, inner = operation.bits, operation.node._replace(flags=())  # saturate only the whole
+    bit_size, inner = operation.bit_size, operation.node._replace(flags=())  # saturate only the whole
     terms = [
-        b.alu(each, bits, 1, *_sources_at(operation, at), like=inner) if each else operation.channel(0, at)
+        b.alu(each, bit_size, 1, *_sources_at(operation, at), like=inner)
+        if each
+        else operation.channel(0, at)
         for at in range(operation.opcode.input_sizes[0])
     ]
     if operation.op in opcodes.HOMOGENEOUS_DOTS:
@@ -56,16 +60,20 @@ def _pack_integers(b: Builder, operation: Operation) -> None:
 def _join(b: Builder, operation: Operation, op: str, terms: list[n.Source]) -> None:
     total = terms[0]
     for term in terms[1:-1]:
-        total = b.alu(op, operation.bits, 1, total, term, like=operation.node._replace(flags=()))
+        total = b.alu(op, operation.bit_size, 1, total, term, like=operation.node._replace(flags=()))
     _finish_scalar(b, operation, op, total, terms[-1])
 
 
 def _finish_scalar(b: Builder, operation: Operation, op: str, *sources: n.Source) -> None:
     """The one result goes to every written channel, as a replicated dot product has it."""
-    if operation.width == 1:
+    if operation.num_components == 1:
         b.finish(op, *sources, like=operation.node)
     else:
-        _gather(b, operation, [b.alu(op, operation.bits, 1, *sources, like=operation.node)] * operation.width)
+        _gather(
+            b,
+            operation,
+            [b.alu(op, operation.bit_size, 1, *sources, like=operation.node)] * operation.num_components,
+        )
 
 
 def _gather(b: Builder, operation: Operation, channels: list[n.Source]) -> None:
@@ -73,6 +81,6 @@ def _gather(b: Builder, operation: Operation, channels: list[n.Source]) -> None:
     dest = operation.node.dest
     if isinstance(dest, n.Register) and dest.mask:
         # A mask picks from a vector as wide as the register. What stands in the gaps is not written.
-        written, register = dict(zip(dest.mask, channels, strict=True)), b.fact(dest.name)
-        channels = [written.get(at, channels[0]) for at in range(register.width if register else 0)]
+        written, register = dict(zip(dest.mask, channels, strict=True)), b.def_info(dest.name)
+        channels = [written.get(at, channels[0]) for at in range(register.num_components if register else 0)]
     b.finish(f"vec{len(channels)}" if channels[1:] else "mov", *channels)

@@ -3,10 +3,10 @@
 from collections.abc import Hashable, Sequence
 
 from nirls_ir.memo import Memo
-from nirls_ir.model.function import Function
-from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.syntax import nodes as n
+from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_passes import bifrost, opcodes
 from nirls_passes.builder import Builder
 from nirls_passes.lowering import Lowering
@@ -21,9 +21,9 @@ Likeness = dict[str, Sequence[Hashable]]
 
 
 class Swizzles(Lowering):
-    def __init__(self, shader: Shader, opinfo: OpInfo, target: Target, flagged: list[int]) -> None:
+    def __init__(self, shader: ParsedShader, opinfo: OpInfo, target: Target, flagged: list[int]) -> None:
         super().__init__(shader, opinfo, target, flagged)
-        self._likeness: Memo[Function, Likeness] = Memo(lambda function: _likeness(function, opinfo), 1)
+        self._likeness: Memo[ParsedFunction, Likeness] = Memo(lambda function: _likeness(function, opinfo), 1)
 
     def rewrite(self, b: Builder) -> None:
         operation = b.operation()
@@ -71,14 +71,14 @@ def _register_of(channel: int) -> tuple[int, ...]:
 
 def _folded(b: Builder, operation: Operation, nth: int) -> n.Source | None:
     """The old constant stays: a deref may use it as an index without naming it."""
-    fact = b.fact(operation.node.sources[nth].name)
-    if fact is None or fact.kind != "constant":
+    def_info = b.def_info(operation.node.sources[nth].name)
+    if def_info is None or def_info.kind != "constant":
         return None
-    values = tuple(fact.values[channel] for channel in operation.channels(nth))
+    values = tuple(def_info.values[channel] for channel in operation.channels(nth))
     return b.constant(16, values, operation.opcode.input_types[nth].base)
 
 
-def _likeness(function: Function, opinfo: OpInfo) -> Likeness:
+def _likeness(function: ParsedFunction, opinfo: OpInfo) -> Likeness:
     """One sweep is enough, since only phis use values from further down, and they are never alike."""
     likeness: Likeness = {}
 
@@ -88,18 +88,19 @@ def _likeness(function: Function, opinfo: OpInfo) -> Likeness:
         return source._replace(swizzle=None), labels[channel] if channel < len(labels) else channel
 
     for line in map(function.lines.__getitem__, function.rows):
-        fact, name = line.fact, line.defines
-        if fact is None or name is None or fact.width < 2:
+        def_info, name = line.def_info, line.defines
+        if def_info is None or name is None or def_info.num_components < 2:
             continue
-        if fact.kind == "constant":
-            likeness[name] = fact.values
-        elif fact.bits == 16 and (operation := operation_of(line.node, opinfo)):
+        if def_info.kind == "constant":
+            likeness[name] = def_info.values
+        elif def_info.bit_size == 16 and (operation := operation_of(line.node, opinfo)):
             sources = range(len(operation.node.sources))
             if operation.op in opcodes.VECTORS:
                 keys = [label(operation.channel(nth, 0)) for nth in sources]
             elif is_per_channel(operation.opcode) and operation.op not in _ZERO_THE_UPPER_HALF:
                 keys = [
-                    tuple(label(operation.channel(nth, at)) for nth in sources) for at in range(fact.width)
+                    tuple(label(operation.channel(nth, at)) for nth in sources)
+                    for at in range(def_info.num_components)
                 ]
             else:
                 continue

@@ -20,14 +20,14 @@ from nirls.rules import RULES
 from nirls.settings import config_for
 from nirls.spelling import no_such
 from nirls_ir.compare.essence import kind
-from nirls_ir.findings import counted
+from nirls_ir.diagnostics import counted
 from nirls_ir.history.blame import first_different, first_invalid
 from nirls_ir.history.log import Entry, History, Log
 from nirls_ir.history.origins import Selector, brought_in_by
 from nirls_ir.history.sizes import is_instruction
-from nirls_ir.model.shader import Shader
+from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.validate.driver import opinfo_for, validate
-from nirls_ir.verify.verdict import Counterexample, Finding
+from nirls_ir.verify.verdict import Counterexample, Outcome
 from nirls_passes.checks import RULES as TARGET_RULES
 from nirls_passes.checks import check_target
 
@@ -48,7 +48,7 @@ class _Report(NamedTuple):
     """On one shader."""
 
     accusations: list[_Accusation]
-    verdicts: Counter[Finding]
+    verdicts: Counter[Outcome]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -135,9 +135,11 @@ def _origin(log: Log, history: History, question: str, name: str, select: Select
     return _Report([_Accusation(oldest.entry.number, question, message, oldest.row)], Counter())
 
 
-def _rows_with_op(op: str, shader: Shader) -> list[int]:
-    wanted = {form for form in set(shader.lines.forms) if is_instruction(form.node) and kind(form.node) == op}
-    return [row for row, form in enumerate(shader.lines.forms) if form in wanted]
+def _rows_with_op(op: str, shader: ParsedShader) -> list[int]:
+    wanted = {
+        form for form in set(shader.lines.templates) if is_instruction(form.node) and kind(form.node) == op
+    }
+    return [row for row, form in enumerate(shader.lines.templates) if form in wanted]
 
 
 def _flagged_by(code: str, analysis: Analysis, history: History) -> Selector:
@@ -145,12 +147,12 @@ def _flagged_by(code: str, analysis: Analysis, history: History) -> Selector:
     if target is None and code in _IDLE_WITHOUT_TARGET:
         raise UserError(f"what `{code}` finds depends on the back end; name one with --target")
 
-    def select(shader: Shader) -> set[int]:
+    def select(shader: ParsedShader) -> set[int]:
         opinfo = opinfo_for(shader, analysis.config.opinfo)
         findings = (
             check_target(shader, opinfo, target)
             if code in TARGET_RULES
-            else validate(shader, opinfo).findings
+            else validate(shader, opinfo).diagnostics
         )
         return {finding.place.row for finding in findings if finding.code == code}
 
@@ -204,9 +206,9 @@ def _summary(log: Log, reports: list[_Report], arguments: Namespace) -> Iterator
         return
     yield f"a pass broke {accused} of {shaders}" if accused else f"no pass is accused in {shaders}"
     if arguments.behaviour:
-        verdicts = sum((report.verdicts for report in reports), Counter[Finding]())
-        different, same = verdicts[Finding.DIFFERENT], verdicts[Finding.NO_DIFFERENCE]
-        unknown = verdicts[Finding.NO_VERDICT]
+        verdicts = sum((report.verdicts for report in reports), Counter[Outcome]())
+        different, same = verdicts[Outcome.DIFFERENT], verdicts[Outcome.NO_DIFFERENCE]
+        unknown = verdicts[Outcome.NO_VERDICT]
         yield f"passes: {different} with a difference, {same} with none found, {unknown} with no verdict"
     if log.entries[-1].is_cut_off:
         advice = "under `stdbuf -oL`, a crash loses no output"

@@ -9,7 +9,7 @@ from nirls.cli.logs import add_shader, describe_shader, pick_histories, read_log
 from nirls.cli.options import add_format, add_mesa
 from nirls.cli.output import inert, one_line, remark, write_json
 from nirls.parallel import ordered_map
-from nirls_ir.findings import counted
+from nirls_ir.diagnostics import counted
 from nirls_ir.history.log import Entry, History, Log
 from nirls_ir.history.sizes import count_values
 

@@ -13,7 +13,7 @@ from nirls.discovery import find_files
 from nirls.errors import UserError
 from nirls.files import STANDARD_INPUT
 from nirls.settings import SETTINGS_FILE, config_for, is_excluded
-from nirls_ir.findings import counted
+from nirls_ir.diagnostics import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:

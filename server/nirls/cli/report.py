@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from nirls.checking import Diagnostic, Location
-from nirls_ir.findings import Severity
+from nirls.checking import LocatedDiagnostic, Location
+from nirls_ir.diagnostics import Severity
 from nirls_ir.text.rows import visible
 
 _LONGEST_QUOTE = 160
@@ -38,7 +38,7 @@ class FileReport(NamedTuple):
     remarks: tuple[str, ...] = ()
 
 
-def entry(diagnostic: Diagnostic, rows: list[str], first_row: int) -> Entry:
+def entry(diagnostic: LocatedDiagnostic, rows: list[str], first_row: int) -> Entry:
     """For a diagnostic of the section that has these rows and starts at `first_row`."""
 
     def spot(location: Location) -> Spot:

@@ -15,9 +15,9 @@ from nirls.settings import config_for
 from nirls_ir.run.report import Reading
 from nirls_ir.text.document import Dump
 from nirls_ir.verify.search import DEFAULT_INPUTS, verify
-from nirls_ir.verify.verdict import Counterexample, Finding, Verdict
+from nirls_ir.verify.verdict import Counterexample, Outcome, Verdict
 
-_EXIT_CODES = {Finding.NO_DIFFERENCE: 0, Finding.DIFFERENT: 1, Finding.NO_VERDICT: 3}
+_EXIT_CODES = {Outcome.NO_DIFFERENCE: 0, Outcome.DIFFERENT: 1, Outcome.NO_VERDICT: 3}
 
 
 class _Side(NamedTuple):
@@ -56,7 +56,7 @@ def run(arguments: Namespace) -> int:
         print(json.dumps(_as_json(verdict, before, after)))
     else:
         print(printable("\n".join(_as_text(verdict, before, after, arguments.mesa))))
-    return _EXIT_CODES[verdict.finding]
+    return _EXIT_CODES[verdict.outcome]
 
 
 def _side(path: str, number: int | None) -> _Side:
@@ -76,7 +76,7 @@ def _around_pass(path: str, number: int | None) -> tuple[_Side, _Side]:
 
 
 def _as_text(verdict: Verdict, before: _Side, after: _Side, mesa: str | None) -> Iterator[str]:
-    yield f"{verdict.finding.value.replace('-', ' ')}: {verdict.summary}"
+    yield f"{verdict.outcome.value.replace('-', ' ')}: {verdict.summary}"
     example = verdict.counterexample
     if example is None:
         return
@@ -106,7 +106,7 @@ def _replay_command(side: _Side, example: Counterexample, mesa: str | None) -> s
 def _as_json(verdict: Verdict, before: _Side, after: _Side) -> dict[str, Any]:
     example = verdict.counterexample
     return {
-        "verdict": verdict.finding.value,
+        "verdict": verdict.outcome.value,
         "message": verdict.summary,
         "inputs": verdict.inputs,
         "rounded": verdict.rounded,

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from nirls.lsp.snapshot import Snapshot
 from nirls.lsp.wire import Json
-from nirls_ir.model.function import Function
-from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.syntax.lines import Line, Span, Token
 from nirls_ir.text.document import Dump
+from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.text.parsed_shader import ParsedShader
 
 
 class Cursor(NamedTuple):
@@ -18,11 +18,11 @@ class Cursor(NamedTuple):
     column: int  # in the line's code
 
     @property
-    def shader(self) -> Shader:
+    def shader(self) -> ParsedShader:
         return self.dump.shader
 
     @property
-    def function(self) -> Function | None:
+    def function(self) -> ParsedFunction | None:
         return self.shader.function_at(self.row)
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
 
-from nirls.checking import Diagnostic
+from nirls.checking import LocatedDiagnostic
 from nirls.lsp.progress import Progress
 from nirls.lsp.report import as_json
 from nirls.lsp.snapshot import Snapshot
@@ -39,13 +39,17 @@ class Selection(NamedTuple):
         """Other kinds are dropped anyway. Ask in order to save work."""
         return not self.kinds or any(f"{kind}.".startswith(f"{each}.") for each in self.kinds)
 
-    def to_fix(self, is_fixable: Callable[[Diagnostic], bool]) -> list[Diagnostic]:
+    def to_fix(self, is_fixable: Callable[[LocatedDiagnostic], bool]) -> list[LocatedDiagnostic]:
         """The first few in the selection, whether they were published or not. In the document's rows."""
         found = filter(is_fixable, self.snapshot.diagnostics(self.dump, self.rows))
         return [each.shifted(self.dump.section_row) for each in islice(found, _MOST_QUICK_FIXES)]
 
     def quick_fix(
-        self, diagnostics: list[Diagnostic], title: str, edits: Callable[[], list[Json]], is_preferred: bool
+        self,
+        diagnostics: list[LocatedDiagnostic],
+        title: str,
+        edits: Callable[[], list[Json]],
+        is_preferred: bool,
     ) -> Offer:
         where = f" (line {diagnostics[0].location.row + 1})" if len(self.rows) > 1 else ""
         fixes = tuple(as_json(self.snapshot, each) for each in diagnostics)

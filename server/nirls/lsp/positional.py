@@ -7,7 +7,7 @@ from nirls_ir.syntax.lines import Line, Span
 
 def named_positions(line: Line, opinfo: OpInfo) -> list[tuple[Span, str]]:
     """Nothing unless some release has as many indices. Of several, the one that the comments fit best."""
-    node = line.form.node
+    node = line.template.node
     if not isinstance(node, n.Intrinsic) or not (count := len(node.positional)):
         return []
     fitting = [each.indices for each in opinfo.intrinsics(node.op) if len(each.indices) == count]

@@ -5,7 +5,7 @@ import math
 from nirls_ir.constants import as_float, as_signed, float_bits, padded_hex
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.facts import Fact
+from nirls_ir.syntax.def_info import DefInfo
 
 _SIZES = (1, 8, 16, 32, 64)
 _LARGEST_LIKELY_INTEGER = 1 << 16
@@ -27,15 +27,15 @@ def table_of_readings(values: tuple[int, ...], bits: int) -> str:
     return "\n".join(f"| {' | '.join(row[len(values) == 1 :])} |" for row in rows)
 
 
-def beside_use(fact: Fact, user: n.Node, nth: int, opinfo: OpInfo) -> str:
+def beside_use(def_info: DefInfo, user: n.Node, nth: int, opinfo: OpInfo) -> str:
     """The channels that an instruction's `nth` source reads, in the type in which it reads them."""
     source: n.Source = getattr(user, "sources", ())[nth]
-    channels = source.swizzle or range(len(fact.values))
-    if fact.bits not in _SIZES or max(channels) >= len(fact.values):
+    channels = source.swizzle or range(len(def_info.values))
+    if def_info.bit_size not in _SIZES or max(channels) >= len(def_info.values):
         return ""
-    values = [fact.values[channel] for channel in channels]
-    base = _base_of_use(user, nth, opinfo) or _likely_base(values, fact.bits)
-    return ", ".join(reading(value, fact.bits, base) for value in values)
+    values = [def_info.values[channel] for channel in channels]
+    base = _base_of_use(user, nth, opinfo) or _likely_base(values, def_info.bit_size)
+    return ", ".join(reading(value, def_info.bit_size, base) for value in values)
 
 
 def reading(value: int, bits: int, base: str) -> str:

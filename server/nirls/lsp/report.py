@@ -8,11 +8,11 @@ from bisect import bisect_left
 from collections import Counter
 from typing import NamedTuple
 
-from nirls.checking import Diagnostic, Location
+from nirls.checking import LocatedDiagnostic, Location
 from nirls.cli.output import printable
 from nirls.lsp.snapshot import Snapshot
 from nirls.lsp.wire import Json, lsp_range
-from nirls_ir.findings import Severity
+from nirls_ir.diagnostics import Severity
 
 SEVERITIES: dict[Severity, int] = {"error": 1, "warning": 2, "info": 3, "hint": 4}
 # Advice can run to thousands of lines, and an editor would have to take them all in at each keystroke.
@@ -22,8 +22,8 @@ _MOST_ADVICE: dict[Severity, int] = {"info": 100, "hint": 100}
 class _Sorted(NamedTuple):
     """The diagnostics of one section."""
 
-    found: list[Diagnostic]
-    by_severity: dict[Severity, list[Diagnostic]]
+    found: list[LocatedDiagnostic]
+    by_severity: dict[Severity, list[LocatedDiagnostic]]
 
 
 class Reporter:
@@ -31,7 +31,7 @@ class Reporter:
 
     def __init__(self) -> None:
         self._sorted: dict[int, _Sorted] = {}  # by the identity of the list, which it keeps alive
-        self._encoded: dict[tuple[int, Diagnostic], str] = {}
+        self._encoded: dict[tuple[int, LocatedDiagnostic], str] = {}
 
     def encode(self, snapshot: Snapshot, limit: int) -> str:
         """The gravest `limit` findings, and one that says how many more there are."""
@@ -50,7 +50,7 @@ class Reporter:
             texts.append(json.dumps(_overflow(+left_out)))
         return f"[{','.join(texts)}]"
 
-    def _sort(self, snapshot: Snapshot) -> list[tuple[int, dict[Severity, list[Diagnostic]]]]:
+    def _sort(self, snapshot: Snapshot) -> list[tuple[int, dict[Severity, list[LocatedDiagnostic]]]]:
         known, self._sorted = self._sorted, {}
         sections = []
         for number, found in snapshot.analysis.reports():
@@ -62,8 +62,8 @@ class Reporter:
         self,
         snapshot: Snapshot,
         number: int,
-        found: list[Diagnostic],
-        known: dict[tuple[int, Diagnostic], str],
+        found: list[LocatedDiagnostic],
+        known: dict[tuple[int, LocatedDiagnostic], str],
     ) -> list[str]:
         first_row = snapshot.document.section_rows[number]
         # Elsewhere, equal columns need not be equal code units.
@@ -79,7 +79,7 @@ class Reporter:
         return texts
 
 
-def as_json(snapshot: Snapshot, diagnostic: Diagnostic) -> Json:
+def as_json(snapshot: Snapshot, diagnostic: LocatedDiagnostic) -> Json:
     """Of a diagnostic in the document's rows."""
     encoded = {
         "range": _range(snapshot, diagnostic.location),
@@ -104,16 +104,16 @@ def _range(snapshot: Snapshot, location: Location) -> Json:
     return lsp_range(row, start, row, end)
 
 
-def _by_severity(found: list[Diagnostic]) -> dict[Severity, list[Diagnostic]]:
-    groups: dict[Severity, list[Diagnostic]] = {severity: [] for severity in SEVERITIES}
+def _by_severity(found: list[LocatedDiagnostic]) -> dict[Severity, list[LocatedDiagnostic]]:
+    groups: dict[Severity, list[LocatedDiagnostic]] = {severity: [] for severity in SEVERITIES}
     for each in found:
         groups[each.severity].append(each)
     return {severity: group for severity, group in groups.items() if group}
 
 
 def _nearest_to_edit(
-    snapshot: Snapshot, found: list[tuple[int, list[Diagnostic]]], room: int
-) -> list[tuple[int, list[Diagnostic]]]:
+    snapshot: Snapshot, found: list[tuple[int, list[LocatedDiagnostic]]], room: int
+) -> list[tuple[int, list[LocatedDiagnostic]]]:
     """A run of at most `room` of them around the latest edit, so what was just typed is never left out."""
     row = snapshot.edited_row or 0
     edited = snapshot.document.section_number(row)

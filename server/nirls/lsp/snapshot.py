@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from nirls.analysis import Analysis
-from nirls.checking import Diagnostic
+from nirls.checking import LocatedDiagnostic
 from nirls.lsp.encoding import Encoding
 from nirls.lsp.wire import Json, lsp_range, required
-from nirls_ir.findings import Edit
-from nirls_ir.model.shader import Shader
+from nirls_ir.diagnostics import Edit
 from nirls_ir.syntax.lines import Span
 from nirls_ir.text.document import Document, Dump, Position
+from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.text.rows import line_end
 
 _MOST_ROWS_READ_WHOLE = 100_000
@@ -39,7 +39,7 @@ class Snapshot:
         """Too large to be parsed whole after each edit, for the sake of an outline or of colours."""
         return self.document.row_count > _MOST_ROWS_READ_WHOLE
 
-    def diagnostics(self, dump: Dump, rows: range | None = None) -> list[Diagnostic]:
+    def diagnostics(self, dump: Dump, rows: range | None = None) -> list[LocatedDiagnostic]:
         """Of a dump, or of some of its rows. They are in the rows of its section."""
         found = self.analysis.check(self.document.section_number(dump.row), remember=True)
         first = dump.row - dump.section_row
@@ -78,14 +78,14 @@ class Snapshot:
         start, end = self.code_columns(dump.shader, row, span)
         return lsp_range(dump.row + row, start, dump.row + row, end)
 
-    def code_columns(self, shader: Shader, row: int, span: Span) -> Span:
+    def code_columns(self, shader: ParsedShader, row: int, span: Span) -> Span:
         if self.has_plain_columns(shader, row):
             return span
         start, end = shader.file_span(row, span)
         return Span(self.encoding.units(shader.rows[row], start), self.encoding.units(shader.rows[row], end))
 
     @staticmethod
-    def has_plain_columns(shader: Shader, row: int) -> bool:
+    def has_plain_columns(shader: ParsedShader, row: int) -> bool:
         """Whether the code's columns are the client's, as they nearly always are."""
         text = shader.rows[row]
         return text.isascii() and text.rstrip("\r\n") == shader.lines[row].text

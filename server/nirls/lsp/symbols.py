@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from nirls.lsp.cursor import Cursor
-from nirls_ir.model.function import Function
-from nirls_ir.model.shader import Shader
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Line, Span
+from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.tidy.names import value_spans
 
 Kind = Literal["value", "register", "block", "variable", "function"]
@@ -24,8 +24,8 @@ class Mention(NamedTuple):
 
 
 class Symbol(NamedTuple):
-    shader: Shader
-    function: Function | None  # in which the name is looked up
+    shader: ParsedShader
+    function: ParsedFunction | None  # in which the name is looked up
     kind: Kind
     name: str
 
@@ -84,13 +84,13 @@ def symbol_at(cursor: Cursor) -> tuple[Symbol, Span] | None:
 
 
 def _has_dest(line: Line) -> bool:
-    return isinstance(getattr(line.form.node, "dest", None), n.Register)
+    return isinstance(getattr(line.template.node, "dest", None), n.Register)
 
 
 def _spans(line: Line, kind: Kind) -> list[Span]:
     if kind == "value":
         return value_spans(line)
-    tokens, node = line.tokens, line.form.node
+    tokens, node = line.tokens, line.template.node
     if isinstance(node, n.Broken):
         return [Span(*found.span(1)) for found in _IN_BROKEN_LINE[kind].finditer(line.text)]
     if kind == "variable" and isinstance(node, n.Variable) and node.name:

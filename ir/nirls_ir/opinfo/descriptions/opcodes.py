@@ -337,8 +337,8 @@ def describe_opcode(name: str) -> Described | None:
     return None
 
 
-def _boolean_note(bits: str | None) -> str:
-    return f" The result has {bits} bits, all ones for true." if bits else ""
+def _boolean_note(bit_size: str | None) -> str:
+    return f" The result has {bit_size} bits, all ones for true." if bit_size else ""
 
 
 def _channels(count: str, template: str, separator: str) -> str:
@@ -349,15 +349,15 @@ def _channels(count: str, template: str, separator: str) -> str:
 
 @_family(r"([fiub])2([fiub])(\d+|mp)(?:_(rtne|rtz|ru|rd|sat))?")
 def _conversion(source: str, result: str, size: str, mode: str | None) -> Described:
-    bits = "16" if size == "mp" else size
-    text = f"Converts {'an' if source == 'u' else 'a'} {_KINDS[source]} to a {bits}-bit {_KINDS[result]}."
-    formula = f"{_TYPES[result]}{bits}(a)"
+    bit_size = "16" if size == "mp" else size
+    text = f"Converts {'an' if source == 'u' else 'a'} {_KINDS[source]} to a {bit_size}-bit {_KINDS[result]}."
+    formula = f"{_TYPES[result]}{bit_size}(a)"
     if result == "b":
         formula = "a != 0"
     elif source == "b":
         formula = "a ? 1.0 : 0.0" if result == "f" else "a ? 1 : 0"
     elif source == "f" and result != "f":
-        formula = f"{_TYPES[result]}{bits}(trunc(a))"
+        formula = f"{_TYPES[result]}{bit_size}(trunc(a))"
         text += "" if mode else " Undefined if it does not fit."
     elif result != "f":
         text += f" It drops high bits, or fills them with {'the sign' if source == 'i' else 'zeros'}."
@@ -367,7 +367,7 @@ def _conversion(source: str, result: str, size: str, mode: str | None) -> Descri
 
 
 @_family(r"([fiu])(lt|ge|eq|ne)([uo])?(8|16|32)?")
-def _comparison(kind: str, relation: str, order: str | None, bits: str | None) -> Described:
+def _comparison(kind: str, relation: str, order: str | None, bit_size: str | None) -> Described:
     words, symbol = _RELATIONS[relation]
     noun = "integer" if kind == "i" and relation in ("eq", "ne") else _KINDS[kind]
     text, formula = f"Whether one {noun} {words} another.", f"a {symbol} b"
@@ -376,26 +376,26 @@ def _comparison(kind: str, relation: str, order: str | None, bits: str | None) -
         text += f" {'True' if true_for_nan else 'False'} if either is NaN."
         if true_for_nan != (relation == "ne"):
             formula += " || isnan(a) || isnan(b)" if true_for_nan else " && !isnan(a) && !isnan(b)"
-    return text + _boolean_note(bits), formula
+    return text + _boolean_note(bit_size), formula
 
 
 @_family(r"f(un)?ord(8|16|32)?")
-def _orderedness(unordered: str | None, bits: str | None) -> Described:
+def _orderedness(unordered: str | None, bit_size: str | None) -> Described:
     if unordered:
-        return "Whether either float is NaN." + _boolean_note(bits), "isnan(a) || isnan(b)"
-    return "Whether neither float is NaN." + _boolean_note(bits), "!isnan(a) && !isnan(b)"
+        return "Whether either float is NaN." + _boolean_note(bit_size), "isnan(a) || isnan(b)"
+    return "Whether neither float is NaN." + _boolean_note(bit_size), "!isnan(a) && !isnan(b)"
 
 
 @_family(r"fisfinite(32)")
-def _sized_finiteness(bits: str) -> Described:
+def _sized_finiteness(bit_size: str) -> Described:
     text, formula = _SINGLES["fisfinite"]
-    return text + _boolean_note(bits), formula
+    return text + _boolean_note(bit_size), formula
 
 
 @_family(r"bit(n?)z(8|16|32)?")
-def _bit_test(nonzero: str, bits: str | None) -> Described:
+def _bit_test(nonzero: str, bit_size: str | None) -> Described:
     text = f"Whether bit `b` of `a` is {'set' if nonzero else 'clear'}."
-    return text + _boolean_note(bits), f"a.bit[b % N] == {1 if nonzero else 0}"
+    return text + _boolean_note(bit_size), f"a.bit[b % N] == {1 if nonzero else 0}"
 
 
 @_family(r"s(lt|ge|eq|ne)")
@@ -405,7 +405,9 @@ def _float_comparison(relation: str) -> Described:
 
 
 @_family(r"([bf])(8|16|32)?(all|any)_([fi]?)n?equal(\d+)")
-def _vector_comparison(result: str, bits: str | None, quantifier: str, kind: str, count: str) -> Described:
+def _vector_comparison(
+    result: str, bit_size: str | None, quantifier: str, kind: str, count: str
+) -> Described:
     vectors = f"two vectors of {count} {'integers' if kind == 'i' else 'floats'}"
     if quantifier == "all":
         text, formula = (
@@ -416,12 +418,15 @@ def _vector_comparison(result: str, bits: str | None, quantifier: str, kind: str
         text, formula = f"Whether {vectors} differ in any channel", _channels(count, "a.{0} != b.{0}", " || ")
     if result == "f":
         return f"{text}, as a float.", f"{formula} ? 1.0 : 0.0"
-    return f"{text}.{_boolean_note(bits)}", formula
+    return f"{text}.{_boolean_note(bit_size)}", formula
 
 
 @_family(r"b(8|16|32)?csel")
-def _selection(bits: str | None) -> Described:
-    return f"Chooses between two values, channel by channel, by a boolean of size {bits or 1}.", "a ? b : c"
+def _selection(bit_size: str | None) -> Described:
+    return (
+        f"Chooses between two values, channel by channel, by a boolean of size {bit_size or 1}.",
+        "a ? b : c",
+    )
 
 
 @_family(r"vec(\d+)")
@@ -442,9 +447,9 @@ def _sum(count: str) -> Described:
 
 
 @_family(r"(s|u|su)dot_(\d)x(\d+)_[iu]add(_sat)?")
-def _packed_dot_product(signs: str, count: str, bits: str, saturate: str | None) -> Described:
+def _packed_dot_product(signs: str, count: str, bit_size: str, saturate: str | None) -> Described:
     parts = {"s": "signed", "u": "unsigned", "su": "signed (`a`) and unsigned (`b`)"}[signs]
-    text = f"Adds to `c` the dot product of words that each hold {count} {parts} {bits}-bit integers."
+    text = f"Adds to `c` the dot product of words that each hold {count} {parts} {bit_size}-bit integers."
     formula = "c + sum(a.part[i] * b.part[i])"
     return (f"{text} The sum is clamped.", f"clamp({formula})") if saturate else (text, formula)
 
@@ -535,45 +540,47 @@ def _bit_field(kind: str, variant: str) -> Described:
 
 
 @_family(r"extract_([iu])(8|16)")
-def _extraction(kind: str, bits: str) -> Described:
-    text = f"Takes the {bits}-bit part number `b` of `a` as {'an' if kind == 'u' else 'a'} {_KINDS[kind]}."
-    return text, f"{_TYPES[kind]}{bits}(a >> {bits} * b)"
+def _extraction(kind: str, bit_size: str) -> Described:
+    text = (
+        f"Takes the {bit_size}-bit part number `b` of `a` as {'an' if kind == 'u' else 'a'} {_KINDS[kind]}."
+    )
+    return text, f"{_TYPES[kind]}{bit_size}(a >> {bit_size} * b)"
 
 
 @_family(r"insert_u(8|16)")
-def _insertion(bits: str) -> Described:
+def _insertion(bit_size: str) -> Described:
     return (
-        f"Moves the low {bits} bits of `a` to part number `b`; the rest is zero.",
-        f"uint{bits}(a) << {bits} * b",
+        f"Moves the low {bit_size} bits of `a` to part number `b`; the rest is zero.",
+        f"uint{bit_size}(a) << {bit_size} * b",
     )
 
 
 @_family(r"pack_(32|64|half|[su]norm)_(\d)x(\d+)(_split)?")
-def _pack(kind: str, count: str, bits: str, split: str | None) -> Described:
+def _pack(kind: str, count: str, bit_size: str, split: str | None) -> Described:
     names = "abcd"[: int(count)] if split else [f"a.{letter}" for letter in "xyzw"[: int(count)]]
     if kind.isdigit():
-        text, part = f"Joins {count} values of {bits} bits into one of {kind}", "{}"
+        text, part = f"Joins {count} values of {bit_size} bits into one of {kind}", "{}"
     elif kind == "half":
         text, part = "Packs two floats into a word as 16-bit floats", "float16({})"
     else:
-        scale = (1 << int(bits) - (kind == "snorm")) - 1
+        scale = (1 << int(bit_size) - (kind == "snorm")) - 1
         lowest = -1 if kind == "snorm" else 0
-        text = f"Clamps {count} floats to the range {lowest} to 1 and packs them as {bits}-bit fractions"
+        text = f"Clamps {count} floats to the range {lowest} to 1 and packs them as {bit_size}-bit fractions"
         part = f"round({{}} * {scale})"
     return f"{text}, the first lowest.", ":".join(map(part.format, reversed(names)))
 
 
 @_family(r"unpack_(32|64|half|[su]norm)_(\d)x(\d+)(?:_split_([xy]))?(_flush_to_zero)?")
-def _unpack(kind: str, count: str, bits: str, half: str | None, flush: str | None) -> Described:
-    part = {None: "a.part[i]", "x": f"low{bits}(a)", "y": f"high{bits}(a)"}[half]
+def _unpack(kind: str, count: str, bit_size: str, half: str | None, flush: str | None) -> Described:
+    part = {None: "a.part[i]", "x": f"low{bit_size}(a)", "y": f"high{bit_size}(a)"}[half]
     if half:
-        text = f"Takes the {'low' if half == 'x' else 'high'} {bits} bits of a value"
+        text = f"Takes the {'low' if half == 'x' else 'high'} {bit_size} bits of a value"
     else:
-        text = f"Splits a value into {count} parts of {bits} bits, the lowest first"
+        text = f"Splits a value into {count} parts of {bit_size} bits, the lowest first"
     if kind == "half":
         text, part = f"{text}, widening 16-bit floats to 32 bits", f"float32({part})"
     elif kind == "unorm":
-        text, part = f"{text}, as fractions from 0 to 1", f"{part} / {(1 << int(bits)) - 1}"
+        text, part = f"{text}, as fractions from 0 to 1", f"{part} / {(1 << int(bit_size)) - 1}"
     elif kind == "snorm":
-        text, part = f"{text}, as fractions from -1 to 1", f"max({part} / {(1 << int(bits) - 1) - 1}, -1)"
+        text, part = f"{text}, as fractions from -1 to 1", f"max({part} / {(1 << int(bit_size) - 1) - 1}, -1)"
     return text + (". Denormals become zero." if flush else "."), part if half else f"result[i] = {part}"

@@ -62,9 +62,9 @@ def clamp(a: float, low: float, high: float) -> float:
     return minimum(maximum(a, low), high)
 
 
-def scale(a: float, exponent: int, bits: int) -> float:
+def scale(a: float, exponent: int, bit_size: int) -> float:
     """`a` times a power of two. As in Mesa, any result that is not a normal number becomes zero."""
-    layout = FLOATS[max(bits, 32)]
+    layout = FLOATS[max(bit_size, 32)]
     try:
         result = layout.round(math.ldexp(a, exponent))
     except OverflowError:
@@ -72,7 +72,7 @@ def scale(a: float, exponent: int, bits: int) -> float:
     return result if layout.smallest_normal <= abs(result) < INF else math.copysign(0, a)
 
 
-def ratio_for_rounding(numerator: int, denominator: int, bits: int) -> float:
+def ratio_for_rounding(numerator: int, denominator: int, bit_size: int) -> float:
     """A double that rounds to `bits` as the exact ratio would.
 
     Rounding to the nearest double first could land on a tie. Rounding to an odd double cannot.
@@ -83,12 +83,12 @@ def ratio_for_rounding(numerator: int, denominator: int, bits: int) -> float:
         return INF if numerator > 0 else -INF
     top, bottom = nearest.as_integer_ratio()
     error = numerator * bottom - top * denominator
-    if bits == 64 or not error or FLOATS[64].encode(nearest) & 1:
+    if bit_size == 64 or not error or FLOATS[64].encode(nearest) & 1:
         return nearest
     return math.nextafter(nearest, INF if error > 0 else -INF)
 
 
-def fused_multiply_add(a: float, b: float, c: float, bits: int) -> float:
+def fused_multiply_add(a: float, b: float, c: float, bit_size: int) -> float:
     product = a * b
     total = product + c
     if not (a and b and math.isfinite(a) and math.isfinite(b)):
@@ -96,15 +96,15 @@ def fused_multiply_add(a: float, b: float, c: float, bits: int) -> float:
     if not math.isfinite(c):
         return c
     # Below 64 bits the product is exact, and the sum usually is too.
-    if bits < 64 and total - product == c and total - c == product:
+    if bit_size < 64 and total - product == c and total - c == product:
         return total
     (an, ad), (bn, bd), (cn, cd) = a.as_integer_ratio(), b.as_integer_ratio(), c.as_integer_ratio()
-    return ratio_for_rounding(an * bn * cd + cn * ad * bd, ad * bd * cd, bits)
+    return ratio_for_rounding(an * bn * cd + cn * ad * bd, ad * bd * cd, bit_size)
 
 
-def round_directed(a: float, bits: int, toward: float) -> float:
+def round_directed(a: float, bit_size: int, toward: float) -> float:
     """Round to a float of `bits` that lies between `a` and `toward`."""
-    layout = FLOATS[bits]
+    layout = FLOATS[bit_size]
     word = layout.encode(a)
     nearest = layout.decode(word)
     if a != a or min(a, toward) <= nearest <= max(a, toward):
@@ -112,22 +112,22 @@ def round_directed(a: float, bits: int, toward: float) -> float:
     return layout.decode(word - 1 if abs(nearest) > abs(a) else word + 1)
 
 
-def step_rounding(bits: int) -> Callable[[float], float]:
+def step_rounding(bit_size: int) -> Callable[[float], float]:
     """How an opcode of several steps rounds between them: Mesa works 16-bit floats at 32 bits."""
-    return FLOATS[max(bits, 32)].round
+    return FLOATS[max(bit_size, 32)].round
 
 
-def add_in_order(terms: Iterable[float], bits: int) -> float:
-    rounded = step_rounding(bits)
+def add_in_order(terms: Iterable[float], bit_size: int) -> float:
+    rounded = step_rounding(bit_size)
     total, *rest = map(rounded, terms)
     for term in rest:
         total = rounded(total + term)
     return total
 
 
-def dot(a: Sequence[float], b: Sequence[float], bits: int) -> float:
+def dot(a: Sequence[float], b: Sequence[float], bit_size: int) -> float:
     """Mesa adds the products from the last channel to the first."""
-    return add_in_order([x * y for x, y in zip(a, b, strict=True)][::-1], bits)
+    return add_in_order([x * y for x, y in zip(a, b, strict=True)][::-1], bit_size)
 
 
 def accumulate_products(a: Iterable[float], b: Iterable[float], total: float) -> float:

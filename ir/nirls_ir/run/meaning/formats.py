@@ -10,20 +10,20 @@ from nirls_ir.run.meaning.floats import NAN, clamp
 _SINGLE = FLOATS[32]
 
 
-def to_unorm(a: float, bits: int) -> int:
-    return round(_SINGLE.round(clamp(a, 0, 1) * mask(bits)))
+def to_unorm(a: float, bit_size: int) -> int:
+    return round(_SINGLE.round(clamp(a, 0, 1) * mask(bit_size)))
 
 
-def to_snorm(a: float, bits: int) -> int:
-    return round(_SINGLE.round(clamp(a, -1, 1) * mask(bits - 1)))
+def to_snorm(a: float, bit_size: int) -> int:
+    return round(_SINGLE.round(clamp(a, -1, 1) * mask(bit_size - 1)))
 
 
-def from_unorm(word: int, bits: int) -> float:
-    return word / mask(bits)
+def from_unorm(word: int, bit_size: int) -> float:
+    return word / mask(bit_size)
 
 
-def from_snorm(word: int, bits: int) -> float:
-    return max(as_signed(word, bits) / mask(bits - 1), -1)
+def from_snorm(word: int, bit_size: int) -> float:
+    return max(as_signed(word, bit_size) / mask(bit_size - 1), -1)
 
 
 def from_bfloat(word: int) -> float:

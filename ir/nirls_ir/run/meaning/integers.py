@@ -6,29 +6,29 @@ from nirls_ir.constants import as_signed
 from nirls_ir.run.channels import UNDEFINED, Channel, mask
 
 
-def split(word: int, count: int, bits: int) -> list[int]:
+def split(word: int, count: int, bit_size: int) -> list[int]:
     """The parts of a word, the lowest first."""
-    return [word >> bits * part & mask(bits) for part in range(count)]
+    return [word >> bit_size * part & mask(bit_size) for part in range(count)]
 
 
-def split_signed(word: int, count: int, bits: int) -> list[int]:
-    return [as_signed(part, bits) for part in split(word, count, bits)]
+def split_signed(word: int, count: int, bit_size: int) -> list[int]:
+    return [as_signed(part, bit_size) for part in split(word, count, bit_size)]
 
 
-def join(parts: Iterable[int], bits: int) -> int:
-    return sum((part & mask(bits)) << bits * position for position, part in enumerate(parts))
+def join(parts: Iterable[int], bit_size: int) -> int:
+    return sum((part & mask(bit_size)) << bit_size * position for position, part in enumerate(parts))
 
 
 def bytewise(operation: Callable[[int, int], int]) -> Callable[[int, int], int]:
     return lambda a, b: join(map(operation, split(a, 4, 8), split(b, 4, 8)), 8)
 
 
-def saturate_signed(a: int, bits: int) -> int:
-    return max(-1 << bits - 1, min(a, mask(bits - 1)))
+def saturate_signed(a: int, bit_size: int) -> int:
+    return max(-1 << bit_size - 1, min(a, mask(bit_size - 1)))
 
 
-def saturate_unsigned(a: int, bits: int) -> int:
-    return max(0, min(a, mask(bits)))
+def saturate_unsigned(a: int, bit_size: int) -> int:
+    return max(0, min(a, mask(bit_size)))
 
 
 def quotient(a: int, b: int) -> int:
@@ -55,8 +55,8 @@ def field(a: int, offset: int, count: int, is_signed: bool) -> int:
     return as_signed(a >> offset, count) if is_signed else a >> offset & mask(count)
 
 
-def checked_field(a: int, offset: int, count: int, bits: int, is_signed: bool) -> Channel:
-    fits = count == 0 or (offset >= 0 and 0 < count <= bits - offset)
+def checked_field(a: int, offset: int, count: int, bit_size: int, is_signed: bool) -> Channel:
+    fits = count == 0 or (offset >= 0 and 0 < count <= bit_size - offset)
     return field(a, offset, count, is_signed) if fits else UNDEFINED
 
 

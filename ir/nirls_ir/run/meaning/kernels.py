@@ -23,13 +23,13 @@ _ABSORBING = {"iand": 0, "ior": -1}
 
 
 @cache
-def kernel(opcode: Opcode, bits: int, flushed: frozenset[int] = frozenset()) -> Kernel | None:
+def kernel(opcode: Opcode, bit_size: int, flushed: frozenset[int] = frozenset()) -> Kernel | None:
     """The function of an opcode whose unsized operands have `bits`; None if it is not modelled.
 
     `flushed` holds the float sizes at which denormals count as zero.
     """
     name = RENAMED_OPCODES.get(opcode.name, opcode.name)
-    types = [(type_.base, type_.bits or bits) for type_ in (*opcode.input_types, opcode.output_type)]
+    types = [(type_.base, type_.bit_size or bit_size) for type_ in (*opcode.input_types, opcode.output_type)]
     if any(size < 1 or (base == "float" and size not in FLOATS) for base, size in types):
         return None
     decoders = [_decoder(base, size, size in flushed) for base, size in types[:-1]]
@@ -41,34 +41,36 @@ def kernel(opcode: Opcode, bits: int, flushed: frozenset[int] = frozenset()) -> 
     if name in SELECTIONS:
         return _per_channel(_selection(SELECTIONS[name], decoders[0]))
     if name in ON_BITS:
-        return _per_channel(_scalar(_with_size(ON_BITS[name], bits), [int], int))
+        return _per_channel(_scalar(_with_size(ON_BITS[name], bit_size), [int], int))
     if name not in FORMULAS:
         return None
-    formula = _with_size(FORMULAS[name], bits)
+    formula = _with_size(FORMULAS[name], bit_size)
     if any(opcode.input_sizes):
         return _whole_vectors(formula, decoders, encode, opcode)
     scalar = _scalar(formula, decoders, encode)
-    return _per_channel(_absorbing(scalar, _ABSORBING[name] & mask(bits)) if name in _ABSORBING else scalar)
+    return _per_channel(
+        _absorbing(scalar, _ABSORBING[name] & mask(bit_size)) if name in _ABSORBING else scalar
+    )
 
 
-def _with_size(formula: Formula, bits: int) -> Formula:
+def _with_size(formula: Formula, bit_size: int) -> Formula:
     code = getattr(formula, "__code__", None)
-    return partial(formula, bits) if code and code.co_varnames[:1] == ("n",) else formula
+    return partial(formula, bit_size) if code and code.co_varnames[:1] == ("n",) else formula
 
 
-def _decoder(base: str, bits: int, flush: bool) -> _Decode:
+def _decoder(base: str, bit_size: int, flush: bool) -> _Decode:
     if base == "float":
-        layout = FLOATS[bits]
+        layout = FLOATS[bit_size]
         return (lambda word: layout.decode(layout.flush(word))) if flush else layout.decode
     if base == "int":
-        return lambda word: as_signed(word, bits)
+        return lambda word: as_signed(word, bit_size)
     return bool if base == "bool" else int
 
 
-def _encoder(base: str, bits: int, flush: bool) -> _Encode:
-    ones = mask(bits)
+def _encoder(base: str, bit_size: int, flush: bool) -> _Encode:
+    ones = mask(bit_size)
     if base == "float":
-        layout = FLOATS[bits]
+        layout = FLOATS[bit_size]
         return (lambda number: layout.flush(layout.encode(number))) if flush else layout.encode
     if base == "bool":
         return lambda truth: ones if truth else 0

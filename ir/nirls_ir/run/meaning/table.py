@@ -312,12 +312,12 @@ def _truncate_clamped(low: int, limit: int) -> Formula:
 def _conversions() -> dict[str, Formula]:
     table: dict[str, Formula] = {}
     for size in ("1", "8", "16", "32", "64", "mp"):
-        bits = 16 if size == "mp" else int(size)
+        bit_size = 16 if size == "mp" else int(size)
         table |= {
             f"{kinds}{size}": _same for kinds in ("i2i", "u2u", "f2f", "b2f", "b2i", "b2b", "i2b", "f2b")
         }
-        for sign, low, limit in (("i", -1 << bits - 1, 1 << bits - 1), ("u", 0, 1 << bits)):
-            table[f"{sign}2f{size}"] = lambda a, bits=bits: f.ratio_for_rounding(a, 1, bits)
+        for sign, low, limit in (("i", -1 << bit_size - 1, 1 << bit_size - 1), ("u", 0, 1 << bit_size)):
+            table[f"{sign}2f{size}"] = lambda a, bit_size=bit_size: f.ratio_for_rounding(a, 1, bit_size)
             table[f"f2{sign}{size}"] = _truncate(low, limit)
             table[f"f2{sign}{size}_sat"] = _truncate_clamped(low, limit)
     return table

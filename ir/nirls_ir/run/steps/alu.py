@@ -11,12 +11,12 @@ from nirls_ir.syntax import nodes as n
 _VIVANTE_PAIRS = ("flog2", "fsin", "fcos", "fdiv")
 
 
-def named_kernel(name: str, bits: int) -> Kernel:
+def named_kernel(name: str, bit_size: int) -> Kernel:
     """For an opcode that is implied, as `fneg` is by a minus sign."""
     opcode = for_dialect(False).opcode(name)
-    found = kernel(opcode, bits) if opcode else None
+    found = kernel(opcode, bit_size) if opcode else None
     if found is None:
-        raise Unmodelled(f"needs `{name}` at {bits} bits")
+        raise Unmodelled(f"needs `{name}` at {bit_size} bits")
     return found
 
 
@@ -26,24 +26,28 @@ def then(read: Reader, apply: Kernel) -> Reader:
 
 def alu_step(scope: Scope, row: int, node: n.Alu) -> Step:
     """The step gives one channel for each that the instruction writes."""
-    opcode, bits = _signature(scope, node)
+    opcode, bit_size = _signature(scope, node)
     shape = scope.result_shape(node)
-    written = node.dest.mask if isinstance(node.dest, n.Register) and node.dest.mask else range(shape.width)
+    written = (
+        node.dest.mask
+        if isinstance(node.dest, n.Register) and node.dest.mask
+        else range(shape.num_components)
+    )
     readers = alu_readers(scope, node, opcode)
-    widths = [scope.width(source) for source in node.sources]
+    widths = [scope.num_components(source) for source in node.sources]
     if node.op in _VIVANTE_PAIRS and len(written) == 2 and set(widths) == {1}:
-        scalar = _kernel_step(_kernel(scope, row, node, opcode, bits), readers)
-        return lambda run, values: (*scalar(run, values), FLOATS[bits].encode(1.0))
+        scalar = _kernel_step(_kernel(scope, row, node, opcode, bit_size), readers)
+        return lambda run, values: (*scalar(run, values), FLOATS[bit_size].encode(1.0))
     if widths != [size or len(written) for size in opcode.input_sizes]:
         raise Unmodelled("has a source of the wrong width")
     if node.op.startswith("fdd"):
         step = derivative_step(scope, node.op[3], node.sources[0], readers[0])
     else:
-        step = _kernel_step(_kernel(scope, row, node, opcode, bits), readers)
+        step = _kernel_step(_kernel(scope, row, node, opcode, bit_size), readers)
     if any(opcode.input_sizes) and list(written) != list(range(opcode.output_size)):
         step = _spread(step, opcode, list(written))
     if "sat" in node.flags:
-        unclamped, clamp = step, named_kernel("fsat", shape.bits)
+        unclamped, clamp = step, named_kernel("fsat", shape.bit_size)
         return lambda run, values: clamp(unclamped(run, values))
     return step
 
@@ -56,7 +60,7 @@ def alu_readers(scope: Scope, node: n.Alu, opcode: Opcode) -> list[Reader]:
             is_float = type_.base == "float" or node.op.startswith(("mov", "vec"))
             for is_set, name in ((source.absolute, "abs"), (source.negate, "neg")):
                 if is_set:
-                    read = then(read, named_kernel("if"[is_float] + name, scope.shape(source.name).bits))
+                    read = then(read, named_kernel("if"[is_float] + name, scope.shape(source.name).bit_size))
         readers.append(read)
     return readers
 
@@ -67,26 +71,28 @@ def _signature(scope: Scope, node: n.Alu) -> tuple[Opcode, int]:
     newest = opinfo.opcode(node.op)
     if newest is None:
         raise Unmodelled("has an opcode that no table lists")
-    sizes = [scope.shape(operand.name).bits for operand in (*node.sources, node.dest)]
-    if bits := _unsized_bits(newest, sizes):
-        return newest, bits
+    sizes = [scope.shape(operand.name).bit_size for operand in (*node.sources, node.dest)]
+    if bit_size := _unsized_bits(newest, sizes):
+        return newest, bit_size
     for opcode in opinfo.opcodes(node.op):
-        if bits := _unsized_bits(opcode, sizes):
-            return opcode, bits
+        if bit_size := _unsized_bits(opcode, sizes):
+            return opcode, bit_size
     raise Unmodelled("does not fit its opcode's signature")
 
 
 def _unsized_bits(opcode: Opcode, sizes: list[int]) -> int | None:
     types = (*opcode.input_types, opcode.output_type)
-    bits = next((size for size, type_ in zip(sizes, types, strict=False) if not type_.bits), sizes[-1])
-    return bits if sizes == [type_.bits or bits for type_ in types] else None
+    bit_size = next(
+        (size for size, type_ in zip(sizes, types, strict=False) if not type_.bit_size), sizes[-1]
+    )
+    return bit_size if sizes == [type_.bit_size or bit_size for type_ in types] else None
 
 
-def _kernel(scope: Scope, row: int, node: n.Alu, opcode: Opcode, bits: int) -> Kernel:
-    found = kernel(opcode, bits, scope.unit.flushed_sizes)
+def _kernel(scope: Scope, row: int, node: n.Alu, opcode: Opcode, bit_size: int) -> Kernel:
+    found = kernel(opcode, bit_size, scope.unit.flushed_sizes)
     if found is None:
         raise Unmodelled("is not modelled")
-    return scope.unit.adapter(row, node, opcode, bits, found) if scope.unit.adapter else found
+    return scope.unit.adapter(row, node, opcode, bit_size, found) if scope.unit.adapter else found
 
 
 def _kernel_step(apply: Kernel, readers: list[Reader]) -> Step:

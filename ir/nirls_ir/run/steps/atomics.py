@@ -29,21 +29,21 @@ _Update = Callable[[Channel, Values], Channel]
 def atomic_step(scope: Scope, row: int, node: n.Intrinsic) -> Step:
     place, _, suffix = node.op.partition("_atomic")
     operation = node.named("atomic_op") or _OLD_NAMES.get(suffix[1:], suffix[1:])
-    bits, width, _ = scope.result_shape(node)
-    if width != 1 or bits % 8:
+    bit_size, num_components, _ = scope.result_shape(node)
+    if num_components != 1 or bit_size % 8:
         raise Unmodelled("is not modelled at this size")
     kind: Kind = "float" if operation.startswith("f") else "int"
-    update = _update(scope, node, operation, bits)
+    update = _update(scope, node, operation, bit_size)
 
     if place in SPACES:
-        address = address_reader(scope, node, place, 0, bits)
+        address = address_reader(scope, node, place, 0, bit_size)
 
         def in_buffer(run: Invocation, values: Values) -> Vector:
             found = address(values)
             if isinstance(found, Missing):
                 raise Stop.lacking(found, "the address that is updated")
-            old = read_bytes(run, *found, kind, bits)
-            write_bytes(run, found[1], Cell(update(old, values), bits, kind, row, found[0]))
+            old = read_bytes(run, *found, kind, bit_size)
+            write_bytes(run, found[1], Cell(update(old, values), bit_size, kind, row, found[0]))
             return (old,)
 
         return in_buffer
@@ -58,27 +58,27 @@ def atomic_step(scope: Scope, row: int, node: n.Intrinsic) -> Step:
             raise Stop.lacking(found, "the texel that is updated")
         else:
             region, path = found[0][0], (*found[1], "x")
-        old = run.read(region, path, kind, bits)
-        run.write(path, Cell(update(old, values), bits, kind, row, region))
+        old = run.read(region, path, kind, bit_size)
+        run.write(path, Cell(update(old, values), bit_size, kind, row, region))
         return (old,)
 
     return in_cell
 
 
-def _update(scope: Scope, node: n.Intrinsic, operation: str, bits: int) -> _Update:
+def _update(scope: Scope, node: n.Intrinsic, operation: str, bit_size: int) -> _Update:
     count = 2 if operation.endswith("cmpxchg") else 1
     *_, expected, operand = scope.readers(node, max(len(node.sources), 1 + count))
-    if any(scope.shape(source.name) != (bits, 1, 0) for source in node.sources[-count:]):
+    if any(scope.shape(source.name) != (bit_size, 1, 0) for source in node.sources[-count:]):
         raise Unmodelled("has an operand of another size than its result")
     if operation == "xchg":
         return lambda _, values: operand(values)[0]
     if count == 2:
         equal, select = (
-            named_kernel("feq" if operation[0] == "f" else "ieq", bits),
-            named_kernel("bcsel", bits),
+            named_kernel("feq" if operation[0] == "f" else "ieq", bit_size),
+            named_kernel("bcsel", bit_size),
         )
         return lambda old, values: select(equal((old,), expected(values)), operand(values), (old,))[0]
     if operation not in _OPCODES:
         raise Unmodelled("is not modelled")
-    combine = named_kernel(operation, bits)
+    combine = named_kernel(operation, bit_size)
     return lambda old, values: combine((old,), operand(values))[0]

@@ -27,7 +27,7 @@ def _port_name(node: n.Intrinsic) -> str:
     return re.sub(r"_(load|store|atomic|size|samples).*", "", node.op)
 
 
-def texel_reader(scope: Scope, node: n.Intrinsic, width: int) -> TexelReader:
+def texel_reader(scope: Scope, node: n.Intrinsic, num_components: int) -> TexelReader:
     """Gives the region of each channel, and the path to the texel."""
     image, coordinates, sample = scope.readers(node, 3)
     deref = scope.producers[node.sources[0].name]
@@ -38,7 +38,7 @@ def texel_reader(scope: Scope, node: n.Intrinsic, width: int) -> TexelReader:
         raise Unmodelled("has an image of unknown shape")
     is_array = "array" in shape or node.named("image_array") == "true"
     count = min(_COORDINATES[dimension] + is_array, 3)
-    ports = [scope.port("texels", f"{_port_name(node)} {letter}") for letter in channel_names(width)]
+    ports = [scope.port("texels", f"{_port_name(node)} {letter}") for letter in channel_names(num_components)]
 
     def read(values: Values) -> tuple[list[Region], Location] | Missing:
         prefix = _image(image(values))
@@ -51,18 +51,18 @@ def texel_reader(scope: Scope, node: n.Intrinsic, width: int) -> TexelReader:
 
 
 def load_image(scope: Scope, _row: int, node: n.Intrinsic) -> Step:
-    bits, width, _ = scope.result_shape(node)
-    texel, kind = texel_reader(scope, node, width), kind_of_type(node.named("dest_type")) or "float"
+    bit_size, num_components, _ = scope.result_shape(node)
+    texel, kind = texel_reader(scope, node, num_components), kind_of_type(node.named("dest_type")) or "float"
 
     def step(run: Invocation, values: Values) -> Vector:
         place = texel(values)
         if isinstance(place, Missing):
-            return (place,) * width
+            return (place,) * num_components
         regions, path = place
         return tuple(
             [
-                run.read(region, (*path, letter), kind, bits)
-                for region, letter in zip(regions, channel_names(width), strict=True)
+                run.read(region, (*path, letter), kind, bit_size)
+                for region, letter in zip(regions, channel_names(num_components), strict=True)
             ]
         )
 
@@ -71,15 +71,20 @@ def load_image(scope: Scope, _row: int, node: n.Intrinsic) -> Step:
 
 def store_image(scope: Scope, row: int, node: n.Intrinsic) -> Step:
     value = scope.readers(node, 4)[3]
-    bits, width = scope.shape(node.sources[3].name).bits, scope.width(node.sources[3])
-    texel, kind = texel_reader(scope, node, width), kind_of_type(node.named("src_type")) or "float"
+    bit_size, num_components = (
+        scope.shape(node.sources[3].name).bit_size,
+        scope.num_components(node.sources[3]),
+    )
+    texel, kind = texel_reader(scope, node, num_components), kind_of_type(node.named("src_type")) or "float"
 
     def step(run: Invocation, values: Values) -> Vector:
         place = texel(values)
         if isinstance(place, Missing):
             raise Stop.lacking(place, "the texel that is written")
-        for region, letter, channel in zip(place[0], channel_names(width), value(values), strict=True):
-            run.write((*place[1], letter), Cell(channel, bits, kind, row, region))
+        for region, letter, channel in zip(
+            place[0], channel_names(num_components), value(values), strict=True
+        ):
+            run.write((*place[1], letter), Cell(channel, bit_size, kind, row, region))
         return ()
 
     return step
@@ -87,16 +92,17 @@ def store_image(scope: Scope, row: int, node: n.Intrinsic) -> Step:
 
 def query_resource(scope: Scope, _row: int, node: n.Intrinsic) -> Step:
     """The size of an image or a buffer: an input that is at least 1."""
-    (resource,), (bits, width, _) = scope.readers(node, 1), scope.result_shape(node)
+    (resource,), (bit_size, num_components, _) = scope.readers(node, 1), scope.result_shape(node)
     port = scope.port("size", node.op)
 
     def step(run: Invocation, values: Values) -> Vector:
         prefix = _image(resource(values))
         if isinstance(prefix, Missing):
-            return (prefix,) * width
+            return (prefix,) * num_components
         sizes = [
-            run.world.read(port, (node.op, *prefix, letter), "index", bits) for letter in channel_names(width)
+            run.world.read(port, (node.op, *prefix, letter), "index", bit_size)
+            for letter in channel_names(num_components)
         ]
-        return tuple([(size or 16) & mask(bits) if isinstance(size, int) else size for size in sizes])
+        return tuple([(size or 16) & mask(bit_size) if isinstance(size, int) else size for size in sizes])
 
     return step

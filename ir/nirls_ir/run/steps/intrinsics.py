@@ -63,14 +63,14 @@ def _emit(_scope: Scope, row: int, node: n.Intrinsic) -> Step:
 
 
 def _load_param(scope: Scope, _row: int, node: n.Intrinsic) -> Step:
-    position, (bits, width, _) = node.number("param_idx") or 0, scope.result_shape(node)
+    position, (bit_size, num_components, _) = node.number("param_idx") or 0, scope.result_shape(node)
 
     def step(run: Invocation, _: Values) -> Vector:
         argument = run.arguments[position] if 0 <= position < len(run.arguments) else ()
-        fits = len(argument) == width and not any(
-            type(word) is int and word > mask(bits) for word in argument
+        fits = len(argument) == num_components and not any(
+            type(word) is int and word > mask(bit_size) for word in argument
         )
-        return argument if fits else (UNKNOWN,) * width
+        return argument if fits else (UNKNOWN,) * num_components
 
     return step
 
@@ -86,7 +86,10 @@ def _identity(scope: Scope, _row: int, node: n.Intrinsic) -> Step:
 
 def _sole_source_like_result(scope: Scope, node: n.Intrinsic) -> Callable[[Values], Vector]:
     (read,) = scope.readers(node, 1)
-    if (scope.shape(node.sources[0].name).bits, scope.width(node.sources[0])) != scope.result_shape(node)[:2]:
+    if (
+        scope.shape(node.sources[0].name).bit_size,
+        scope.num_components(node.sources[0]),
+    ) != scope.result_shape(node)[:2]:
         raise Unmodelled("has a source of another size than its result")
     return read
 
@@ -163,7 +166,7 @@ def has_side_effects(scope: Scope, node: n.Intrinsic) -> bool:
 def opaque_step(scope: Scope, row: int, node: n.Intrinsic, result: Vector) -> Step:
     """Record an intrinsic whose effect is not modelled. Equal calls have equal effects."""
     readers = scope.readers(node, len(node.sources))
-    sizes = [scope.shape(source.name).bits for source in node.sources]
+    sizes = [scope.shape(source.name).bit_size for source in node.sources]
     indices = " ".join(f"{key}={value}" for key, value in node.indices)
     region = Region((), Role.OPAQUE, scope.port("intrinsic", f"{node.op} {indices}".strip()))
     may_write = any(word in node.op for word in _WRITING)
@@ -177,11 +180,12 @@ def opaque_step(scope: Scope, row: int, node: n.Intrinsic, result: Vector) -> St
         turn = run.opaque_calls
         run.opaque_calls += 1
         run.record((f"call{turn}", node.op), Cell(1, 1, "bool", row, region))
-        for position, (vector, bits) in enumerate(zip(vectors, sizes, strict=True)):
+        for position, (vector, bit_size) in enumerate(zip(vectors, sizes, strict=True)):
             for path, channel in zip(channel_paths(len(vector)), vector, strict=True):
                 known = channel if isinstance(channel, int | Missing) else UNKNOWN
                 run.record(
-                    (f"call{turn}", node.op, f"src{position}", *path), Cell(known, bits, "int", row, region)
+                    (f"call{turn}", node.op, f"src{position}", *path),
+                    Cell(known, bit_size, "int", row, region),
                 )
         return result
 

@@ -12,8 +12,8 @@ from nirls_ir.syntax import nodes as n
 def into_old_register(scope: Scope, register: n.Register, compute: Step) -> Step:
     """Write what `compute` gives to the channels in the register's mask."""
     name, shape = register.name, scope.shape(register.name)
-    written, index = register.mask or range(shape.width), scope.element_index(register.element)
-    if max(written) >= shape.width:
+    written, index = register.mask or range(shape.num_components), scope.element_index(register.element)
+    if max(written) >= shape.num_components:
         raise Unmodelled(f"writes a channel that {name} does not have")
 
     def step(run: Invocation, values: Values) -> Vector:
@@ -48,7 +48,7 @@ def _index(scope: Scope, node: n.Intrinsic) -> Callable[[Values], int | Missing]
 
 
 def decl_reg(scope: Scope, _row: int, node: n.Intrinsic) -> Step:
-    handle = (f"register {node.dest.name}",) * scope.result_shape(node).width if node.dest else ()
+    handle = (f"register {node.dest.name}",) * scope.result_shape(node).num_components if node.dest else ()
     return lambda _run, _values: handle
 
 
@@ -64,18 +64,18 @@ def load_reg(scope: Scope, _row: int, node: n.Intrinsic) -> Step:
     read: Callable[[Values], Vector] = element
     for modifier in ("fabs", "fneg"):
         if node.number(f"legacy_{modifier}"):
-            read = then(read, named_kernel(modifier, shape.bits))
+            read = then(read, named_kernel(modifier, shape.bit_size))
     return lambda _, values: read(values)
 
 
 def store_reg(scope: Scope, _row: int, node: n.Intrinsic) -> Step:
     read, _ = scope.readers(node, 2)
     (name, shape), index = _declared(scope, node.sources[1].name), _index(scope, node)
-    if shape.bits != scope.shape(node.sources[0].name).bits:
+    if shape.bit_size != scope.shape(node.sources[0].name).bit_size:
         raise Unmodelled("has another size than its register")
-    written = write_mask(node, min(shape.width, scope.width(node.sources[0])))
+    written = write_mask(node, min(shape.num_components, scope.num_components(node.sources[0])))
     if node.number("legacy_fsat"):
-        read = then(read, named_kernel("fsat", shape.bits))
+        read = then(read, named_kernel("fsat", shape.bit_size))
 
     def step(_: Invocation, values: Values) -> Vector:
         channels = read(values)

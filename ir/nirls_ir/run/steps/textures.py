@@ -19,10 +19,10 @@ _READS = ("txf", "txf_ms", "tg4", "lod", "samples_identical")
 _NAMING_ROLES = ("texture", "sampler")
 
 
-def numbers_of(vector: Vector, kind: Kind, bits: int) -> list[float]:
-    if kind == "float" and bits in FLOATS:
-        return list(map(FLOATS[bits].decode, vector))
-    return [as_signed(channel, bits) for channel in vector]
+def numbers_of(vector: Vector, kind: Kind, bit_size: int) -> list[float]:
+    if kind == "float" and bit_size in FLOATS:
+        return list(map(FLOATS[bit_size].decode, vector))
+    return [as_signed(channel, bit_size) for channel in vector]
 
 
 def texture_step(scope: Scope, node: n.Texture) -> Step:
@@ -34,7 +34,7 @@ def texture_step(scope: Scope, node: n.Texture) -> Step:
     operation: Location = () if node.op in _SAMPLING else (node.op,)
     operation += tuple(text for role, text in node.fields if role in ("gather_component", "offsets"))
     operands = [
-        (role, scope.reader(source), texture_source_kind(node.op, role), scope.shape(source.name).bits)
+        (role, scope.reader(source), texture_source_kind(node.op, role), scope.shape(source.name).bit_size)
         for role, source in zip(node.roles, node.sources, strict=True)
     ]
     coordinates = [operand for operand in operands if not operand[0].startswith(_NAMING_ROLES)]
@@ -46,22 +46,22 @@ def texture_step(scope: Scope, node: n.Texture) -> Step:
         texture, sampler = (_resource(role, naming, fields, values) for role in _NAMING_ROLES)
         vectors = [read(values) for _, read, *_ in coordinates]
         if missing := missing_among([channel for vector in vectors for channel in vector]):
-            return (missing,) * shape.width
+            return (missing,) * shape.num_components
         if isinstance(texture, Missing) or isinstance(sampler, Missing):
-            return (UNDEFINED if UNDEFINED in (texture, sampler) else UNKNOWN,) * shape.width
+            return (UNDEFINED if UNDEFINED in (texture, sampler) else UNKNOWN,) * shape.num_components
         numbers = {
-            role: numbers_of(vector, source_kind, bits)
-            for (role, _, source_kind, bits), vector in zip(coordinates, vectors, strict=True)
+            role: numbers_of(vector, source_kind, bit_size)
+            for (role, _, source_kind, bit_size), vector in zip(coordinates, vectors, strict=True)
         }
         phase = run.world.phase(_named_coordinates(numbers))
         place = (*texture, *(sampler if sampler != texture and node.op not in _COUNTS else ()), *operation)
         texels = [
-            run.world.sample(port, (*place, name), phase, kind, shape.bits)
-            for name in channel_names(shape.width)
+            run.world.sample(port, (*place, name), phase, kind, shape.bit_size)
+            for name in channel_names(shape.num_components)
         ]
         if node.op in _COUNTS:
             return tuple(
-                [(count or 1) & mask(shape.bits) if type(count) is int else count for count in texels]
+                [(count or 1) & mask(shape.bit_size) if type(count) is int else count for count in texels]
             )
         return tuple(texels)
 
@@ -101,16 +101,16 @@ def _named_coordinates(numbers: dict[str, list[float]]) -> list[tuple[str, float
 
 def derivative_step(scope: Scope, axis: str, source: n.Source, read: Reader) -> Step:
     """A seeded power of two times the operand. Like a real derivative, that is linear and exact."""
-    bits, width = scope.shape(source.name).bits, scope.width(source)
-    if bits not in FLOATS:
+    bit_size, num_components = scope.shape(source.name).bit_size, scope.num_components(source)
+    if bit_size not in FLOATS:
         raise Unmodelled("does not fit its signature")
     if scope.constant(source) is not None:
-        return lambda _run, _values: (0,) * width
-    layout, (port, *_) = FLOATS[bits], [scope.port("derivatives") for _ in range(width)]
+        return lambda _run, _values: (0,) * num_components
+    layout, (port, *_) = FLOATS[bit_size], [scope.port("derivatives") for _ in range(num_components)]
 
     def step(run: Invocation, values: Values) -> Vector:
         if port in run.world.hidden:
-            return (UNKNOWN,) * width
+            return (UNKNOWN,) * num_components
         random = scramble("derivative", run.world.seed)
         slope = math.ldexp(1 if random & 1 else -1, -(((random >> 1) + (axis == "y")) % 3) - 1)
         return tuple(

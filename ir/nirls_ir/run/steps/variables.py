@@ -68,9 +68,12 @@ def _initializer(unit: Unit, variable: n.Variable) -> Callable[[Location], Numbe
 
 
 def deref_step(scope: Scope, node: n.Deref) -> Step:
-    if scope.result_shape(node).width > 1:
+    if scope.result_shape(node).num_components > 1:
         # A pointer in a vector address format is still one pointer.
-        inner, padding = _pointer_step(scope, node), (UNKNOWN,) * (scope.result_shape(node).width - 1)
+        inner, padding = (
+            _pointer_step(scope, node),
+            (UNKNOWN,) * (scope.result_shape(node).num_components - 1),
+        )
         return lambda run, values: inner(run, values) + padding
     return _pointer_step(scope, node)
 
@@ -83,7 +86,7 @@ def _pointer_step(scope: Scope, node: n.Deref) -> Step:
     if node.kind == "cast":
         return _cast_step(scope, node)
     index = scope.reader(node.sources[1]) if node.sources[1:] else None
-    index_bits = scope.shape(node.sources[-1].name).bits
+    index_bits = scope.shape(node.sources[-1].name).bit_size
 
     def step(_: Invocation, values: Values) -> Vector:
         base = parent(values)[0]
@@ -151,29 +154,32 @@ def writable(pointer: object) -> Pointer:
 
 
 def load_deref(scope: Scope, _row: int, node: n.Intrinsic) -> Step:
-    (deref,), (bits, width, _) = scope.readers(node, 1), scope.result_shape(node)
-    paths = channel_paths(width)
+    (deref,), (bit_size, num_components, _) = scope.readers(node, 1), scope.result_shape(node)
+    paths = channel_paths(num_components)
 
     def step(run: Invocation, values: Values) -> Vector:
         pointer = deref(values)[0]
         if not isinstance(pointer, Pointer):
-            return (UNDEFINED if pointer is UNDEFINED else UNKNOWN,) * width
+            return (UNDEFINED if pointer is UNDEFINED else UNKNOWN,) * num_components
         kind = pointee_kind(pointer, "int")
-        return tuple([run.read(pointer.region, pointer.path + path, kind, bits) for path in paths])
+        return tuple([run.read(pointer.region, pointer.path + path, kind, bit_size) for path in paths])
 
     return step
 
 
 def store_deref(scope: Scope, row: int, node: n.Intrinsic) -> Step:
     deref, value = scope.readers(node, 2)
-    bits, width = scope.shape(node.sources[1].name).bits, scope.width(node.sources[1])
-    written = [(at, channel_paths(width)[at]) for at in write_mask(node, width)]
+    bit_size, num_components = (
+        scope.shape(node.sources[1].name).bit_size,
+        scope.num_components(node.sources[1]),
+    )
+    written = [(at, channel_paths(num_components)[at]) for at in write_mask(node, num_components)]
 
     def step(run: Invocation, values: Values) -> Vector:
         pointer, channels = writable(deref(values)[0]), value(values)
         kind = pointee_kind(pointer, "int")
         for at, path in written:
-            run.write(pointer.path + path, Cell(channels[at], bits, kind, row, pointer.region))
+            run.write(pointer.path + path, Cell(channels[at], bit_size, kind, row, pointer.region))
         return ()
 
     return step
@@ -201,9 +207,9 @@ def _copy(run: Invocation, target: Pointer, source: Pointer, row: int) -> None:
         run.copy(target, source, row)
         return
     kind = pointee_kind(source, shape.kind)
-    channels = [run.read(source.region, source.path + leaf, kind, shape.bits) for leaf in shape.leaves]
+    channels = [run.read(source.region, source.path + leaf, kind, shape.bit_size) for leaf in shape.leaves]
     for leaf, channel in zip(shape.leaves, channels, strict=True):
-        run.write(target.path + leaf, Cell(channel, shape.bits, shape.kind, row, target.region))
+        run.write(target.path + leaf, Cell(channel, shape.bit_size, shape.kind, row, target.region))
 
 
 def _expanded(pointer: Pointer) -> list[Pointer]:
@@ -219,24 +225,24 @@ def _expanded(pointer: Pointer) -> list[Pointer]:
 
 def interpolate_deref(scope: Scope, _row: int, node: n.Intrinsic) -> Step:
     deref, *where = scope.readers(node, max(len(node.sources), 1))
-    bits, width, _ = scope.result_shape(node)
-    if node.op.endswith("_offset") and where and scope.shape(node.sources[1].name).bits != 32:
+    bit_size, num_components, _ = scope.result_shape(node)
+    if node.op.endswith("_offset") and where and scope.shape(node.sources[1].name).bit_size != 32:
         raise Unmodelled("is not modelled at this size")
     place = node.op.removeprefix("interp_deref_")
 
     def step(run: Invocation, values: Values) -> Vector:
         pointer, operands = deref(values)[0], where[0](values) if where else ()
         if not isinstance(pointer, Pointer) or pointer.region.role is not Role.INPUT:
-            return (UNDEFINED if pointer is UNDEFINED else UNKNOWN,) * width
+            return (UNDEFINED if pointer is UNDEFINED else UNKNOWN,) * num_components
         if missing := missing_among(operands):
-            return (missing,) * width
+            return (missing,) * num_components
         numbers = numbers_of(operands, "float" if place == "at_offset" else "int", 32)
         phase = run.world.phase(zip("xy", numbers, strict=False))
         location = (*pointer.region.prefix, *pointer.path, place)
         return tuple(
             [
-                run.world.sample(pointer.region.port, location + path, phase, "float", bits)
-                for path in channel_paths(width)
+                run.world.sample(pointer.region.port, location + path, phase, "float", bit_size)
+                for path in channel_paths(num_components)
             ]
         )
 

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from nirls.cli.formats.text import describe
 from nirls.cli.output import inert, one_line
 from nirls.cli.report import FileReport
-from nirls_ir.findings import counted
+from nirls_ir.diagnostics import counted
 
 
 def write(reports: list[FileReport]) -> None:

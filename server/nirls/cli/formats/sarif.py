@@ -8,7 +8,7 @@ from nirls import __version__
 from nirls.cli.output import one_line, write_json
 from nirls.cli.report import Entry, FileReport, Spot
 from nirls.rules import RULES
-from nirls_ir.findings import Rule
+from nirls_ir.diagnostics import Rule
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {"error": "error", "warning": "warning", "info": "note", "hint": "note"}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from nirls.checking import Diagnostic
+from nirls.checking import LocatedDiagnostic
 from nirls.errors import UserError
 from nirls.lsp.caching import while_parsed
 from nirls.lsp.offers import REWRITE, Offer, Selection
@@ -32,7 +32,9 @@ def _quick_fixes(_server: Server, selection: Selection) -> Iterator[Offer]:
             fix = quick_fix(dump.shader, row, code, target, snapshot.analysis.opinfo(dump))
         return snapshot.text_edits(dump, fix.edits)
 
-    fixed_by: dict[tuple[int, str], list[Diagnostic]] = {}  # one fix may take several of a row's findings
+    fixed_by: dict[
+        tuple[int, str], list[LocatedDiagnostic]
+    ] = {}  # one fix may take several of a row's findings
     for diagnostic in selection.to_fix(lambda each: each.code in RULES):
         row = diagnostic.location.row - dump.row
         fixed_by.setdefault((row, fix_title(dump.shader, row, diagnostic.code, target)), []).append(

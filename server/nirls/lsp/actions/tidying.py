@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from nirls.lsp.caching import while_parsed
 from nirls.lsp.offers import REWRITE, Offer, Selection
 from nirls.lsp.server import Server
-from nirls_ir.findings import counted
+from nirls_ir.diagnostics import counted
 from nirls_ir.tidy.dead_code import remove_dead_code
 from nirls_ir.tidy.renumbering import new_names, renumber
 

@@ -8,8 +8,8 @@ from nirls.lsp.custom.places import Place, distance
 from nirls.lsp.server import Server
 from nirls.lsp.wire import Json
 from nirls_ir.history.sizes import is_instruction
-from nirls_ir.model.function import Block, Function
 from nirls_ir.syntax.lines import Line
+from nirls_ir.text.parsed_function import ParsedBlock, ParsedFunction
 
 
 def register(server: Server) -> None:
@@ -38,7 +38,7 @@ def _graph(place: Place) -> Json:
                 "instructions": [
                     _brief(function.lines[row])
                     for row in block.rows
-                    if row == block.branch or is_instruction(function.lines[row].form.node)
+                    if row == block.branch or is_instruction(function.lines[row].template.node)
                 ],
             }
             for block in function.blocks
@@ -51,7 +51,7 @@ def _graph(place: Place) -> Json:
     }
 
 
-def _names(function: Function) -> list[str]:
+def _names(function: ParsedFunction) -> list[str]:
     """Edges refer to blocks by name, and a half-typed function may lack a label or repeat one."""
     return [
         block.name
@@ -61,7 +61,7 @@ def _names(function: Function) -> list[str]:
     ]
 
 
-def _exits(block: Block) -> Iterator[tuple[int, str]]:
+def _exits(block: ParsedBlock) -> Iterator[tuple[int, str]]:
     if len(block.succs) == 2:
         return zip(block.succs, ("then", "else"), strict=True)
     return ((each, "back" if each <= block.number else "next") for each in block.succs)

@@ -14,7 +14,7 @@ from nirls.lsp.offers import Offer, Selection
 from nirls.lsp.server import Server
 from nirls.lsp.wire import Json, lsp_range, required
 from nirls_ir.compare.texts import unified
-from nirls_ir.findings import counted
+from nirls_ir.diagnostics import counted
 from nirls_ir.history.log import Entry
 from nirls_ir.history.steps import Step, pass_comparison, steps
 

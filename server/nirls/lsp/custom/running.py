@@ -14,20 +14,20 @@ from nirls.lsp.offers import Offer, Selection
 from nirls.lsp.progress import Progress
 from nirls.lsp.server import Server
 from nirls.lsp.wire import Json, optional, required
-from nirls_ir.findings import counted
+from nirls_ir.diagnostics import counted
 from nirls_ir.run.invocation import Ending
 from nirls_ir.run.program import CannotRun
 from nirls_ir.run.report import BadSetting, Report, run_shader
 from nirls_ir.text.document import Dump
 from nirls_ir.verify.search import verify
-from nirls_ir.verify.verdict import Counterexample, Finding, Verdict
+from nirls_ir.verify.verdict import Counterexample, Outcome, Verdict
 
 _RUN_DUMP = "nirls.runDump"
 _CLEAR_VALUES = "nirls.clearValues"
 _VERDICTS = {
-    Finding.NO_DIFFERENCE: ("same", "No difference found"),
-    Finding.DIFFERENT: ("different", "Different"),
-    Finding.NO_VERDICT: ("unknown", "No verdict"),
+    Outcome.NO_DIFFERENCE: ("same", "No difference found"),
+    Outcome.DIFFERENT: ("different", "Different"),
+    Outcome.NO_VERDICT: ("unknown", "No verdict"),
 }
 
 
@@ -105,7 +105,7 @@ async def _verify(hints: ValueHints, server: Server, params: Json) -> Json:
 
     dump, verdict, labels = await server.in_background("Comparing the shaders", work, params)
     hints.show(place.snapshot, dump, labels)
-    (word, heading), example = _VERDICTS[verdict.finding], verdict.counterexample
+    (word, heading), example = _VERDICTS[verdict.outcome], verdict.counterexample
     culprit = example and ((example.parting and example.parting.after) or example.after)
     return {
         "verdict": word,

@@ -15,13 +15,13 @@ from nirls.lsp.keywords import KEYWORDS
 from nirls.lsp.markdown import documentation, explained
 from nirls.lsp.server import Server
 from nirls.lsp.wire import Json, optional, required
-from nirls_ir.model.function import Function
 from nirls_ir.opinfo.descriptions.indices import PRINTED_AS
 from nirls_ir.opinfo.explain import explain
 from nirls_ir.opinfo.signatures import OpInfo, for_dialect
 from nirls_ir.printing import swizzle_text
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import VALUE_NAME, Span, read_line
+from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_passes.bifrost import refusing_encoding
 from nirls_passes.operation import Operation, operation_of
 
@@ -55,7 +55,7 @@ def _completions(cursor: Cursor | None) -> Json | None:
     }
 
 
-def _items(cursor: Cursor, function: Function, draft: Draft) -> tuple[list[Json], bool]:
+def _items(cursor: Cursor, function: ParsedFunction, draft: Draft) -> tuple[list[Json], bool]:
     """And whether typing on may bring others."""
     before = cursor.before.removesuffix(draft.word)
     if draft.part == "name":
@@ -125,14 +125,14 @@ def _index_names(cursor: Cursor, draft: Draft) -> Iterator[Json]:
 # ---- Operands
 
 
-def _values(cursor: Cursor, function: Function, draft: Draft, before: str) -> Iterator[Json]:
+def _values(cursor: Cursor, function: ParsedFunction, draft: Draft, before: str) -> Iterator[Json]:
     """Those that dominate the use, nearest first. A phi uses its source at the end of a predecessor."""
     use = cursor.row
     if draft.op == "phi":
         incoming = _INCOMING.search(before)
         block = function.block_named(incoming[1]) if incoming else None
         if block is None:
-            names = function.flow.names(function.block_at(use).preds)
+            names = function.cfg.names(function.block_at(use).preds)
             yield from ({"label": f"{name}:", "kind": Kind.Reference.value} for name in names if name)
             return
         use = block.rows[-1]
@@ -141,36 +141,40 @@ def _values(cursor: Cursor, function: Function, draft: Draft, before: str) -> It
         if line.defines and line.defines.startswith(draft.word) and VALUE_NAME.fullmatch(line.defines):
             yield {
                 "label": line.defines,
-                "kind": (Kind.Constant if isinstance(line.form.node, n.Constant) else Kind.Variable).value,
+                "kind": (
+                    Kind.Constant if isinstance(line.template.node, n.Constant) else Kind.Variable
+                ).value,
                 "detail": printable(" ".join(line.text[:200].split())),
                 "sortText": f"{rank:07}",
             }
 
 
-def _dominating_rows(function: Function, use: int, includes_use: bool) -> Iterator[int]:
+def _dominating_rows(function: ParsedFunction, use: int, includes_use: bool) -> Iterator[int]:
     """In a function whose structure is broken, as while an `if` is typed, all the rows above."""
     number = function.block_number(use)
-    if not function.has_sound_flow or not function.flow.dominance.is_reachable(number):
+    if not function.has_sound_cfg or not function.cfg.dominance.is_reachable(number):
         yield from reversed(range(function.rows.start, use + includes_use))
         return
     yield from reversed(range(function.block_starts[number], use + includes_use))
     while number:
-        number = function.flow.dominance.parents[number]
+        number = function.cfg.dominance.parents[number]
         yield from reversed(function.blocks[number].rows)
 
 
-def _swizzles(cursor: Cursor, function: Function, draft: Draft, name: str) -> Iterator[Json]:
+def _swizzles(cursor: Cursor, function: ParsedFunction, draft: Draft, name: str) -> Iterator[Json]:
     """Each that the opcode takes and the target can encode. If they are too many, the next letter."""
-    operation, fact = _drafted_operation(cursor, function, draft), cursor.shader.fact(function, name)
-    if operation is None or fact is None or draft.nth >= len(operation.node.sources):
+    operation, def_info = _drafted_operation(cursor, function, draft), cursor.shader.def_info(function, name)
+    if operation is None or def_info is None or draft.nth >= len(operation.node.sources):
         return
-    letters = swizzle_text(tuple(range(min(fact.width, 16))), fact.width)[1:]
+    letters = swizzle_text(tuple(range(min(def_info.num_components, 16))), def_info.num_components)[1:]
     missing = len(operation.channels(draft.nth)) - len(draft.word)
     if missing < 0 or draft.word.strip(letters):
         return
     count = missing if len(letters) ** missing <= _MOST_SWIZZLES else 1
     target, _ = cursor.snapshot.analysis.target(cursor.dump)
-    is_limited = target is not None and target.swizzles == "bifrost" and fact.bits == 16 and count == missing
+    is_limited = (
+        target is not None and target.swizzles == "bifrost" and def_info.bit_size == 16 and count == missing
+    )
     for rank, rest in enumerate(product(letters, repeat=count)):
         label = draft.word + "".join(rest)
         sources = (n.Source(name, tuple(map(letters.index, label))),) * len(operation.node.sources)
@@ -179,13 +183,13 @@ def _swizzles(cursor: Cursor, function: Function, draft: Draft, name: str) -> It
             yield {"label": label, "kind": Kind.Field.value, "sortText": f"{rank:03}"}
 
 
-def _drafted_operation(cursor: Cursor, function: Function, draft: Draft) -> Operation | None:
+def _drafted_operation(cursor: Cursor, function: ParsedFunction, draft: Draft) -> Operation | None:
     """The ALU instruction that is being typed, with stand-ins for its sources."""
     opcode = None if draft.is_intrinsic else cursor.opinfo.opcode(draft.op)
     if opcode is None:
         return None
     sources = ", ".join(["%0"] * len(opcode.input_sizes))
     node = read_line(f"{cursor.before.partition('=')[0]}= {draft.op} {sources}").node
-    register = cursor.shader.fact(function, node.dest.name) if isinstance(node, n.Alu) else None
+    register = cursor.shader.def_info(function, node.dest.name) if isinstance(node, n.Alu) else None
     operation = operation_of(node, cursor.opinfo, register)
-    return operation if operation and 0 < operation.width <= 16 else None
+    return operation if operation and 0 < operation.num_components <= 16 else None

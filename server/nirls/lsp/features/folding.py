@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Iterator
 from nirls.lsp.progress import Progress
 from nirls.lsp.server import Server
 from nirls.lsp.wire import Json
-from nirls_ir.model.shader import Shader
 from nirls_ir.syntax import nodes as n
+from nirls_ir.text.parsed_shader import ParsedShader
 
 
 def register(server: Server) -> None:
@@ -30,7 +30,7 @@ def _folding_ranges(server: Server, params: Json) -> Awaitable[list[Json]]:
     return server.in_background("Finding folds", work, params)
 
 
-def _inner_folds(shader: Shader) -> Iterator[tuple[int, int]]:
+def _inner_folds(shader: ParsedShader) -> Iterator[tuple[int, int]]:
     """First and last rows. A closing brace stays in sight."""
     for function in shader.functions:
         if function.name:
@@ -39,6 +39,6 @@ def _inner_folds(shader: Shader) -> Iterator[tuple[int, int]]:
         for block in function.blocks:
             if block.name and block.rows:
                 last = block.rows[-1]
-                while isinstance(shader.lines[last].form.node, (n.If, n.Brace)):
+                while isinstance(shader.lines[last].template.node, (n.If, n.Brace)):
                     last -= 1
                 yield block.rows.start, last

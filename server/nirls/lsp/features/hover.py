@@ -59,7 +59,7 @@ def _symbol(symbol: Symbol, cursor: Cursor) -> list[str]:
         block = function.block_at(row)
         edges = {"Predecessors": block.preds, "Successors": block.succs}
         names = {
-            words: [code(name) for name in function.flow.names(each) if name] for words, each in edges.items()
+            words: [code(name) for name in function.cfg.names(each) if name] for words, each in edges.items()
         }
         return [
             code_block([f"block {symbol.name}:"]),
@@ -71,9 +71,9 @@ def _symbol(symbol: Symbol, cursor: Cursor) -> list[str]:
 
 
 def _part(cursor: Cursor, token: Token) -> list[str]:
-    node = cursor.line.form.node
+    node = cursor.line.template.node
     if isinstance(node, n.Constant):
-        return [table_of_readings(node.values, node.dest.bits)]
+        return [table_of_readings(node.values, node.dest.bit_size)]
     if token.role in KEYWORDS:
         return [code_block([token.role], "text"), KEYWORDS[token.role]]
     kind, name = _KIND_OF_ROLE[token.role], cursor.line.text[token.start : token.end].strip("()")

@@ -41,10 +41,14 @@ def _constants(snapshot: Snapshot, dump: Dump, rows: range) -> Iterator[Json]:
     for row in rows:
         line = shader.lines[row]
         function = shader.function_at(row)
-        sources: tuple[n.Source, ...] = getattr(line.form.node, "sources", ())
+        sources: tuple[n.Source, ...] = getattr(line.template.node, "sources", ())
         for nth, (source, name) in enumerate(zip(sources, line.uses, strict=False)):
-            fact = function.fact(name) if function and source.inline is None else None
-            if fact and fact.kind == "constant" and (label := beside_use(fact, line.form.node, nth, opinfo)):
+            def_info = function.def_info(name) if function and source.inline is None else None
+            if (
+                def_info
+                and def_info.kind == "constant"
+                and (label := beside_use(def_info, line.template.node, nth, opinfo))
+            ):
                 where = snapshot.code_range(dump, row, line.span("source", nth))
                 yield {"position": where["end"], "label": f"({label})", "paddingLeft": True}
 

@@ -10,8 +10,8 @@ from nirls.lsp.progress import Progress
 from nirls.lsp.server import Server
 from nirls.lsp.snapshot import Snapshot
 from nirls.lsp.wire import Json, lsp_range
-from nirls_ir.model.function import Function
 from nirls_ir.text.document import Dump
+from nirls_ir.text.parsed_function import ParsedFunction
 
 
 def register(server: Server) -> None:
@@ -61,10 +61,10 @@ def _functions(snapshot: Snapshot, dump: Dump) -> list[Json]:
     return symbols
 
 
-def _blocks(snapshot: Snapshot, dump: Dump, function: Function) -> Iterator[Json]:
+def _blocks(snapshot: Snapshot, dump: Dump, function: ParsedFunction) -> Iterator[Json]:
     for block in function.blocks:
         if block.name and block.rows:
-            successors = ", ".join(filter(None, function.flow.names(block.succs)))
+            successors = ", ".join(filter(None, function.cfg.names(block.succs)))
             detail = successors and f"→ {successors}"
             yield _symbol(snapshot, block.name, detail, SymbolKind.Key, _in_document(dump, block.rows), [])
 

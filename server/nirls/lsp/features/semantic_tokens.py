@@ -11,10 +11,10 @@ from nirls.lsp.progress import Progress
 from nirls.lsp.server import Server
 from nirls.lsp.snapshot import Snapshot
 from nirls.lsp.wire import Json
-from nirls_ir.model.function import Function
-from nirls_ir.model.shader import Shader
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.lines import Form, Line, Span
+from nirls_ir.syntax.lines import Line, LineTemplate, Span
+from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.tidy.dead_code import unused_values
 
 _ROLES_BY_TYPE = {
@@ -48,7 +48,7 @@ class _Layout(NamedTuple):
 
 _DIGITS_BLANKED = str.maketrans("123456789", "0" * 9)
 _MOST_LAYOUTS = 10_000
-_layouts: dict[tuple[Form, str], _Layout] = {}
+_layouts: dict[tuple[LineTemplate, str], _Layout] = {}
 _unused_values = while_parsed(unused_values)
 
 
@@ -88,7 +88,7 @@ def _tokens(server: Server, snapshot: Snapshot, rows: range, params: Json) -> Aw
     return server.in_background("Colouring", work, params)
 
 
-def _encoded_rows(snapshot: Snapshot, shader: Shader, rows: range) -> Iterator[tuple[int, list[int]]]:
+def _encoded_rows(snapshot: Snapshot, shader: ParsedShader, rows: range) -> Iterator[tuple[int, list[int]]]:
     """Each row that has tokens, with LSP's five numbers for each."""
     function, styles = None, _Styles(None)
     for row in rows:
@@ -121,7 +121,7 @@ def _encoded(parts: list[tuple[Span, int]]) -> list[int]:
 
 
 def _layout_of(line: Line) -> _Layout:
-    key = line.form, line.text.translate(_DIGITS_BLANKED)
+    key = line.template, line.text.translate(_DIGITS_BLANKED)
     if (layout := _layouts.get(key)) is None:
         tokens = [token for token in line.tokens if token.role in _TYPE_OF_ROLE]
         parts = [(Span(start, end), _TYPE_OF_ROLE[role]) for role, start, end in tokens]
@@ -135,21 +135,21 @@ def _layout_of(line: Line) -> _Layout:
 class _Styles(dict[str, tuple[int, int]]):
     """The type and modifiers of each value of a function."""
 
-    def __init__(self, function: Function | None) -> None:
+    def __init__(self, function: ParsedFunction | None) -> None:
         self._function = function
         self._unused = _unused_values(function) if function else set()
 
     def __missing__(self, name: str) -> tuple[int, int]:
         row = self._function.definitions.get(name) if self._function else None
-        node = self._function.lines[row].form.node if self._function and row is not None else None
+        node = self._function.lines[row].template.node if self._function and row is not None else None
         dest = getattr(node, "dest", None)
         is_constant = isinstance(node, n.Constant)
-        is_boolean = isinstance(dest, n.Value) and dest.bits == 1
+        is_boolean = isinstance(dest, n.Def) and dest.bit_size == 1
         style = self[name] = (
             _CONSTANT if is_constant else _BOOLEAN if is_boolean else _VARIABLE,
             _IS_CONSTANT * is_constant
             | _IS_BOOLEAN * is_boolean
-            | _DIVERGENT * (isinstance(dest, n.Value) and dest.divergence == "div")
+            | _DIVERGENT * (isinstance(dest, n.Def) and dest.divergence == "div")
             | _UNUSED * (name in self._unused),
         )
         return style

@@ -3,14 +3,14 @@
 from nirls.lsp.cursor import Cursor
 from nirls.lsp.markdown import code, code_block
 from nirls.lsp.readings import beside_use, table_of_readings
-from nirls_ir.findings import counted
-from nirls_ir.model.function import Function
+from nirls_ir.diagnostics import counted
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.printing import swizzle_text
 from nirls_ir.run.fold import fold
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.facts import Fact
+from nirls_ir.syntax.def_info import DefInfo
 from nirls_ir.syntax.lines import Line
+from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.tidy.dead_code import constant_subscripts, may_be_subscript
 from nirls_passes.opcodes import MOVES
 
@@ -20,12 +20,12 @@ _LINE_LENGTH = 72
 _DIVERGENCE = {"div": "divergent", "con": "convergent"}
 
 
-def describe_value(cursor: Cursor, function: Function, name: str, row: int) -> list[str]:
-    line, fact = cursor.shader.lines[row], function.fact(name)
+def describe_value(cursor: Cursor, function: ParsedFunction, name: str, row: int) -> list[str]:
+    line, def_info = cursor.shader.lines[row], function.def_info(name)
     paragraphs = [code_block([quoted(line)]), _summary(cursor, function, name, row)]
-    if fact and fact.kind == "constant":
-        paragraphs.append(table_of_readings(fact.values, fact.bits))
-    elif isinstance(line.form.node, n.Alu):
+    if def_info and def_info.kind == "constant":
+        paragraphs.append(table_of_readings(def_info.values, def_info.bit_size))
+    elif isinstance(line.template.node, n.Alu):
         paragraphs.append(_folded(cursor, function, name))
     if any(_is_expanded(function, each) for each in line.uses) and _is_expanded(function, name):
         expression = _Expression(function, cursor.opinfo).laid_out(name)
@@ -37,24 +37,24 @@ def quoted(line: Line) -> str:
     return " ".join(line.text[:1000].split())
 
 
-def _summary(cursor: Cursor, function: Function, name: str, row: int) -> str:
-    form, fact = function.lines[row].form, function.fact(name)
+def _summary(cursor: Cursor, function: ParsedFunction, name: str, row: int) -> str:
+    form, def_info = function.lines[row].template, function.def_info(name)
     dest = getattr(form.node, "dest", None)
     block = function.block_at(row).name if form.in_body else None
     parts = [
-        *((fact.size, _type(form.node, fact, cursor.opinfo)) if fact else ()),
-        _DIVERGENCE.get(dest.divergence) if isinstance(dest, n.Value) else None,
+        *((def_info.size, _type(form.node, def_info, cursor.opinfo)) if def_info else ()),
+        _DIVERGENCE.get(dest.divergence) if isinstance(dest, n.Def) else None,
         f"line {cursor.dump.row + row + 1}{f' in {code(block)}' if block else ''}",
     ]
     return " · ".join(filter(None, parts))
 
 
-def _type(node: n.Node, fact: Fact, opinfo: OpInfo) -> str:
+def _type(node: n.Node, def_info: DefInfo, opinfo: OpInfo) -> str:
     """As far as its definition says. A value itself is only bits."""
-    if fact.is_deref:
-        return f"points to {code(' '.join((*fact.modes, fact.type)))}"
+    if def_info.is_deref:
+        return f"points to {code(' '.join((*def_info.modes, def_info.type)))}"
     name = None
-    if fact.bits == 1:
+    if def_info.bit_size == 1:
         name = "bool"
     elif isinstance(node, n.Texture):
         name = node.type
@@ -66,16 +66,16 @@ def _type(node: n.Node, fact: Fact, opinfo: OpInfo) -> str:
     return code(name) if name else ""
 
 
-def _folded(cursor: Cursor, function: Function, name: str) -> str:
+def _folded(cursor: Cursor, function: ParsedFunction, name: str) -> str:
     result = fold(cursor.shader, function, name, cursor.opinfo)
     if result is None:
         return ""
     known = tuple(int(bits, 16) for bits in result.hex if bits is not None)
-    table = table_of_readings(known, result.bits) if len(known) == len(result.channels) else ""
+    table = table_of_readings(known, result.bit_size) if len(known) == len(result.channels) else ""
     return f"Always {code(result.text)}\n\n{table}".rstrip()
 
 
-def _uses(cursor: Cursor, function: Function, name: str, definition: Line) -> str:
+def _uses(cursor: Cursor, function: ParsedFunction, name: str, definition: Line) -> str:
     rows = function.rows_using(name)
     if not rows and not function.is_complete:
         return ""
@@ -91,14 +91,14 @@ def _uses(cursor: Cursor, function: Function, name: str, definition: Line) -> st
     return f"**{counted(len(rows), 'use')}**\n{code_block(listed)}"
 
 
-def _is_expanded(function: Function, name: str) -> bool:
+def _is_expanded(function: ParsedFunction, name: str) -> bool:
     """A phi would lead round a loop, and a register has no single definition."""
     node = function.producer(name)
     return isinstance(node, (n.Alu, n.Intrinsic, n.Texture, n.Constant, n.Deref))
 
 
 class _Expression:
-    def __init__(self, function: Function, opinfo: OpInfo) -> None:
+    def __init__(self, function: ParsedFunction, opinfo: OpInfo) -> None:
         self._function = function
         self._opinfo = opinfo
 
@@ -125,9 +125,15 @@ class _Expression:
 
     def _operand(self, user: n.Instruction, nth: int, levels: int) -> str:
         source = user.sources[nth]
-        node, fact = self._function.producer(source.name), self._function.fact(source.name)
-        swizzle = swizzle_text(source.swizzle, fact.width if fact else 4) if source.swizzle else ""
-        if fact and fact.kind == "constant" and (channels := beside_use(fact, user, nth, self._opinfo)):
+        node, def_info = self._function.producer(source.name), self._function.def_info(source.name)
+        swizzle = (
+            swizzle_text(source.swizzle, def_info.num_components if def_info else 4) if source.swizzle else ""
+        )
+        if (
+            def_info
+            and def_info.kind == "constant"
+            and (channels := beside_use(def_info, user, nth, self._opinfo))
+        ):
             text = f"({channels})" if "," in channels else channels
         elif isinstance(node, n.Deref) and node.kind == "var":
             text = f"&{node.name}"

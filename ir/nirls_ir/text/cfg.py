@@ -6,11 +6,11 @@ shader whose instructions change but whose control flow does not share one.
 
 from typing import NamedTuple
 
+from nirls_ir.analysis.dominance import Dominance
 from nirls_ir.limits import MAX_NESTING
 from nirls_ir.memo import Memo, lazy
-from nirls_ir.model.dominance import Dominance
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.lines import Form
+from nirls_ir.syntax.lines import LineTemplate
 
 
 class Flaw(NamedTuple):
@@ -27,7 +27,7 @@ class Region(NamedTuple):
     closes: int
 
 
-class Vertex:
+class CfgBlock:
     """A block. Mark 0 is the `impl` line, and the last is the brace that closes it."""
 
     __slots__ = ("branch", "first", "jump", "name", "preds", "succs")
@@ -41,12 +41,12 @@ class Vertex:
         self.succs: list[int] = []
 
 
-class Flow:
-    def __init__(self, marks: tuple[Form, ...]) -> None:
-        self.marks = [form.node for form in marks]
+class Cfg:
+    def __init__(self, marks: tuple[LineTemplate, ...]) -> None:
+        self.marks = [template.node for template in marks]
         builder = _Builder(self.marks)
-        self.vertices = builder.vertices  # in the order of the text; the last is the end block
-        self._names = [vertex.name for vertex in self.vertices]
+        self.blocks = builder.blocks  # in the order of the text; the last is the end block
+        self._names = [block.name for block in self.blocks]
         self.regions = builder.regions
         self.flaws = builder.flaws
         self.edge_comments = builder.edge_comments  # mark -> block
@@ -54,7 +54,7 @@ class Flow:
 
     @lazy
     def dominance(self) -> Dominance:
-        return Dominance([block.succs for block in self.vertices], [block.preds for block in self.vertices])
+        return Dominance([block.succs for block in self.blocks], [block.preds for block in self.blocks])
 
     def names(self, blocks: list[int]) -> tuple[str | None, ...]:
         return tuple(map(self._names.__getitem__, blocks))
@@ -74,7 +74,7 @@ class _Construct:
 
 class _Builder:
     def __init__(self, marks: list[n.Node]) -> None:
-        self.vertices: list[Vertex] = []
+        self.blocks: list[CfgBlock] = []
         self.regions: list[Region] = []
         self.flaws: list[Flaw] = []
         self.edge_comments: dict[int, int] = {}
@@ -98,14 +98,14 @@ class _Builder:
             return
         self._ensure_block()
         if isinstance(node, n.Edges):
-            self.edge_comments[mark] = len(self.vertices) - 1
+            self.edge_comments[mark] = len(self.blocks) - 1
         elif isinstance(node, n.Jump):
             self._jump(mark, node)
         elif isinstance(node, n.If):
-            self.vertices[-1].branch = mark
-            self._enter(mark, "if", len(self.vertices) - 1)
+            self.blocks[-1].branch = mark
+            self._enter(mark, "if", len(self.blocks) - 1)
         elif isinstance(node, n.Brace) and node.kind == "loop":
-            self._enter(mark, "loop", len(self.vertices))
+            self._enter(mark, "loop", len(self.blocks))
         elif isinstance(node, n.Brace):
             self._leave(mark, node.kind)
 
@@ -114,19 +114,19 @@ class _Builder:
 
     def _link(self, sources: list[int], target: int) -> None:
         for source in sources:
-            if target not in self.vertices[source].succs:
-                self.vertices[source].succs.append(target)
-                self.vertices[target].preds.append(source)
+            if target not in self.blocks[source].succs:
+                self.blocks[source].succs.append(target)
+                self.blocks[target].preds.append(source)
 
     def _unless_it_jumps(self, block: int) -> list[int]:
-        return [block] if self.vertices[block].jump is None else []
+        return [block] if self.blocks[block].jump is None else []
 
     def _falling_through(self) -> list[int]:
-        return self._unless_it_jumps(len(self.vertices) - 1)
+        return self._unless_it_jumps(len(self.blocks) - 1)
 
     def _add_block(self, name: str | None, first: int) -> None:
-        self.vertices.append(Vertex(name, first))
-        self._link(self._incoming, len(self.vertices) - 1)
+        self.blocks.append(CfgBlock(name, first))
+        self._link(self._incoming, len(self.blocks) - 1)
         self._incoming, self._awaited = [], None
 
     def _ensure_block(self) -> None:
@@ -147,22 +147,22 @@ class _Builder:
         # Until 2017 the end block was always printed as block_0.
         if label.name in self.index_of and not self._has_end_block:
             self._flaw(mark, f"there is already a block {label.name}; give this one another number")
-        self.index_of.setdefault(label.name, len(self.vertices))
+        self.index_of.setdefault(label.name, len(self.blocks))
         if label.edges:
-            self.edge_comments[mark] = len(self.vertices)
+            self.edge_comments[mark] = len(self.blocks)
         self._add_block(label.name, mark)
 
     def _jump(self, mark: int, jump: n.Jump) -> None:
-        block = len(self.vertices) - 1
+        block = len(self.blocks) - 1
         loop = self._open[-1].loop if self._open else None
-        if self.vertices[block].jump is not None:
+        if self.blocks[block].jump is not None:
             return
         if jump.op in ("break", "continue") and loop is None:
             self._flaw(mark, f"`{jump.op}` stands outside every loop; remove it", "misplaced-jump")
             return
         if loop and loop.kind == "continue" and jump.op != "break":
             self._flaw(mark, f"a loop's continue construct cannot `{jump.op}`", "misplaced-jump")
-        self.vertices[block].jump = mark
+        self.blocks[block].jump = mark
         if jump.op == "goto":
             self._gotos += [(mark, block, target) for target in jump.targets]
             if len(set(jump.targets)) < len(jump.targets):
@@ -214,16 +214,16 @@ class _Builder:
         if not self._has_end_block:
             self._incoming = self._falling_through()
             self._add_block(None, mark)
-        self._link(self._returns, len(self.vertices) - 1)
+        self._link(self._returns, len(self.blocks) - 1)
         for goto, block, target in self._gotos:
             if target in self.index_of:
                 self._link([block], self.index_of[target])
             else:
                 self._flaw(goto, f"there is no block {target} to go to", "misplaced-jump")
-        for vertex in self.vertices:
-            vertex.preds.sort()
-        if self.vertices[0].preds:
-            self._flaw(self.vertices[0].first, "nothing may jump to a function's first block")
+        for each in self.blocks:
+            each.preds.sort()
+        if self.blocks[0].preds:
+            self._flaw(self.blocks[0].first, "nothing may jump to a function's first block")
 
 
-flows: Memo[tuple[Form, ...], Flow] = Memo(Flow, 64)
+cfgs: Memo[tuple[LineTemplate, ...], Cfg] = Memo(Cfg, 64)

@@ -29,24 +29,24 @@ class DumpOutline(NamedTuple):
 
 
 def is_header(line: Line) -> bool:
-    node = line.form.node
+    node = line.template.node
     return isinstance(node, n.Field) and node.key == "shader" and node.value.startswith("MESA_SHADER_")
 
 
 def is_unmistakable(line: Line) -> bool:
     """Whether no prose and no other IR would have such a line."""
-    node = line.form.node
+    node = line.template.node
     if isinstance(node, n.Intrinsic):
         return bool(node.dest or node.sources or any(name for name, _ in node.indices))
     if isinstance(node, n.Broken):
         return node.dest is not None and line.span("error").start > line.text.index("=") + 2
     kinds = (n.Impl, n.Label, n.If, n.Variable, n.RegisterDecl, n.FunctionDecl)
-    return isinstance(node, kinds) or isinstance(getattr(node, "dest", None), n.Value) or is_header(line)
+    return isinstance(node, kinds) or isinstance(getattr(node, "dest", None), n.Def) or is_header(line)
 
 
 def is_foreign(line: Line) -> bool:
     """Whether the line is other text rather than NIR with a mistake."""
-    node = line.form.node
+    node = line.template.node
     if isinstance(node, n.Broken):
         is_condition_or_overlong = line.text.lstrip().startswith("if ") or len(line.text) > MAX_LINE_LENGTH
         return not node.is_instruction and not (line.uses and is_condition_or_overlong)
@@ -61,7 +61,7 @@ def find_dumps(lines: Lines, whole: bool = False) -> list[DumpOutline]:
 class _Finder:
     def __init__(self, lines: Lines, whole: bool) -> None:
         self._lines = lines
-        self._forms = lines.forms
+        self._templates = lines.templates
         self._whole = whole
         self._notable = lines.notable
 
@@ -79,29 +79,29 @@ class _Finder:
 
     def _widened(self, row: int, limit: int) -> int:
         """A fragment may open with lines that alone prove nothing, such as `loop {`."""
-        if not self._forms[row].in_body:
+        if not self._templates[row].in_body:
             return row
-        while row > limit and (self._forms[row - 1].in_body or _is_elision(self._lines[row - 1])):
+        while row > limit and (self._templates[row - 1].in_body or _is_elision(self._lines[row - 1])):
             row -= 1
         return row
 
     def _dump(self, start: int) -> DumpOutline:
-        forms = self._forms
+        templates = self._templates
         functions: list[FunctionOutline] = []
         names: set[str] = set()
         row = end = start
         in_struct = False
-        while row < len(forms):
-            form = forms[row]
-            if self._whole and not (form.notable or form.in_body):
+        while row < len(templates):
+            template = templates[row]
+            if self._whole and not (template.notable or template.in_body):
                 row += 1
                 continue
-            node = form.node
+            node = template.node
             if row > start and not self._whole and self._is_past_dump(row, functions, names):
                 break
             if in_struct and isinstance(node, n.Brace):
                 in_struct = False
-            elif isinstance(node, n.Impl) or form.in_body:
+            elif isinstance(node, n.Impl) or template.in_body:
                 functions.append(self._function(row))
                 names.add(node.name if isinstance(node, n.Impl) else "")
                 row = end = functions[-1].end
@@ -109,13 +109,13 @@ class _Finder:
             elif isinstance(node, n.Aside) and node.kind == "struct":
                 in_struct = True
             row += 1
-            if not isinstance(node, (n.Blank, n.Broken)) or form.note:
+            if not isinstance(node, (n.Blank, n.Broken)) or template.note:
                 end = row
         return DumpOutline(start, end, [each.shifted(-start) for each in functions] if start else functions)
 
     def _is_past_dump(self, row: int, functions: list[FunctionOutline], names: set[str]) -> bool:
         line = self._lines[row]
-        node = line.form.node
+        node = line.template.node
         if isinstance(node, n.Impl):
             return node.name in names or "" in names
         if isinstance(node, n.FunctionDecl):
@@ -133,7 +133,7 @@ class _Finder:
 
     def _function(self, start: int) -> FunctionOutline:
         first = bisect_left(self._notable, start)
-        if isinstance(self._forms[start].node, n.Impl):
+        if isinstance(self._templates[start].node, n.Impl):
             first += 1
             if (last := self._closing_brace(first)) is not None:
                 return FunctionOutline(start, self._notable[last] + 1, self._notable[first:last], True)
@@ -142,10 +142,10 @@ class _Finder:
 
     def _closing_brace(self, first: int) -> int | None:
         """Where a function ends. A brace too many or too few inside it does not move that place."""
-        forms, notable = self._forms, self._notable
+        templates, notable = self._templates, self._notable
         depth = 0
         for at in range(first, len(notable)):
-            node = forms[notable[at]].node
+            node = templates[notable[at]].node
             if isinstance(node, (n.Label, n.Edges)):
                 continue
             if isinstance(node, n.If):
@@ -167,7 +167,7 @@ class _Finder:
         """Only the end block has no `preds`, and no brace between it and the block before."""
         if at <= first:
             return False
-        label, before = (self._forms[self._notable[each]].node for each in (at, at - 1))
+        label, before = (self._templates[self._notable[each]].node for each in (at, at - 1))
         return (
             isinstance(label, n.Label) and not label.edges and isinstance(before, (n.Edges, n.Label, n.Jump))
         )
@@ -177,7 +177,7 @@ class _Finder:
         if at + 1 == len(self._notable):
             return False
         row, following = self._notable[at : at + 2]
-        node = self._forms[following].node
+        node = self._templates[following].node
         adjacent = following == row + 1
         return adjacent and (
             isinstance(node, n.Label) or (isinstance(node, n.Brace) and self._goes_on_after(at))
@@ -185,17 +185,19 @@ class _Finder:
 
     def _goes_on_after(self, at: int) -> bool:
         following = self._notable[at + 2 : at + 3]
-        return any(isinstance(self._forms[row].node, n.Label) for row in following)
+        return any(isinstance(self._templates[row].node, n.Label) for row in following)
 
     def _end_of_fragment(self, start: int) -> int:
         """A fragment runs until other text, or until it defines a value again."""
         lines = self._lines
-        bare = not isinstance(lines[start].form.node, n.Impl) and not self._whole
+        bare = not isinstance(lines[start].template.node, n.Impl) and not self._whole
         defined = {lines[start].defines, None}
         end = start + 1
         for row in range(start + 1, len(lines)):
             line = lines[row]
-            if isinstance(line.form.node, (n.Impl, n.FunctionDecl)) or (is_foreign(line) and not self._whole):
+            if isinstance(line.template.node, (n.Impl, n.FunctionDecl)) or (
+                is_foreign(line) and not self._whole
+            ):
                 break
             if bare and line.defines and line.defines in defined:
                 break
@@ -212,7 +214,7 @@ def is_abridged(line: Line) -> bool:
 
 
 def _is_elision(line: Line) -> bool:
-    return isinstance(line.form.node, n.Aside) and line.form.node.kind == "elision"
+    return isinstance(line.template.node, n.Aside) and line.template.node.kind == "elision"
 
 
 def _is_fence(line: Line) -> bool:
@@ -220,4 +222,4 @@ def _is_fence(line: Line) -> bool:
 
 
 def _is_filler(line: Line) -> bool:
-    return isinstance(line.form.node, (n.Blank, n.Broken)) or line.form.in_body
+    return isinstance(line.template.node, (n.Blank, n.Broken)) or line.template.in_body

@@ -32,7 +32,7 @@ class Related(NamedTuple):
     message: str
 
 
-class Finding(NamedTuple):
+class Diagnostic(NamedTuple):
     place: Place
     code: str
     message: str

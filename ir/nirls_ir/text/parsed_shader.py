@@ -4,22 +4,22 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from itertools import chain
 
-from nirls_ir.findings import Edit, Place
+from nirls_ir.diagnostics import Edit, Place
 from nirls_ir.memo import lazy
-from nirls_ir.model.age import Age, age_of
-from nirls_ir.model.function import Function
-from nirls_ir.model.outline import FunctionOutline, find_dumps
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.facts import Fact
-from nirls_ir.syntax.lines import Form, Line, Lines, Span
+from nirls_ir.syntax.def_info import DefInfo
+from nirls_ir.syntax.lines import Line, Lines, LineTemplate, Span
 from nirls_ir.text import rows as raw
+from nirls_ir.text.outline import FunctionOutline, find_dumps
+from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.text.version_detection import Age, age_of
 
 
-class Shader:
+class ParsedShader:
     def __init__(self, lines: Lines, outlines: list[FunctionOutline], rows: Callable[[], list[str]]) -> None:
         self.lines = lines
         self._rows = rows
-        self.functions = [Function(lines, outline) for outline in outlines]
+        self.functions = [ParsedFunction(lines, outline) for outline in outlines]
         for function in self.functions:
             _read_past_debug_names(function)
 
@@ -46,7 +46,7 @@ class Shader:
 
     @lazy
     def header(self) -> dict[str, str]:
-        nodes = (self.lines.forms[row].node for row in reversed(self.outer_rows))
+        nodes = (self.lines.templates[row].node for row in reversed(self.outer_rows))
         return {node.key: node.value for node in nodes if isinstance(node, n.Field)}
 
     @property
@@ -62,7 +62,7 @@ class Shader:
     @lazy
     def declarations(self) -> dict[str, int]:
         """The row of each `decl_function`."""
-        nodes = ((row, self.lines.forms[row].node) for row in self.outer_rows)
+        nodes = ((row, self.lines.templates[row].node) for row in self.outer_rows)
         return {node.name: row for row, node in nodes if isinstance(node, n.FunctionDecl)}
 
     def declaration(self, function: str) -> n.FunctionDecl | None:
@@ -72,53 +72,55 @@ class Shader:
     @lazy
     def note_rows(self) -> list[int]:
         """The rows with one of Mesa's `error:` notes."""
-        return [row for row in self.lines.notable if self.lines.forms[row].note]
+        return [row for row in self.lines.notable if self.lines.templates[row].note]
 
     def is_overloaded(self, function: str) -> bool:
         return self._first_declarations.get(function) != self.declarations.get(function)
 
     @lazy
     def _first_declarations(self) -> dict[str, int]:
-        nodes = ((row, self.lines.forms[row].node) for row in reversed(self.outer_rows))
+        nodes = ((row, self.lines.templates[row].node) for row in reversed(self.outer_rows))
         return {node.name: row for row, node in nodes if isinstance(node, n.FunctionDecl)}
 
     @lazy
     def prints_float_controls(self) -> bool:
         """Whether some instruction has `// exact` or `// preserve:…`, as Mesa 26 prints them."""
-        return any(getattr(form.node, "controls", None) for form in set(self.lines.forms))
+        return any(getattr(template.node, "controls", None) for template in set(self.lines.templates))
 
     @lazy
     def age(self) -> Age:
-        return age_of(self.lines.forms)
+        return age_of(self.lines.templates)
 
     @lazy
     def is_old_dialect(self) -> bool:
         """Whether it is written as before Mesa 23.2: `vec4 32 ssa_1`, `block_0`."""
         for row in (row for function in self.functions for row in function.rows):
-            form = self.lines.forms[row]
-            if isinstance(form.node, n.Label):
-                return form.node.name.startswith("block_")
-            if form.in_body and (name := self.lines.defines[row] or next(iter(self.lines.uses(row)), None)):
+            template = self.lines.templates[row]
+            if isinstance(template.node, n.Label):
+                return template.node.name.startswith("block_")
+            if template.in_body and (
+                name := self.lines.defines[row] or next(iter(self.lines.uses(row)), None)
+            ):
                 return not name.startswith("%")
         return False
 
     # ---- Look-ups
 
-    def function_at(self, row: int) -> Function | None:
+    def function_at(self, row: int) -> ParsedFunction | None:
         at = bisect_right(self.functions, row, key=lambda function: function.rows.start)
         return self.functions[at - 1] if at and row in self.functions[at - 1].rows else None
 
-    def function_named(self, name: str) -> Function | None:
+    def function_named(self, name: str) -> ParsedFunction | None:
         return next((function for function in self.functions if function.name == name), None)
 
-    def definition(self, function: Function, name: str) -> int | None:
+    def definition(self, function: ParsedFunction, name: str) -> int | None:
         """The row that defines a value, a register or a `&variable`, as `function` sees it."""
         return function.definitions.get(name, self.globals.get(name))
 
-    def fact(self, function: Function, name: str) -> Fact | None:
+    def def_info(self, function: ParsedFunction, name: str) -> DefInfo | None:
         if name in self.globals and name not in function.definitions:
-            return self.lines.forms[self.globals[name]].fact
-        return function.fact(name)
+            return self.lines.templates[self.globals[name]].def_info
+        return function.def_info(name)
 
     # ---- Between code and the file's text
 
@@ -145,7 +147,7 @@ class Shader:
 
     # ---- New versions
 
-    def apply(self, edits: Iterable[Edit]) -> "Shader":
+    def apply(self, edits: Iterable[Edit]) -> "ParsedShader":
         """The dump after edits to distinct rows."""
         texts: list[str] = []
         rows: list[str] = []
@@ -156,16 +158,16 @@ class Shader:
             done = edit.row + 1
         rows += self.rows[done:]
         lines = Lines("\n".join(texts + old[done:]))
-        return Shader(lines, find_dumps(lines, whole=True)[0].functions, lambda: rows)
+        return ParsedShader(lines, find_dumps(lines, whole=True)[0].functions, lambda: rows)
 
-    def with_instruction(self, row: int, line: Line, rows: list[str]) -> "Shader | None":
+    def with_instruction(self, row: int, line: Line, rows: list[str]) -> "ParsedShader | None":
         """The dump with one instruction replaced, if that leaves its outline and its definitions alone."""
         old, function = self.lines[row], self.function_at(row)
         if function is None or not function.is_complete or line.defines != old.defines:
             return None
-        if not (_is_replaceable(old.form) and _is_replaceable(line.form)):
+        if not (_is_replaceable(old.template) and _is_replaceable(line.template)):
             return None
-        shader = Shader.__new__(Shader)
+        shader = ParsedShader.__new__(ParsedShader)
         shader.__dict__ = vars(self).copy()
         shader.__dict__.pop("prints_float_controls", None)
         shader.__dict__.pop("age", None)
@@ -176,11 +178,11 @@ class Shader:
         return shader
 
 
-def _is_replaceable(form: Form) -> bool:
-    return form.in_body and not form.notable
+def _is_replaceable(template: LineTemplate) -> bool:
+    return template.in_body and not template.notable
 
 
-def _read_past_debug_names(function: Function) -> None:
+def _read_past_debug_names(function: ParsedFunction) -> None:
     lines, names = function.lines, function.debug_names
     for row in function.rows if names else ():
         if not names.keys().isdisjoint(lines.uses(row)):

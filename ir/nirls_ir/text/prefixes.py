@@ -11,11 +11,11 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
 
-from nirls_ir.model.outline import is_header, is_unmistakable
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import read_line
+from nirls_ir.text.outline import is_header, is_unmistakable
 
-Margin = re.Pattern[str]
+Prefix = re.Pattern[str]
 
 # Where NIR may start. The grammar then decides whether it does.
 _START = (
@@ -36,7 +36,7 @@ def may_hold_nir(text: str) -> bool:
     return any(map(text.__contains__, _HINTS)) and re.search(_START, text) is not None
 
 
-def margin_like(sample: str) -> Margin | None:
+def prefix_like(sample: str) -> Prefix | None:
     """A pattern for the margins that look like this one. None if it is only indentation."""
     sample = sample.strip()
     if not sample or len(sample) > _MAX_MARGIN:
@@ -45,7 +45,7 @@ def margin_like(sample: str) -> Margin | None:
 
 
 @lru_cache(maxsize=64)
-def _compile_margin(sample: str) -> Margin:
+def _compile_margin(sample: str) -> Prefix:
     # A number may be of any length and padded. A word may be another as long: a month, a log level.
     parts = [
         r"[^\S\n]*+(?=[^\W\d]*\d)\w++" if piece == "0"
@@ -56,32 +56,32 @@ def _compile_margin(sample: str) -> Margin:
     return re.compile(f"^{''.join(parts)} ?", re.MULTILINE)
 
 
-def without_margin(margin: Margin | None, row: str) -> str:
-    found = margin and margin.match(row)
+def without_prefix(prefix: Prefix | None, row: str) -> str:
+    found = prefix and prefix.match(row)
     return row[found.end() :] if found else row
 
 
-def cut_margins(rows: list[str]) -> list[str]:
+def cut_prefixes(rows: list[str]) -> list[str]:
     """The code of each row."""
     codes: list[str] = []
-    margin: Margin | None = None
+    prefix: Prefix | None = None
     samples: deque[str] = deque(maxlen=_MARGINS_REMEMBERED)
     for at, row in enumerate(rows):
-        code = _code(margin, row)
+        code = _code(prefix, row)
         is_plain = _is_plain_nir(code)
-        if not (is_plain or margin) and at and _is_patched(row, rows[at - 1], codes[-1]):
+        if not (is_plain or prefix) and at and _is_patched(row, rows[at - 1], codes[-1]):
             code = row[1:] if row[0] == "+" else ""
-        elif not is_plain and (found := _find_nir(row)) and not _is_between_nir(rows, codes, margin):
+        elif not is_plain and (found := _find_nir(row)) and not _is_between_nir(rows, codes, prefix):
             sample, code = found
-            margin = margin_like(sample)
+            prefix = prefix_like(sample)
             samples.appendleft(sample)
-            _recut_above(rows, codes, margin)
-        elif margin and code is row and not margin.match(row):
+            _recut_above(rows, codes, prefix)
+        elif prefix and code is row and not prefix.match(row):
             if is_unmistakable(read_line(row)):
-                margin = None
+                prefix = None
             elif not is_plain and (recut := _recut(row, samples, codes[-1])) is not None:
                 code = recut
-            elif not is_plain and at + 1 < len(rows) and margin.match(rows[at + 1]) and "```" not in row:
+            elif not is_plain and at + 1 < len(rows) and prefix.match(rows[at + 1]) and "```" not in row:
                 code = ""  # another program wrote it into the middle of the dump
         codes.append(code)
     return _without_repeated_closers(rows, codes)
@@ -101,15 +101,15 @@ def _without_repeated_closers(rows: list[str], codes: list[str]) -> list[str]:
 
 def _recut(row: str, samples: Iterable[str], code_above: str) -> str | None:
     """The code of a row that alone proves nothing, and whose margin is only roughly like a recent one."""
-    in_header = isinstance(read_line(code_above).form.node, n.Field)
+    in_header = isinstance(read_line(code_above).template.node, n.Field)
     for sample in samples:
         for head in (_as_many_pieces(row, sample), row[: len(sample)]):
             if not head.strip() or head.rstrip()[-1].isalnum() != sample[-1].isalnum():
                 continue
             code = _code(None, row[len(head) :])
-            form = read_line(code).form
-            is_field = in_header and isinstance(form.node, n.Field)
-            if is_field or (form.in_body and not _is_broken(code)):
+            template = read_line(code).template
+            is_field = in_header and isinstance(template.node, n.Field)
+            if is_field or (template.in_body and not _is_broken(code)):
                 return code
     return None
 
@@ -128,20 +128,20 @@ def _is_patched(row: str, row_above: str, code_above: str) -> bool:
 
 
 def _is_broken(code: str) -> bool:
-    return isinstance(read_line(code).form.node, n.Broken)
+    return isinstance(read_line(code).template.node, n.Broken)
 
 
 def _is_plain_nir(code: str) -> bool:
     """`NIR: 32 %1 = …` parses as a header field, and `error: 32 %1 = …` as a note, but have a margin."""
     line = read_line(code)
-    node = line.form.node
+    node = line.template.node
     if isinstance(node, n.Blank):
-        return not line.form.note
+        return not line.template.note
     return is_header(line) or not isinstance(node, (n.Broken, n.Field))
 
 
-def _code(margin: Margin | None, row: str) -> str:
-    code = without_margin(margin, row)
+def _code(prefix: Prefix | None, row: str) -> str:
+    code = without_prefix(prefix, row)
     if code is not row and not _is_plain_nir(code) and _is_plain_nir(row):
         return row
     return _without_closer(code) if _is_broken(code) else code
@@ -172,22 +172,22 @@ def _find_nir(row: str) -> tuple[str, str] | None:
     return (sample, code) if is_unmistakable(read_line(code)) else None
 
 
-def _is_between_nir(rows: list[str], codes: list[str], margin: Margin | None) -> bool:
+def _is_between_nir(rows: list[str], codes: list[str], prefix: Prefix | None) -> bool:
     """Inside a dump, stray text before an instruction is a mistake, not a new margin."""
     at = len(codes)
-    if not 0 < at < len(rows) - 1 or (margin and not margin.match(rows[at])):
+    if not 0 < at < len(rows) - 1 or (prefix and not prefix.match(rows[at])):
         return False
-    neighbours = read_line(codes[-1]), read_line(without_margin(margin, rows[at + 1]))
+    neighbours = read_line(codes[-1]), read_line(without_prefix(prefix, rows[at + 1]))
     return (
-        all(line.form.in_body or is_unmistakable(line) for line in neighbours)
+        all(line.template.in_body or is_unmistakable(line) for line in neighbours)
         and "MESA_SHADER_" not in rows[at]
     )
 
 
-def _recut_above(rows: list[str], codes: list[str], margin: Margin | None) -> None:
+def _recut_above(rows: list[str], codes: list[str], prefix: Prefix | None) -> None:
     """The lines above the first unmistakable one may have had its margin already."""
     for at in reversed(range(len(codes))):
-        code = without_margin(margin, rows[at])
+        code = without_prefix(prefix, rows[at])
         if code is rows[at] or _is_broken(code) or (codes[at].strip() and _is_plain_nir(codes[at])):
             break
         codes[at] = code

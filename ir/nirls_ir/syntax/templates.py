@@ -6,7 +6,7 @@ from nirls_ir.constants import as_signed
 from nirls_ir.limits import MAX_LINE_LENGTH
 from nirls_ir.memo import Memo
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.facts import fact_of
+from nirls_ir.syntax.def_info import def_info_of
 from nirls_ir.syntax.shapes import VALUE_NAME, parse
 
 # A name, or its place among the value names of the line.
@@ -21,19 +21,19 @@ _NOTABLE = _MARKS | {n.Impl, n.FunctionDecl, n.Aside, n.Broken, n.ParallelCopy}
 _NAMELESS = frozenset({n.Label, n.Edges, n.Brace, n.Field, n.Blank, n.Impl, n.FunctionDecl, n.Aside})
 
 
-class Form:
+class LineTemplate:
     """Parsed from a sample line, so `node` is right in everything but the names of values."""
 
     __slots__ = (
         "_uses_each_name",
+        "def_info",
         "defines",
         "defines_first_name",
-        "fact",
         "fixed_uses",
         "in_body",
         "integer",
+        "is_control_flow",
         "is_instruction",
-        "is_mark",
         "is_shareable",
         "name_count",
         "node",
@@ -57,8 +57,8 @@ class Form:
         is_broken_instruction = isinstance(node, n.Broken) and node.is_instruction
         self.is_instruction = is_broken_instruction or kind in _INSTRUCTIONS
         self.in_body = is_broken_instruction or kind in _IN_BODY
-        self.is_mark = kind in _MARKS  # it shapes the control flow
-        self.fact = None if kind in _NAMELESS else fact_of(node)
+        self.is_control_flow = kind in _MARKS  # it shapes the control flow
+        self.def_info = None if kind in _NAMELESS else def_info_of(node)
         self.integer = _integer(node)
 
         defines, uses = (None, []) if kind in _NAMELESS else _names(node, sample)
@@ -84,7 +84,7 @@ class Form:
             (kind in _NOTABLE and not is_broken_instruction)
             or self.note
             or not self.is_shareable
-            or (isinstance(dest, n.Value) and dest.debug_name)
+            or (isinstance(dest, n.Def) and dest.debug_name)
             or (isinstance(node, n.Field) and node.key == "shader")
             or (isinstance(node, n.Variable) and node.is_constrained)
         )
@@ -106,30 +106,30 @@ class Spelling:
         self._blank = f"{prefix}0"
         # A pattern that starts with a literal is searched for much faster than one for both spellings.
         self._split = re.compile(rf"({prefix}\d+)", re.ASCII).split
-        self._forms: Memo[str, Form] = Memo(self._form, 40_000)
+        self._templates: Memo[str, LineTemplate] = Memo(self._template, 40_000)
 
-    def read(self, code: str) -> tuple[list[Form], list[str]]:
+    def read(self, code: str) -> tuple[list[LineTemplate], list[str]]:
         """The form of each line, and the names in all of them. No Python runs for a known form."""
-        forms: list[Form] = []
+        templates: list[LineTemplate] = []
         names: list[str] = []
         start = 0
         while start <= len(code):
             end = code.find("\n", start + _STRETCH)
             end = len(code) if end < 0 else end
             split = self._split(_without_overlong_line(code[start:end]))
-            forms += map(self._forms.__getitem__, self._blank.join(split[::2]).split("\n"))
+            templates += map(self._templates.__getitem__, self._blank.join(split[::2]).split("\n"))
             names += split[1::2]
             start = end + 1
-        return forms, names
+        return templates, names
 
-    def _form(self, blanked: str) -> Form:
+    def _template(self, blanked: str) -> LineTemplate:
         if "  " in blanked and (tidy := " ".join(blanked.split())):
-            return self._forms[tidy]
+            return self._templates[tidy]
         if self._blank not in blanked:
-            return Form(blanked, [])
+            return LineTemplate(blanked, [])
         first, *rest = blanked.split(self._blank)
         names = self._sample_names[len(rest)]
-        return Form(first + "".join(map(str.__add__, names, rest)), names)
+        return LineTemplate(first + "".join(map(str.__add__, names, rest)), names)
 
 
 _NEW, _OLD = Spelling("%"), Spelling("ssa_")
@@ -151,14 +151,14 @@ def _without_overlong_line(stretch: str) -> str:
 
 def _integer(node: n.Node) -> int | None:
     """The value of a scalar constant, or a deref's constant index."""
-    if isinstance(node, n.Constant) and len(node.values) == 1 and 1 < node.dest.bits <= 64:
-        return as_signed(node.values[0], node.dest.bits)
+    if isinstance(node, n.Constant) and len(node.values) == 1 and 1 < node.dest.bit_size <= 64:
+        return as_signed(node.values[0], node.dest.bit_size)
     return node.subscript if isinstance(node, n.Deref) else None
 
 
 def _names(node: n.Node, text: str) -> tuple[str | None, list[str]]:
     """What a line defines, and what it uses."""
-    if isinstance(node, n.Alu) and isinstance(node.dest, n.Value) and "[" not in text:
+    if isinstance(node, n.Alu) and isinstance(node.dest, n.Def) and "[" not in text:
         return node.dest.name, [source.name for source in node.sources]
     if isinstance(node, n.Variable):
         return f"&{node.name}" if node.name else None, []
@@ -175,7 +175,7 @@ def _names(node: n.Node, text: str) -> tuple[str | None, list[str]]:
     for dest in dests:
         if isinstance(dest, n.Register):
             uses.append(dest.name)
-        elif isinstance(dest, n.Value):
+        elif isinstance(dest, n.Def):
             defines = defines or dest.name
     if "+" in text:
         elements = [getattr(operand, "element", None) for operand in (*sources, *dests)]

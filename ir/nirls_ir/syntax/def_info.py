@@ -6,16 +6,16 @@ from nirls_ir.syntax import nodes as n
 _Key = tuple[str, int, int, tuple[int, ...], tuple[str, ...], str]
 
 
-class Fact:
+class DefInfo:
     """Interned, so that a tuple of facts is a quick key under which to remember a check."""
 
-    __slots__ = ("bits", "kind", "modes", "type", "values", "width")
+    __slots__ = ("bit_size", "kind", "modes", "num_components", "type", "values")
 
     def __init__(self, key: _Key) -> None:
         # value, constant, phi, deref_var, deref_array…, handle (of `@decl_reg`), register, variable
         self.kind = key[0]
-        self.bits = key[1]
-        self.width = key[2]
+        self.bit_size = key[1]
+        self.num_components = key[2]
         # A constant's channels; a register's length; a handle's bits, width and length.
         self.values = key[3]
         self.modes = key[4]
@@ -23,48 +23,48 @@ class Fact:
 
     @property
     def size(self) -> str:
-        return size_text(self.bits, self.width)
+        return size_text(self.bit_size, self.num_components)
 
     @property
     def is_deref(self) -> bool:
         return self.kind.startswith("deref_")
 
 
-def size_text(bits: int, width: int) -> str:
-    return f"{bits}x{width}" if width != 1 else f"{bits}-bit scalar"
+def size_text(bit_size: int, num_components: int) -> str:
+    return f"{bit_size}x{num_components}" if num_components != 1 else f"{bit_size}-bit scalar"
 
 
-def plain_fact(value: n.Value) -> Fact:
-    return _facts["value", value.bits, value.width, (), (), ""]
+def plain_def_info(value: n.Def) -> DefInfo:
+    return _def_infos["value", value.bit_size, value.num_components, (), (), ""]
 
 
-def fact_of(node: n.Node) -> Fact | None:
+def def_info_of(node: n.Node) -> DefInfo | None:
     """The fact of what a line defines. None if it defines nothing, or is too broken to tell."""
     dest = getattr(node, "dest", None)
-    if not isinstance(dest, n.Value):
-        return _fact_of_declaration(node)
+    if not isinstance(dest, n.Def):
+        return _def_info_of_declaration(node)
     if isinstance(node, n.Alu):
-        return plain_fact(dest)
+        return plain_def_info(dest)
     if isinstance(node, n.Broken):
         return None
     if isinstance(node, n.Constant):
-        return _facts["constant", dest.bits, dest.width, node.values, (), ""]
+        return _def_infos["constant", dest.bit_size, dest.num_components, node.values, (), ""]
     if isinstance(node, n.Deref):
-        return _facts[f"deref_{node.kind}", dest.bits, dest.width, (), node.modes, node.type]
+        return _def_infos[f"deref_{node.kind}", dest.bit_size, dest.num_components, (), node.modes, node.type]
     if isinstance(node, n.Phi):
-        return _facts["phi", dest.bits, dest.width, (), (), ""]
+        return _def_infos["phi", dest.bit_size, dest.num_components, (), (), ""]
     if isinstance(node, n.Intrinsic) and node.op == "decl_reg":
         layout = tuple(node.number(name) or 0 for name in ("bit_size", "num_components", "num_array_elems"))
-        return _facts["handle", dest.bits, dest.width, layout, (), ""]
-    return plain_fact(dest)
+        return _def_infos["handle", dest.bit_size, dest.num_components, layout, (), ""]
+    return plain_def_info(dest)
 
 
-def _fact_of_declaration(node: n.Node) -> Fact | None:
+def _def_info_of_declaration(node: n.Node) -> DefInfo | None:
     if isinstance(node, n.Variable):
-        return _facts["variable", 0, 0, (), (node.mode,), node.type]
+        return _def_infos["variable", 0, 0, (), (node.mode,), node.type]
     if isinstance(node, n.RegisterDecl):
-        return _facts["register", node.bits, node.width, (node.length,), (), ""]
+        return _def_infos["register", node.bit_size, node.num_components, (node.length,), (), ""]
     return None
 
 
-_facts: Memo[_Key, Fact] = Memo(Fact, 50_000)
+_def_infos: Memo[_Key, DefInfo] = Memo(DefInfo, 50_000)

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from nirls_ir.findings import Related, Severity, listed
-from nirls_ir.model.function import Function
-from nirls_ir.model.shader import Shader
+from nirls_ir.diagnostics import Related, Severity, listed
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.facts import Fact, plain_fact
+from nirls_ir.syntax.def_info import DefInfo, plain_def_info
 from nirls_ir.syntax.lines import Line
+from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.text.parsed_shader import ParsedShader
 
 
 class Repair(NamedTuple):
@@ -36,40 +36,40 @@ class Fault(NamedTuple):
 RowFault = tuple[int, Fault]
 
 
-class Site:
+class CheckContext:
     """A check that looks only at facts holds for every line of the same form with the same facts."""
 
-    __slots__ = ("_function", "_shader", "fact", "line", "looked_further", "opinfo")
+    __slots__ = ("_function", "_shader", "def_info", "line", "looked_further", "opinfo")
 
     def __init__(
         self,
-        shader: Shader,
-        function: Function,
+        shader: ParsedShader,
+        function: ParsedFunction,
         opinfo: OpInfo,
         line: Line,
-        fact: Callable[[str], Fact | None],
+        def_info: Callable[[str], DefInfo | None],
     ) -> None:
         self._shader = shader
         self._function = function
         self.opinfo = opinfo
         self.line = line
-        self.fact = fact
+        self.def_info = def_info
         self.looked_further = False
 
     @property
-    def shader(self) -> Shader:
+    def shader(self) -> ParsedShader:
         self.looked_further = True
         return self._shader
 
     @property
-    def function(self) -> Function:
+    def function(self) -> ParsedFunction:
         self.looked_further = True
         return self._function
 
-    def dest_fact(self, dest: n.Dest | None) -> Fact | None:
+    def dest_fact(self, dest: n.Dest | None) -> DefInfo | None:
         if isinstance(dest, n.Register):
-            return self.fact(dest.name)
-        return dest and plain_fact(dest)
+            return self.def_info(dest.name)
+        return dest and plain_def_info(dest)
 
     def misspelling(self, code: str, what: str, role: str, name: str, known: Iterable[str]) -> Fault:
         """For a name that no table has. It may come from a newer Mesa, so it is only a warning."""
@@ -97,13 +97,13 @@ def alternatives(sizes: Iterable[int]) -> str:
     return listed(map(str, sorted(sizes)), "or")
 
 
-def wrong_width(what: str, source: n.Source, nth: int, fact: Fact, wanted: str) -> Fault:
-    message = f"{what} must have {wanted}, but {source.name} is {fact.size}"
+def wrong_width(what: str, source: n.Source, nth: int, def_info: DefInfo, wanted: str) -> Fault:
+    message = f"{what} must have {wanted}, but {source.name} is {def_info.size}"
     return Fault("component-count", message, "source", nth, (source.name,))
 
 
-def wrong_result(code: str, dest: n.Dest, fact: Fact, reason: str, *suspects: str) -> Fault:
-    return Fault(code, f"{reason}, but {dest.name} is {fact.size}", "dest", 0, (dest.name, *suspects))
+def wrong_result(code: str, dest: n.Dest, def_info: DefInfo, reason: str, *suspects: str) -> Fault:
+    return Fault(code, f"{reason}, but {dest.name} is {def_info.size}", "dest", 0, (dest.name, *suspects))
 
 
 def index_place(node: n.Intrinsic, name: str) -> tuple[str, int]:

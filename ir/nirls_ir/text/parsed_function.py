@@ -4,14 +4,14 @@ from bisect import bisect_right
 from typing import Any, NamedTuple
 
 from nirls_ir.memo import lazy
-from nirls_ir.model.flow import Flow, Region, flows
-from nirls_ir.model.outline import FunctionOutline, is_abridged
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.facts import Fact, plain_fact
+from nirls_ir.syntax.def_info import DefInfo, plain_def_info
 from nirls_ir.syntax.lines import Lines, read_line
+from nirls_ir.text.cfg import Cfg, Region, cfgs
+from nirls_ir.text.outline import FunctionOutline, is_abridged
 
 
-class Block(NamedTuple):
+class ParsedBlock(NamedTuple):
     number: int  # its place in `Function.blocks`, which is what `preds` and `succs` hold
     name: str | None  # None if the text has no label for it
     rows: range  # from its label up to the next block, so with its `if` and any brace that follows
@@ -21,21 +21,21 @@ class Block(NamedTuple):
     branch: int | None  # row of the `if` that follows it
 
 
-class Function:
+class ParsedFunction:
     def __init__(self, lines: Lines, outline: FunctionOutline) -> None:
         self.lines = lines  # of the whole dump
         self.outline = outline
         self.rows = range(outline.start, outline.end)
-        forms = lines.forms
-        head = forms[outline.start].node
+        templates = lines.templates
+        head = templates[outline.start].node
         self.name = head.name if isinstance(head, n.Impl) else ""  # a fragment has none
-        inner = [row for row in outline.notable if forms[row].is_mark]
+        inner = [row for row in outline.notable if templates[row].is_control_flow]
         self.marks = [outline.start - (not self.name), *inner, outline.end - outline.closed]
-        self.remarkable = [row for row in outline.notable if not forms[row].is_mark]
+        self.remarkable = [row for row in outline.notable if not templates[row].is_control_flow]
         self.debug_names = {
             name: dest.debug_name
             for row in self.remarkable
-            if isinstance(dest := getattr(forms[row].node, "dest", None), n.Value)
+            if isinstance(dest := getattr(templates[row].node, "dest", None), n.Def)
             and dest.debug_name
             and (name := lines.defines[row])
         }
@@ -43,25 +43,25 @@ class Function:
         self.is_complete = outline.closed and not any(map(self._elides, self.remarkable))
 
     def _elides(self, row: int) -> bool:
-        node = self.lines.forms[row].node
+        node = self.lines.templates[row].node
         if isinstance(node, n.Broken):
             return is_abridged(self.lines[row])
         return isinstance(node, n.Aside) and node.kind == "elision"
 
     @lazy
-    def flow(self) -> Flow:
-        edge = read_line("").form
-        return flows[(edge, *map(self.lines.forms.__getitem__, self.marks[1:-1]), edge)]
+    def cfg(self) -> Cfg:
+        edge = read_line("").template
+        return cfgs[(edge, *map(self.lines.templates.__getitem__, self.marks[1:-1]), edge)]
 
     @lazy
-    def has_sound_flow(self) -> bool:
+    def has_sound_cfg(self) -> bool:
         """Whether predecessors and dominance can be trusted."""
-        return self.is_complete and not self.has_broken_mark and not self.flow.flaws
+        return self.is_complete and not self.has_broken_mark and not self.cfg.flaws
 
     @lazy
     def has_broken_mark(self) -> bool:
         """Whether a line that cannot be read may have been a label, a brace or a jump."""
-        if self.flow.flaws and any(isinstance(self.lines.forms[row].node, n.Field) for row in self.rows):
+        if self.cfg.flaws and any(isinstance(self.lines.templates[row].node, n.Field) for row in self.rows):
             return True  # `blok b1:` reads as a header's field
         return any(map(self._may_be_a_mark, self.remarkable))
 
@@ -69,27 +69,29 @@ class Function:
     def has_broken_register(self) -> bool:
         """Whether a line that cannot be read may have been a `decl_reg`."""
         lines = map(self.lines.__getitem__, self.remarkable)
-        return any(isinstance(line.form.node, n.Broken) and "_reg" in line.text for line in lines)
+        return any(isinstance(line.template.node, n.Broken) and "_reg" in line.text for line in lines)
 
     def _may_be_a_mark(self, row: int) -> bool:
         line = self.lines[row]
-        if not isinstance(line.form.node, n.Broken) or line.defines or "decl_" in line.text:
+        if not isinstance(line.template.node, n.Broken) or line.defines or "decl_" in line.text:
             return False
         # A lost label or brace leaves a flaw. A lost jump leaves none, but no instruction follows one.
-        return bool(self.flow.flaws) or not self.lines.forms[min(row + 1, self.rows.stop - 1)].is_instruction
+        return (
+            bool(self.cfg.flaws) or not self.lines.templates[min(row + 1, self.rows.stop - 1)].is_instruction
+        )
 
     @lazy
     def block_starts(self) -> list[int]:
         """The first row of each block, then the end of the function."""
         marks, end = self.marks, self.rows.stop
-        return [*(min(marks[each.first] + (each.name is None), end) for each in self.flow.vertices), end]
+        return [*(min(marks[each.first] + (each.name is None), end) for each in self.cfg.blocks), end]
 
     @lazy
-    def blocks(self) -> list[Block]:
+    def blocks(self) -> list[ParsedBlock]:
         """In the order of the text. The last is the end block, which holds no instruction."""
         starts, marks = self.block_starts, self.marks
         return [
-            Block(
+            ParsedBlock(
                 at,
                 each.name,
                 range(starts[at], starts[at + 1]),
@@ -98,25 +100,25 @@ class Function:
                 None if each.jump is None else marks[each.jump],
                 None if each.branch is None else marks[each.branch],
             )
-            for at, each in enumerate(self.flow.vertices)
+            for at, each in enumerate(self.cfg.blocks)
         ]
 
     @lazy
     def regions(self) -> list[Region]:
         """Each pair of braces inside the function, in rows."""
         return [
-            Region(kind, self.marks[opens], self.marks[closes]) for kind, opens, closes in self.flow.regions
+            Region(kind, self.marks[opens], self.marks[closes]) for kind, opens, closes in self.cfg.regions
         ]
 
     def block_number(self, row: int) -> int:
         """Of the block that holds a row. Declarations count to the first."""
-        return max(0, bisect_right(self.block_starts, row, hi=len(self.flow.vertices)) - 1)
+        return max(0, bisect_right(self.block_starts, row, hi=len(self.cfg.blocks)) - 1)
 
-    def block_at(self, row: int) -> Block:
+    def block_at(self, row: int) -> ParsedBlock:
         return self.blocks[self.block_number(row)]
 
-    def block_named(self, name: str) -> Block | None:
-        number = self.flow.index_of.get(name)
+    def block_named(self, name: str) -> ParsedBlock | None:
+        number = self.cfg.index_of.get(name)
         return None if number is None else self.blocks[number]
 
     @lazy
@@ -144,23 +146,23 @@ class Function:
         return [row for row in self.rows if name and name in texts[row] and name in self.lines.uses(row)]
 
     @lazy
-    def _copied_values(self) -> dict[str, tuple[int, Fact]]:
+    def _copied_values(self) -> dict[str, tuple[int, DefInfo]]:
         """A parallel copy is the one instruction that may define several values."""
         return {
-            dest.name: (row, plain_fact(dest))
+            dest.name: (row, plain_def_info(dest))
             for row in self.remarkable
-            if isinstance(self.lines.forms[row].node, n.ParallelCopy)
+            if isinstance(self.lines.templates[row].node, n.ParallelCopy)
             and isinstance(node := self.lines[row].node, n.ParallelCopy)
             for dest, _ in node.copies
-            if isinstance(dest, n.Value)
+            if isinstance(dest, n.Def)
         }
 
-    def fact(self, name: str) -> Fact | None:
+    def def_info(self, name: str) -> DefInfo | None:
         """None if the name is undefined, or defined by a line that cannot be read."""
         if name in self._copied_values:
             return self._copied_values[name][1]
         row = self.definitions.get(name)
-        return None if row is None else self.lines.forms[row].fact
+        return None if row is None else self.lines.templates[row].def_info
 
     def producer(self, name: str) -> n.Node | None:
         row = self.definitions.get(name)
@@ -169,13 +171,13 @@ class Function:
     def dominates(self, definition: int, use: int) -> bool:
         """Whether every path to the row `use` passes the row `definition` first."""
         above, below = self.block_number(definition), self.block_number(use)
-        if above == below or not self.flow.dominance.is_reachable(below):
+        if above == below or not self.cfg.dominance.is_reachable(below):
             return definition < use
-        return self.flow.dominance.dominates(above, below)
+        return self.cfg.dominance.dominates(above, below)
 
-    def over(self, lines: Lines) -> "Function":
+    def over(self, lines: Lines) -> "ParsedFunction":
         """This function over lines with the same outline and definitions, keeping what it has worked out."""
-        function = Function.__new__(Function)
+        function = ParsedFunction.__new__(ParsedFunction)
         function.__dict__ = {name: value for name, value in vars(self).copy().items() if name != "users"}
         function.lines = lines
         return function

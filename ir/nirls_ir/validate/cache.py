@@ -1,0 +1,146 @@
+"""Finds the few rows of a function that may have a fault, at a fraction of a microsecond a line.
+
+It walks the dominator tree with the facts of the names in scope. A line is cleared if all its names
+are in scope and its form, with those facts, has passed `check_line` before.
+"""
+
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax.def_info import DefInfo
+from nirls_ir.syntax.lines import Line, LineTemplate
+from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.text.parsed_shader import ParsedShader
+from nirls_ir.validate.context import CheckContext
+from nirls_ir.validate.line import check_line
+from nirls_ir.validate.operands import fits_its_value
+
+Facts = tuple[DefInfo | None, ...]
+_MAX_REMEMBERED = 100_000
+_ALWAYS_SOUND = (n.Label, n.Edges, n.Brace, n.Variable, n.Blank, n.Impl)
+
+
+class Screen:
+    def __init__(self, opinfo: OpInfo) -> None:
+        self._opinfo = opinfo
+        self._passed: set[Hashable] = set()
+        # A tree of the same: by form, then by the fact of each use. Looking a line up builds no key.
+        self._cleared: dict[object, Any] = {}
+
+    def suspects(self, shader: ParsedShader, function: ParsedFunction) -> list[int]:
+        if len(self._passed) + len(self._cleared) > _MAX_REMEMBERED:
+            self._passed.clear()
+            self._cleared.clear()
+        lines, cleared = shader.lines, self._cleared
+        templates, names, starts, defines = lines.templates, lines.names, lines.starts, lines.defines
+        scope = {defines[row]: templates[row].def_info for row in shader.outer_rows}
+        entered: list[range] = []
+        suspects = []
+        for rows, depth in _walk(function):
+            while len(entered) > depth:
+                for row in entered.pop():
+                    scope[defines[row]] = None
+            entered.append(rows)
+            for row in rows:
+                template, at = templates[row], starts[row]
+                try:
+                    branch = cleared[template]
+                    for slot in template.numbered_uses:
+                        branch = branch[scope[names[at + slot]]]
+                    if template.fixed_uses:
+                        for name in template.fixed_uses:
+                            branch = branch[scope.get(name)]
+                except KeyError:
+                    if not self._clears(shader, function, template, tuple(map(scope.get, lines.uses(row)))):
+                        suspects.append(row)
+                scope[defines[row]] = template.def_info
+        return suspects
+
+    def passes(
+        self, shader: ParsedShader, function: ParsedFunction, template: LineTemplate, def_infos: Facts
+    ) -> bool:
+        """Whether `check_line` finds nothing in any line of this form whose uses have these facts."""
+        return self._passes(shader, function, template, def_infos) is not False
+
+    def _passes(
+        self, shader: ParsedShader, function: ParsedFunction, template: LineTemplate, def_infos: Facts
+    ) -> bool | None:
+        """None if it passes here, but may not in another function."""
+        likeness = _likeness(template, def_infos)
+        if likeness in self._passed:
+            return True
+        if isinstance(template.node, n.Broken):
+            return False
+        sample = Line(template.sample, template, template.sample_names)
+        context = CheckContext(
+            shader, function, self._opinfo, sample, dict(zip(sample.uses, def_infos, strict=True)).get
+        )
+        if check_line(context):
+            return False
+        if context.looked_further:
+            return None
+        self._passed.add(likeness)
+        return True
+
+    def _clears(
+        self, shader: ParsedShader, function: ParsedFunction, template: LineTemplate, def_infos: Facts
+    ) -> bool:
+        if isinstance(template.node, _ALWAYS_SOUND):
+            self._cleared[template] = {}
+            return True
+        passes = (
+            False
+            if _must_be_placed(template, def_infos)
+            else self._passes(shader, function, template, def_infos)
+        )
+        if passes:
+            if template.fixed_uses and template.numbered_uses:
+                pairs = sorted(
+                    zip(template.uses, def_infos, strict=True), key=lambda pair: isinstance(pair[0], str)
+                )
+                def_infos = tuple(def_info for _, def_info in pairs)
+            branch = self._cleared
+            for key in (template, *def_infos):
+                branch = branch.setdefault(key, {})
+        return passes is not False
+
+
+def _likeness(template: LineTemplate, def_infos: Facts) -> Hashable:
+    """Equal for lines that pass or fail alike, so that the many forms of ALU instruction share verdicts."""
+    node = template.node
+    if not isinstance(node, n.Alu) or template.fixed_uses or len(def_infos) != len(node.sources):
+        return template, def_infos
+    likeness: list[object] = [node.dest, node.op, node.flags, node.controls]
+    for source, def_info in zip(node.sources, def_infos, strict=True):
+        if def_info is None or not fits_its_value(source, def_info):
+            return template, def_infos
+        likeness += def_info.bit_size, len(source.swizzle) if source.swizzle else def_info.num_components
+    return tuple(likeness)
+
+
+def _must_be_placed(template: LineTemplate, def_infos: Facts) -> bool:
+    """Whether only `check_placement` can clear the line: its place matters, or a name is out of scope."""
+    node = template.node
+    if isinstance(node, n.Phi) or (isinstance(node, n.Intrinsic) and node.op == "decl_reg"):
+        return True
+    # A variable need not be declared.
+    return None in def_infos and not (
+        isinstance(node, n.Deref) and node.kind == "var" and len(def_infos) == 1
+    )
+
+
+def _walk(function: ParsedFunction) -> Iterator[tuple[range, int]]:
+    """Ranges of rows, each with the number of earlier ranges whose names are in scope there."""
+    if not function.has_sound_cfg:
+        yield function.rows, 0
+        return
+    starts, dominance = function.block_starts, function.cfg.dominance
+    yield range(function.rows.start, starts[0]), 0
+    for block, depth in dominance.preorder:
+        yield range(starts[block], starts[block + 1]), depth + 1
+    if len(dominance.preorder) < len(function.cfg.blocks):
+        for block in range(len(function.cfg.blocks)):
+            if not dominance.is_reachable(block):
+                yield range(starts[block], starts[block + 1]), 1
