@@ -8,6 +8,7 @@ A driver's variants of a shader carry its header, so they count as its later dum
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from nirls_ir.history.pass_names import pass_name
 from nirls_ir.text.document import Dump, Identity
 
 _FRONT_ENDS = frozenset({"glsl_to_nir", "spirv_to_nir", "tgsi_to_nir", "prog_to_nir"})
@@ -31,7 +32,7 @@ def fingerprint(dump: Dump) -> Fingerprint | None:
     identity, text = dump.identity, dump.section.text
     at = -1 if identity.name else text.find(_WRAPPER)
     wrapper = text[at + len(_WRAPPER) : at + len(_WRAPPER) + 32] if at >= 0 else None
-    return Fingerprint(identity, dump.label, wrapper, _NO_LOCATIONS in dump.opening)
+    return Fingerprint(identity, pass_name(dump), wrapper, _NO_LOCATIONS in dump.opening)
 
 
 def number_shaders(fingerprints: Sequence[Fingerprint | None]) -> list[int]:

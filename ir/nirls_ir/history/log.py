@@ -5,7 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from nirls_ir.history.grouping import fingerprint, number_shaders
-from nirls_ir.text.document import PASS_NAME, Document, Dump
+from nirls_ir.history.pass_names import PASS_NAME
+from nirls_ir.text.document import Document, Dump
 from nirls_ir.text.prefixes import without_prefix
 from nirls_ir.text.rows import visible
 from nirls_ir.text.section import Section

@@ -12,9 +12,6 @@ from nirls_ir.text.rows import count_line_ends, line_end, visible
 from nirls_ir.text.section import HEADER, Section
 from nirls_ir.text.splitting import split_sections
 
-# What Mesa prints above a dump: the pass as its caller spelt it, or the validator's complaint.
-PASS_NAME = re.compile(r"\s*([A-Za-z_]\w*(?:(?:::|->|\.)\w+)*)(?: \(finished\))?\s*")
-_FAILURE = re.compile(r"NIR validation failed (?:after|in) ([\w:]*\w)(?: in \S+)?\s*\n.*\berrors:\s*$")
 # These open a header, in this order. Reading them must not wait for the parser.
 _IDENTITY = re.compile(
     r"shader: (MESA_SHADER_\w+)\s*(?:source_(?:blake3|sha1): (.*)\s*)?(?:name: (.*\S)\s*)?(?:label: (.*\S))?"
@@ -75,15 +72,6 @@ class Dump(NamedTuple):
     def identity(self) -> Identity:
         found = _IDENTITY.search(self.opening)
         return _shared_identity[found.groups()] if found else Identity()
-
-    @property
-    def label(self) -> str | None:
-        """The name of the pass printed above it."""
-        if not self.is_headed or self.above is None:
-            return None
-        rows = self.without_prefixes(self.above.text[-1000:]).rsplit("\n", 3)[-3:-1]
-        found = rows and (PASS_NAME.fullmatch(rows[-1]) or _FAILURE.search("\n".join(rows)))
-        return found[1] if found else None
 
     def without_prefixes(self, text: str) -> str:
         prefix = self.section.prefix

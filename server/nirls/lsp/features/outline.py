@@ -10,6 +10,7 @@ from nirls.lsp.progress import Progress
 from nirls.lsp.server import Server
 from nirls.lsp.snapshot import Snapshot
 from nirls.lsp.wire import Json, lsp_range
+from nirls_ir.history.pass_names import pass_name
 from nirls_ir.text.document import Dump
 from nirls_ir.text.parsed_function import ParsedFunction
 
@@ -37,8 +38,9 @@ def _shaders(snapshot: Snapshot, progress: Progress) -> Iterator[Json]:
         for number, dump in dumps:
             progress.report(dump.row, snapshot.document.row_count)
             functions = [] if snapshot.is_large else _functions(snapshot, dump)
-            if dump.label or len(dumps) > 1:
-                name, detail = dump.label or f"dump {number}", f"dump {number}" if dump.label else ""
+            label = pass_name(dump)
+            if label or len(dumps) > 1:
+                name, detail = label or f"dump {number}", f"dump {number}" if label else ""
                 children.append(_symbol(snapshot, name, detail, SymbolKind.Namespace, dump.rows, functions))
             else:
                 children += functions
