@@ -5,17 +5,11 @@ import re
 import sys
 from typing import TYPE_CHECKING, TextIO
 
+from nirls.printable import printable
 from nirls_ir.text.rows import visible
 
 if TYPE_CHECKING:
     from nirls.files import TextFile
-
-_UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
-
-
-def printable(text: str) -> str:
-    """With one replacement character for each control character or stray byte, so columns hold."""
-    return text if text.isprintable() else re.sub(_UNSAFE, "\ufffd", text)
 
 
 def one_line(text: str) -> str:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from nirls.cli import options
-from nirls.cli.output import printable
 from nirls.errors import UserError
+from nirls.printable import printable
 from nirls.settings import config_for
 from nirls_ir.run.interpreter import DEFAULT_STEP_LIMIT
 from nirls_ir.run.invocation import Ending

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from nirls.cli import options
 from nirls.cli.logs import pick_entry, read_log
-from nirls.cli.output import printable
 from nirls.cli.run import effect_as_json
 from nirls.errors import UserError
+from nirls.printable import printable
 from nirls.settings import config_for
 from nirls_ir.run.report import Reading
 from nirls_ir.text.document import Dump

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from nirls.cli.output import printable
 from nirls.lsp.wire import Json
+from nirls.printable import printable
 from nirls_ir.opinfo.explain import Explanation, Item
 
 _MAX_LINE_LENGTH = 200

@@ -9,9 +9,9 @@ from collections import Counter
 from typing import NamedTuple
 
 from nirls.checking import LocatedDiagnostic, Location
-from nirls.cli.output import printable
 from nirls.lsp.snapshot import Snapshot
 from nirls.lsp.wire import Json, lsp_range
+from nirls.printable import printable
 from nirls_ir.diagnostics import Severity
 
 SEVERITIES: dict[Severity, int] = {"error": 1, "warning": 2, "info": 3, "hint": 4}

@@ -15,7 +15,6 @@ from lsprotocol.types import MessageType
 from pygls.exceptions import FeatureRequestError, JsonRpcContentModified
 from pygls.server import JsonRPCServer
 
-from nirls.cli.output import printable
 from nirls.errors import UserError
 from nirls.lsp.connection import Connection, log
 from nirls.lsp.encoding import Encoding
@@ -24,6 +23,7 @@ from nirls.lsp.preferences import Preferences
 from nirls.lsp.progress import Progress
 from nirls.lsp.snapshot import Snapshot
 from nirls.lsp.wire import Json, optional, required
+from nirls.printable import printable
 
 T = TypeVar("T")
 Handler = Callable[["Server", Json], Any]

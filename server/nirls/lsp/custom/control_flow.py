@@ -2,11 +2,11 @@
 
 from collections.abc import Awaitable, Iterator
 
-from nirls.cli.output import printable
 from nirls.errors import UserError
 from nirls.lsp.custom.places import Place, distance
 from nirls.lsp.server import Server
 from nirls.lsp.wire import Json
+from nirls.printable import printable
 from nirls_ir.history.sizes import is_instruction
 from nirls_ir.syntax.lines import Line
 from nirls_ir.text.parsed_function import ParsedBlock, ParsedFunction

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from nirls.analysis import Analysis
 from nirls.cli.logs import short_stage
-from nirls.cli.output import printable
 from nirls.errors import UserError
 from nirls.lsp.custom.logs import Logs, Query
 from nirls.lsp.server import Server
 from nirls.lsp.wire import Json, required
+from nirls.printable import printable
 from nirls_ir.history.log import Entry
 from nirls_ir.history.origins import introduced_by
 from nirls_ir.history.steps import pass_sides, steps

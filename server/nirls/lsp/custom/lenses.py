@@ -7,12 +7,12 @@ from pathlib import Path
 
 from lsprotocol.types import MessageType
 
-from nirls.cli.output import printable
 from nirls.errors import UserError
 from nirls.lsp.custom.logs import Logs, Query
 from nirls.lsp.offers import Offer, Selection
 from nirls.lsp.server import Server
 from nirls.lsp.wire import Json, lsp_range, required
+from nirls.printable import printable
 from nirls_ir.compare.texts import unified
 from nirls_ir.diagnostics import counted
 from nirls_ir.history.log import Entry

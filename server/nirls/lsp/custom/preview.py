@@ -3,13 +3,13 @@
 from collections.abc import Awaitable
 from typing import NamedTuple
 
-from nirls.cli.output import printable
 from nirls.errors import UserError
 from nirls.lsp.actions.lowering import refusal_explained
 from nirls.lsp.custom.places import Place
 from nirls.lsp.progress import Progress
 from nirls.lsp.server import Server
 from nirls.lsp.wire import Json, required
+from nirls.printable import printable
 from nirls_passes.catalogue import PASSES, Pass, passes_for
 from nirls_passes.driver import lower, would_change
 

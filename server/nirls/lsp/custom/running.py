@@ -5,7 +5,6 @@ from functools import partial
 from posixpath import basename
 from urllib.parse import unquote, urlsplit
 
-from nirls.cli.output import printable
 from nirls.errors import UserError
 from nirls.files import read_file
 from nirls.lsp.custom.places import Place, file_at
@@ -14,6 +13,7 @@ from nirls.lsp.offers import Offer, Selection
 from nirls.lsp.progress import Progress
 from nirls.lsp.server import Server
 from nirls.lsp.wire import Json, optional, required
+from nirls.printable import printable
 from nirls_ir.diagnostics import counted
 from nirls_ir.run.invocation import Ending
 from nirls_ir.run.program import CannotRun

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nirls.cli.output import printable
 from nirls.lsp.server import Server
 from nirls.lsp.snapshot import Snapshot
 from nirls.lsp.wire import Json
+from nirls.printable import printable
 from nirls_ir.run.report import Report
 from nirls_ir.text.document import Document, Dump
 

@@ -8,13 +8,13 @@ from contextlib import suppress
 
 from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidParams
 
-from nirls.cli.output import printable
 from nirls.errors import UserError
 from nirls.lsp.offers import FIX_ALL, REWRITE, Offer, Selection
 from nirls.lsp.progress import Progress
 from nirls.lsp.server import Server
 from nirls.lsp.snapshot import Snapshot
 from nirls.lsp.wire import Json, optional, required
+from nirls.printable import printable
 
 _KINDS = ["quickfix", "refactor", REWRITE, "source", FIX_ALL]
 

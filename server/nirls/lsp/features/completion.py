@@ -8,13 +8,13 @@ from typing import Literal
 
 from lsprotocol.types import CompletionItemKind as Kind
 
-from nirls.cli.output import printable
 from nirls.lsp.cursor import Cursor, cursor_at
 from nirls.lsp.draft import Draft, read_draft
 from nirls.lsp.keywords import KEYWORDS
 from nirls.lsp.markdown import documentation, explained
 from nirls.lsp.server import Server
 from nirls.lsp.wire import Json, optional, required
+from nirls.printable import printable
 from nirls_ir.opinfo.descriptions.indices import PRINTED_AS
 from nirls_ir.opinfo.explain import explain
 from nirls_ir.opinfo.signatures import OpInfo, for_dialect

@@ -5,11 +5,11 @@ from itertools import groupby
 
 from lsprotocol.types import SymbolKind
 
-from nirls.cli.output import printable
 from nirls.lsp.progress import Progress
 from nirls.lsp.server import Server
 from nirls.lsp.snapshot import Snapshot
 from nirls.lsp.wire import Json, lsp_range
+from nirls.printable import printable
 from nirls_ir.history.pass_names import pass_name
 from nirls_ir.text.document import Dump
 from nirls_ir.text.parsed_function import ParsedFunction
