@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from nirls_ir.opinfo.signatures import Table
+from nirls_ir.opinfo.versions import Version
 
 _DEFINITIONS = ("nir_opcodes.py", "nir_intrinsics.py")
 _TIME_LIMIT_SECONDS = 60
@@ -24,7 +25,8 @@ def extract_table(checkout: Path) -> str:
     """The table of a checkout, or of its `src/compiler/nir` folder, as `Table.from_json` reads it."""
     probe = Path(__file__).with_name("_probe.py")
     # -I keeps the working folder off the import path; -B leaves no __pycache__ in the checkout.
-    command = [sys.executable, "-I", "-B", str(probe), str(_nir_folder(checkout))]
+    folder = _nir_folder(checkout)
+    command = [sys.executable, "-I", "-B", str(probe), str(folder)]
     try:
         result = subprocess.run(
             command,
@@ -40,21 +42,29 @@ def extract_table(checkout: Path) -> str:
         reason = result.stderr.strip().rpartition("\n")[2] or f"exit code {result.returncode}"
         raise ExtractionError(f"the definitions in {checkout} failed to run: {reason}")
     try:
-        Table.from_json(f"what {checkout} defines", result.stdout)
+        table = Table.from_json(f"what {checkout} defines", result.stdout)
     except ValueError as error:
         raise ExtractionError(str(error)) from None
-    return format_table(json.loads(result.stdout))
+    return format_table(_version_of(folder) or table.version, json.loads(result.stdout))
 
 
-def format_table(sections: dict[str, dict[str, Any]]) -> str:
+def format_table(version: Version, sections: dict[str, dict[str, Any]]) -> str:
     """One sorted line for each name, so that two tables can be compared with `diff`."""
-    formatted = []
+    formatted = [f'"version":"{version}"']
     for section, rows in sections.items():
         lines = (
             f"{json.dumps(name)}:{json.dumps(rows[name], separators=(',', ':'))}" for name in sorted(rows)
         )
         formatted.append(f'"{section}":{{\n' + ",\n".join(lines) + "\n}")
     return "{" + ",\n".join(formatted) + "}\n"
+
+
+def _version_of(nir_folder: Path) -> Version | None:
+    """None where the NIR folder was copied out of its checkout."""
+    try:
+        return Version.parse((nir_folder / "../../../VERSION").read_text(encoding="utf-8"))
+    except (OSError, ValueError):
+        return None
 
 
 def _nir_folder(checkout: Path) -> Path:

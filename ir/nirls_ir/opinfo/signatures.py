@@ -8,16 +8,20 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable, Iterable, KeysView
-from functools import cache, cached_property
+from collections.abc import Callable, Collection, Iterable, KeysView
+from functools import cache, cached_property, lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 
-RELEASES = ("19.1", "21.0", "22.3", "25.0", "26.1")
+from nirls_ir.opinfo import traits
+from nirls_ir.opinfo.versions import Version, VersionRange, only
+
+RELEASES = ("19.1", "21.0", "22.3", "25.0", "26.1", "26.2")
 """The releases whose tables ship with nirls, oldest first."""
 
 # `%N` replaced `ssa_N` in 23.2, so 22.3 is the nearest table for the first releases that print it.
 _OLD_DIALECT_RELEASES = ("22.3", "21.0", "19.1")
-_NEW_DIALECT_RELEASES = ("26.1", "25.0", "22.3")
+_NEW_DIALECT_RELEASES = ("26.2", "26.1", "25.0", "22.3")
 
 _Signature = TypeVar("_Signature")
 
@@ -27,6 +31,14 @@ class AluType(NamedTuple):
     """`float`, `int`, `uint` or `bool`."""
     bit_size: int
     """0 for an unsized type: all unsized operands of an instruction share one size."""
+
+    @staticmethod
+    @cache
+    def parse(spelling: str) -> AluType:
+        base = spelling.rstrip("0123456789")
+        if base not in ("float", "int", "uint", "bool"):
+            raise ValueError(f"unknown type {spelling!r}")
+        return AluType(base, int(spelling[len(base) :] or 0))
 
     def __str__(self) -> str:
         return f"{self.base}{self.bit_size or ''}"
@@ -40,9 +52,28 @@ class Opcode(NamedTuple):
     input_sizes: tuple[int, ...]
     input_types: tuple[AluType, ...]
     properties: tuple[str, ...]
-    conversion: bool
+    is_conversion: bool
     float_controls: frozenset[str] | None
     """Which of `exact`, `sz`, `inf` and `nan` it may carry; None where the release does not say."""
+
+    @property
+    def is_per_channel(self) -> bool:
+        return not self.output_size
+
+    @property
+    def is_comparison(self) -> bool:
+        """Whether it tests numbers and gives a boolean, as `flt`, `ball_iequal4` and `fisfinite` do."""
+        return self.output_type.base == "bool" and not self.is_conversion
+
+    @property
+    def is_commutative(self) -> bool:
+        """Whether the first two sources may be swapped."""
+        return "2src_commutative" in self.properties or "commutative" in self.properties
+
+    @property
+    def vendor(self) -> str | None:
+        """Whose drivers alone use it: `amd`, `intel`, `nvidia`, `arm`, `qualcomm`, `apple`…"""
+        return traits.vendor_of(self.name)
 
 
 class Intrinsic(NamedTuple):
@@ -58,13 +89,28 @@ class Intrinsic(NamedTuple):
     bit_size_src: int | None
     """The source whose size the result must have."""
 
+    @property
+    def can_eliminate(self) -> bool:
+        """Whether it has no side effect, unless its access is volatile."""
+        return "can_eliminate" in self.flags
 
-@cache
-def _alu_type(spelling: str) -> AluType:
-    base = spelling.rstrip("0123456789")
-    if base not in ("float", "int", "uint", "bool"):
-        raise ValueError(f"unknown type {spelling!r}")
-    return AluType(base, int(spelling[len(base) :] or 0))
+    @property
+    def can_reorder(self) -> bool:
+        return "can_reorder" in self.flags
+
+    @property
+    def is_pure(self) -> bool:
+        """Whether its result depends on nothing but its sources, its indices and the invocation."""
+        return self.can_eliminate and self.can_reorder
+
+    @property
+    def writes_memory(self) -> bool:
+        """Stores, copies and atomics, to outputs and registers too. Barriers and discards do not."""
+        return not self.can_eliminate and traits.is_named_as_a_write(self.name)
+
+    @property
+    def vendor(self) -> str | None:
+        return traits.vendor_of(self.name)
 
 
 def _opcode(name: str, row: dict[str, Any]) -> Opcode:
@@ -72,9 +118,9 @@ def _opcode(name: str, row: dict[str, Any]) -> Opcode:
     opcode = Opcode(
         name,
         int(row["output_size"]),
-        _alu_type(row["output_type"]),
+        AluType.parse(row["output_type"]),
         tuple(map(int, row["input_sizes"])),
-        tuple(map(_alu_type, row["input_types"])),
+        tuple(map(AluType.parse, row["input_types"])),
         tuple(map(str, row["properties"])),
         bool(row["conversion"]),
         None if controls is None else frozenset(controls),
@@ -90,7 +136,7 @@ def _intrinsic(name: str, row: dict[str, Any]) -> Intrinsic:
         name,
         tuple(map(int, row["src_components"])),
         None if num_components is None else int(num_components),
-        tuple(map(str, row["indices"])),
+        tuple("write_mask" if index == "wrmask" else str(index) for index in row["indices"]),
         tuple(map(str, row["flags"])),
         tuple(map(int, row["bit_sizes"])),
         None if size_source is None else int(size_source),
@@ -126,7 +172,24 @@ class Table:
                     raise ValueError(f"{release}: `{name}` lacks the field {error}") from None
                 except (AttributeError, OverflowError, TypeError, ValueError) as error:
                     raise ValueError(f"{release}: `{name}` is malformed: {error}") from None
+        try:
+            Version.parse(str(rows.get("version", RELEASES[0])))
+        except ValueError as error:
+            raise ValueError(f"{release}: {error}") from None
         return table
+
+    @cached_property
+    def version(self) -> Version:
+        """The one stored in it; failing that, the newest release nearly all of whose additions it has."""
+        if self._text is None:
+            return Version.parse(self.release)
+        if "version" in self._rows:
+            return Version.parse(str(self._rows["version"]))
+        for newer, older in pairwise(map(shipped, reversed(RELEASES))):
+            added = newer.intrinsic_names - older.intrinsic_names
+            if len(added & self.intrinsic_names) >= 0.9 * len(added):
+                return newer.version
+        return Version.parse(RELEASES[0])
 
     @cached_property
     def _rows(self) -> dict[str, dict[str, Any]]:
@@ -166,6 +229,19 @@ def shipped(release: str) -> Table:
     if release not in RELEASES:
         raise ValueError(f"no op-info table for Mesa {release}; there are {', '.join(RELEASES)}")
     return Table(release)
+
+
+@lru_cache(maxsize=2048)
+def releases_with(section: str, name: str) -> VersionRange:
+    """The releases that may have a name of `alu` or `intrinsics`: those between the tables that lack it."""
+    tables = list(map(shipped, RELEASES))
+    having = [at for at, table in enumerate(tables) if name in table._rows[section]]
+    releases = VersionRange()
+    if having and having[0] > 0:
+        releases = releases._replace(since=only(tables[having[0] - 1].version).before)
+    if having and having[-1] < len(tables) - 1:
+        releases = releases._replace(before=tables[having[-1] + 1].version)
+    return releases
 
 
 class OpInfo:
@@ -208,6 +284,28 @@ class OpInfo:
         if name not in self._newest_intrinsic:
             self._newest_intrinsic[name] = self._first(Table.intrinsic, name)
         return self._newest_intrinsic[name]
+
+    def opcode_for(self, name: str, num_sources: int) -> Opcode | None:
+        """The signature of an ALU instruction: the newest that takes as many sources."""
+        newest = self.opcode(name)
+        if newest is None or len(newest.input_sizes) == num_sources:
+            return newest
+        return next((each for each in self.opcodes(name) if len(each.input_sizes) == num_sources), None)
+
+    def intrinsic_for(
+        self, name: str, num_sources: int, printed: Collection[str] = (), num_positional: int = 0
+    ) -> Intrinsic | None:
+        """Of the signatures that take as many sources, the one whose indices are nearest to those printed."""
+
+        def distance(signature: Intrinsic) -> tuple[int, int]:
+            surplus = abs(len(signature.indices) - num_positional) if num_positional else 0
+            return surplus, len(set(signature.indices).symmetric_difference(printed))
+
+        newest = self.intrinsic(name)
+        if newest and len(newest.src_components) == num_sources and distance(newest) == (0, 0):
+            return newest
+        fitting = (each for each in self.intrinsics(name) if len(each.src_components) == num_sources)
+        return min(fitting, key=distance, default=None)
 
     @cached_property
     def opcode_names(self) -> frozenset[str]:

@@ -6,8 +6,12 @@ They are named tuples because those are the cheapest to import and to build. Tel
 
 from typing import NamedTuple
 
-CHANNELS = {letter: at for letters in ("xyzw", "abcdefghijklmnop") for at, letter in enumerate(letters)}
-NO_SUCH_CHANNEL = 16
+from nirls_ir.opinfo import indices as typed
+from nirls_ir.opinfo.signatures import Intrinsic as Signature
+from nirls_ir.opinfo.signatures import OpInfo
+
+CHANNELS = typed.CHANNELS
+NO_SUCH_CHANNEL = typed.NO_SUCH_CHANNEL
 
 # ---- Operands
 
@@ -81,6 +85,15 @@ class Intrinsic(NamedTuple):
     indices: tuple[tuple[str, str], ...] = ()  # under the op-info table's names; "" if unnamed
     positional: tuple[int, ...] = ()  # the bare numbers of Mesa 21 and older
     variables: tuple[str, ...] = ()  # before derefs were instructions
+
+    def signature(self, opinfo: OpInfo) -> Signature | None:
+        """That of the release which likeliest printed it. None if no release gives it as many sources."""
+        printed = [name for name, _ in self.indices if name]
+        return opinfo.intrinsic_for(self.op, len(self.sources), printed, len(self.positional))
+
+    def decoded(self, signature: Signature | None = None) -> typed.Indices:
+        """Without a signature, only the indices that are printed with their names."""
+        return typed.decode_indices(self.indices, self.positional, signature.indices if signature else ())
 
     def named(self, name: str) -> str | None:
         """The printed value of an index."""

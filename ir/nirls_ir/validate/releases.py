@@ -10,7 +10,7 @@ from nirls_ir.validate.context import CheckContext
 def is_mesa_26(context: CheckContext) -> bool:
     """Pinned to it, or with float controls in a comment, as no earlier release prints them."""
     if context.opinfo.pinned:
-        return context.opinfo.tables[0].release == "26.1"
+        return context.opinfo.tables[0].version >= (26, 0)
     return context.shader.prints_float_controls
 
 

@@ -28,6 +28,6 @@ def run(arguments: Namespace) -> int:
         return 0
     write_file(arguments.output, text)
     table = Table(arguments.output, text)
-    counts = f"{len(table.opcode_names)} opcodes and {len(table.intrinsic_names)} intrinsics"
+    counts = f"{len(table.opcode_names)} opcodes and {len(table.intrinsic_names)} intrinsics of Mesa {table.version}"
     remark(f"wrote {counts}; name {arguments.output} with --mesa, or as `mesa` in nirls.toml")
     return 0

@@ -4,6 +4,7 @@ INDICES = {
     "access": "What may be assumed of the memory, such as coherent, volatile, restrict or read-only.",
     "align_mul": "A power of two: the address is `align_offset` more than a multiple of it.",
     "align_offset": "The remainder of the address when divided by `align_mul`.",
+    "arg_num_lsb_zero": "How many of the argument's lowest bits are known to be zero.",
     "arg_upper_bound_u32_amd": "The largest value that the argument can have; 0 if unknown.",
     "atomic_op": "How the old value and the operand are combined.",
     "base": "A constant that is added to the offset; for an input or output, the driver's slot.",
