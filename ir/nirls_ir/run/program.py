@@ -240,7 +240,7 @@ def _is_deref(template: LineTemplate) -> bool:
 def _has_known_flow(function: ParsedFunction) -> bool:
     """A few lines without any control flow can be run too, though they have no `impl` or label."""
     return function.has_sound_cfg or (
-        not function.name and len(function.marks) == 2 and not function.has_broken_mark
+        not function.name and len(function.control_flow_rows) == 2 and not function.has_broken_control_flow
     )
 
 

@@ -1,22 +1,17 @@
 """A function's control-flow graph, from its labels, braces and jumps alone.
 
-Those lines are the function's marks. A graph counts in marks, not in rows, so the many dumps of a
+A CFG knows a line by its number among those control-flow lines, not by its row, so the many dumps of a
 shader whose instructions change but whose control flow does not share one.
 """
 
 from typing import NamedTuple
 
-from nirls_ir.analysis.dominance import Dominance
+from nirls_ir.diagnostics import Diagnostic, Place
 from nirls_ir.limits import MAX_NESTING
 from nirls_ir.memo import Memo, lazy
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import LineTemplate
-
-
-class Flaw(NamedTuple):
-    mark: int
-    code: str
-    message: str
+from nirls_ir.text.dominance import Dominance
 
 
 class Region(NamedTuple):
@@ -28,13 +23,13 @@ class Region(NamedTuple):
 
 
 class CfgBlock:
-    """A block. Mark 0 is the `impl` line, and the last is the brace that closes it."""
+    """A block. Line 0 is the `impl` line, and the last is the brace that closes it."""
 
     __slots__ = ("branch", "first", "jump", "name", "preds", "succs")
 
     def __init__(self, name: str | None, first: int) -> None:
         self.name = name
-        self.first = first  # its label; with no name, the mark that it follows
+        self.first = first  # its label; with no name, the line that it follows
         self.jump: int | None = None
         self.branch: int | None = None  # the `if` that follows it
         self.preds: list[int] = []
@@ -42,14 +37,14 @@ class CfgBlock:
 
 
 class Cfg:
-    def __init__(self, marks: tuple[LineTemplate, ...]) -> None:
-        self.marks = [template.node for template in marks]
-        builder = _Builder(self.marks)
+    def __init__(self, templates: tuple[LineTemplate, ...]) -> None:
+        self.nodes = [template.node for template in templates]
+        builder = _Builder(self.nodes)
         self.blocks = builder.blocks  # in the order of the text; the last is the end block
         self._names = [block.name for block in self.blocks]
         self.regions = builder.regions
-        self.flaws = builder.flaws
-        self.edge_comments = builder.edge_comments  # mark -> block
+        self.errors = builder.errors  # their rows count control-flow lines
+        self.edge_comments = builder.edge_comments  # line -> block
         self.index_of = builder.index_of
 
     @lazy
@@ -63,9 +58,9 @@ class Cfg:
 class _Construct:
     """An `if` or a loop whose closing brace is still to come."""
 
-    def __init__(self, kind: str, mark: int, head: int, loop: "_Construct | None") -> None:
+    def __init__(self, kind: str, line: int, head: int, loop: "_Construct | None") -> None:
         self.kind = kind
-        self.mark = mark
+        self.line = line
         self.head = head  # the block before an `if`; the first block of a loop
         self.loop = self if kind == "loop" else loop
         self.exits: list[int] = []
@@ -73,44 +68,44 @@ class _Construct:
 
 
 class _Builder:
-    def __init__(self, marks: list[n.Node]) -> None:
+    def __init__(self, nodes: list[n.Node]) -> None:
         self.blocks: list[CfgBlock] = []
         self.regions: list[Region] = []
-        self.flaws: list[Flaw] = []
+        self.errors: list[Diagnostic] = []
         self.edge_comments: dict[int, int] = {}
         self.index_of: dict[str, int] = {}
         self._open: list[_Construct] = []
         self._incoming: list[int] = []  # the blocks that lead to the next one
-        self._awaited: int | None = 0  # the mark after which a label is due
+        self._awaited: int | None = 0  # the line after which a label is due
         self._returns: list[int] = []
         self._gotos: list[tuple[int, int, str]] = []
-        self._unstructured = any(isinstance(node, n.Jump) and node.op == "goto" for node in marks)
-        self._last_label = max((at for at, node in enumerate(marks) if isinstance(node, n.Label)), default=0)
-        self._ends_with_label = all(isinstance(node, n.Edges) for node in marks[self._last_label + 1 : -1])
+        self._unstructured = any(isinstance(node, n.Jump) and node.op == "goto" for node in nodes)
+        self._last_label = max((at for at, node in enumerate(nodes) if isinstance(node, n.Label)), default=0)
+        self._ends_with_label = all(isinstance(node, n.Edges) for node in nodes[self._last_label + 1 : -1])
         self._has_end_block = False
-        for mark in range(1, len(marks) - 1):
-            self._read(mark, marks[mark])
-        self._finish(len(marks) - 1)
+        for line in range(1, len(nodes) - 1):
+            self._read(line, nodes[line])
+        self._finish(len(nodes) - 1)
 
-    def _read(self, mark: int, node: n.Node) -> None:
+    def _read(self, line: int, node: n.Node) -> None:
         if isinstance(node, n.Label):
-            self._label(mark, node)
+            self._label(line, node)
             return
         self._ensure_block()
         if isinstance(node, n.Edges):
-            self.edge_comments[mark] = len(self.blocks) - 1
+            self.edge_comments[line] = len(self.blocks) - 1
         elif isinstance(node, n.Jump):
-            self._jump(mark, node)
+            self._jump(line, node)
         elif isinstance(node, n.If):
-            self.blocks[-1].branch = mark
-            self._enter(mark, "if", len(self.blocks) - 1)
+            self.blocks[-1].branch = line
+            self._enter(line, "if", len(self.blocks) - 1)
         elif isinstance(node, n.Brace) and node.kind == "loop":
-            self._enter(mark, "loop", len(self.blocks))
+            self._enter(line, "loop", len(self.blocks))
         elif isinstance(node, n.Brace):
-            self._leave(mark, node.kind)
+            self._leave(line, node.kind)
 
-    def _flaw(self, mark: int, message: str, code: str = "block-structure") -> None:
-        self.flaws.append(Flaw(mark, code, message))
+    def _error(self, line: int, message: str, code: str = "block-structure") -> None:
+        self.errors.append(Diagnostic(Place(line), code, message))
 
     def _link(self, sources: list[int], target: int) -> None:
         for source in sources:
@@ -131,65 +126,65 @@ class _Builder:
 
     def _ensure_block(self) -> None:
         if self._awaited is not None:
-            self._flaw(self._awaited, "a block must follow this line; add its `block` label")
+            self._error(self._awaited, "a block must follow this line; add its `block` label")
             self._add_block(None, self._awaited)
 
-    def _label(self, mark: int, label: n.Label) -> None:
+    def _label(self, line: int, label: n.Label) -> None:
         if self._awaited is None:
             self._incoming = self._falling_through()
-            self._has_end_block = mark == self._last_label and self._ends_with_label
+            self._has_end_block = line == self._last_label and self._ends_with_label
             if self._unstructured and self._incoming:
-                self._flaw(mark, "the block above must end in a jump, as this function uses `goto`")
+                self._error(line, "the block above must end in a jump, as this function uses `goto`")
             elif not self._unstructured and not self._has_end_block:
-                self._flaw(
-                    mark, f"{label.name} directly follows another block; only an `if` or a loop parts two"
+                self._error(
+                    line, f"{label.name} directly follows another block; only an `if` or a loop parts two"
                 )
         # Until 2017 the end block was always printed as block_0.
         if label.name in self.index_of and not self._has_end_block:
-            self._flaw(mark, f"there is already a block {label.name}; give this one another number")
+            self._error(line, f"there is already a block {label.name}; give this one another number")
         self.index_of.setdefault(label.name, len(self.blocks))
         if label.edges:
-            self.edge_comments[mark] = len(self.blocks)
-        self._add_block(label.name, mark)
+            self.edge_comments[line] = len(self.blocks)
+        self._add_block(label.name, line)
 
-    def _jump(self, mark: int, jump: n.Jump) -> None:
+    def _jump(self, line: int, jump: n.Jump) -> None:
         block = len(self.blocks) - 1
         loop = self._open[-1].loop if self._open else None
         if self.blocks[block].jump is not None:
             return
         if jump.op in ("break", "continue") and loop is None:
-            self._flaw(mark, f"`{jump.op}` stands outside every loop; remove it", "misplaced-jump")
+            self._error(line, f"`{jump.op}` stands outside every loop; remove it", "misplaced-jump")
             return
         if loop and loop.kind == "continue" and jump.op != "break":
-            self._flaw(mark, f"a loop's continue construct cannot `{jump.op}`", "misplaced-jump")
-        self.blocks[block].jump = mark
+            self._error(line, f"a loop's continue construct cannot `{jump.op}`", "misplaced-jump")
+        self.blocks[block].jump = line
         if jump.op == "goto":
-            self._gotos += [(mark, block, target) for target in jump.targets]
+            self._gotos += [(line, block, target) for target in jump.targets]
             if len(set(jump.targets)) < len(jump.targets):
-                self._flaw(mark, "both ways lead to one block; use a plain `goto`", "misplaced-jump")
+                self._error(line, "both ways lead to one block; use a plain `goto`", "misplaced-jump")
             if self._open or self.regions:
-                self._flaw(mark, "a function with `if` or `loop` cannot use `goto`", "misplaced-jump")
+                self._error(line, "a function with `if` or `loop` cannot use `goto`", "misplaced-jump")
         elif loop and jump.op in ("break", "continue"):
             (loop.exits if jump.op == "break" else loop.continues).append(block)
         else:
             self._returns.append(block)
 
-    def _enter(self, mark: int, kind: str, head: int) -> None:
+    def _enter(self, line: int, kind: str, head: int) -> None:
         if len(self._open) == MAX_NESTING:
-            self._flaw(mark, f"nirls reads ifs and loops nested at most {MAX_NESTING:,} deep")
-        self._open.append(_Construct(kind, mark, head, self._open[-1].loop if self._open else None))
-        self._incoming, self._awaited = self._falling_through(), mark
+            self._error(line, f"nirls reads ifs and loops nested at most {MAX_NESTING:,} deep")
+        self._open.append(_Construct(kind, line, head, self._open[-1].loop if self._open else None))
+        self._incoming, self._awaited = self._falling_through(), line
 
-    def _leave(self, mark: int, brace: str) -> None:
+    def _leave(self, line: int, brace: str) -> None:
         opener = {"else": "if", "continue": "loop"}.get(brace)
         if not self._open or (opener and self._open[-1].kind != opener):
-            self._flaw(
-                mark, f"this `{brace}` belongs to no `{opener}`" if opener else "this `}` closes nothing"
+            self._error(
+                line, f"this `{brace}` belongs to no `{opener}`" if opener else "this `}` closes nothing"
             )
             return
         construct, falling = self._open[-1], self._falling_through()
-        self.regions.append(Region(construct.kind, construct.mark, mark))
-        self._awaited = mark
+        self.regions.append(Region(construct.kind, construct.line, line))
+        self._awaited = line
         if brace == "else":
             construct.exits, self._incoming = falling, self._unless_it_jumps(construct.head)
         elif brace == "continue":
@@ -198,32 +193,32 @@ class _Builder:
             self._link(construct.continues + falling, construct.head)
             self._incoming = construct.exits
         elif construct.kind == "if":
-            self._flaw(construct.mark, "this `if` has no `} else {`; NIR always has both branches")
+            self._error(construct.line, "this `if` has no `} else {`; NIR always has both branches")
             self._incoming = self._unless_it_jumps(construct.head) + falling
         else:
             self._incoming = construct.exits + falling
         if opener:
-            construct.kind, construct.mark = brace, mark
+            construct.kind, construct.line = brace, line
         else:
             self._open.pop()
 
-    def _finish(self, mark: int) -> None:
+    def _finish(self, line: int) -> None:
         self._ensure_block()
         if self._open:
-            self._flaw(self._open[-1].mark, "this `{` is never closed")
+            self._error(self._open[-1].line, "this `{` is never closed")
         if not self._has_end_block:
             self._incoming = self._falling_through()
-            self._add_block(None, mark)
+            self._add_block(None, line)
         self._link(self._returns, len(self.blocks) - 1)
         for goto, block, target in self._gotos:
             if target in self.index_of:
                 self._link([block], self.index_of[target])
             else:
-                self._flaw(goto, f"there is no block {target} to go to", "misplaced-jump")
+                self._error(goto, f"there is no block {target} to go to", "misplaced-jump")
         for each in self.blocks:
             each.preds.sort()
         if self.blocks[0].preds:
-            self._flaw(self.blocks[0].first, "nothing may jump to a function's first block")
+            self._error(self.blocks[0].first, "nothing may jump to a function's first block")
 
 
 cfgs: Memo[tuple[LineTemplate, ...], Cfg] = Memo(Cfg, 64)

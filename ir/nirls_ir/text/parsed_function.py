@@ -30,17 +30,17 @@ class ParsedFunction:
         head = templates[outline.start].node
         self.name = head.name if isinstance(head, n.Impl) else ""  # a fragment has none
         inner = [row for row in outline.notable if templates[row].is_control_flow]
-        self.marks = [outline.start - (not self.name), *inner, outline.end - outline.closed]
-        self.remarkable = [row for row in outline.notable if not templates[row].is_control_flow]
+        self.control_flow_rows = [outline.start - (not self.name), *inner, outline.end - outline.closed]
+        self._unusual_rows = [row for row in outline.notable if not templates[row].is_control_flow]
         self.debug_names = {
             name: dest.debug_name
-            for row in self.remarkable
+            for row in self._unusual_rows
             if isinstance(dest := getattr(templates[row].node, "dest", None), n.Def)
             and dest.debug_name
             and (name := lines.defines[row])
         }
         # Whether nothing is cut off or elided. What an incomplete function lacks is no error.
-        self.is_complete = outline.closed and not any(map(self._elides, self.remarkable))
+        self.is_complete = outline.closed and not any(map(self._elides, self._unusual_rows))
 
     def _elides(self, row: int) -> bool:
         node = self.lines.templates[row].node
@@ -51,45 +51,45 @@ class ParsedFunction:
     @lazy
     def cfg(self) -> Cfg:
         edge = read_line("").template
-        return cfgs[(edge, *map(self.lines.templates.__getitem__, self.marks[1:-1]), edge)]
+        return cfgs[(edge, *map(self.lines.templates.__getitem__, self.control_flow_rows[1:-1]), edge)]
 
     @lazy
     def has_sound_cfg(self) -> bool:
         """Whether predecessors and dominance can be trusted."""
-        return self.is_complete and not self.has_broken_mark and not self.cfg.flaws
+        return self.is_complete and not self.has_broken_control_flow and not self.cfg.errors
 
     @lazy
-    def has_broken_mark(self) -> bool:
+    def has_broken_control_flow(self) -> bool:
         """Whether a line that cannot be read may have been a label, a brace or a jump."""
-        if self.cfg.flaws and any(isinstance(self.lines.templates[row].node, n.Field) for row in self.rows):
+        if self.cfg.errors and any(isinstance(self.lines.templates[row].node, n.Field) for row in self.rows):
             return True  # `blok b1:` reads as a header's field
-        return any(map(self._may_be_a_mark, self.remarkable))
+        return any(map(self._may_be_control_flow, self._unusual_rows))
 
     @lazy
     def has_broken_register(self) -> bool:
         """Whether a line that cannot be read may have been a `decl_reg`."""
-        lines = map(self.lines.__getitem__, self.remarkable)
+        lines = map(self.lines.__getitem__, self._unusual_rows)
         return any(isinstance(line.template.node, n.Broken) and "_reg" in line.text for line in lines)
 
-    def _may_be_a_mark(self, row: int) -> bool:
+    def _may_be_control_flow(self, row: int) -> bool:
         line = self.lines[row]
         if not isinstance(line.template.node, n.Broken) or line.defines or "decl_" in line.text:
             return False
-        # A lost label or brace leaves a flaw. A lost jump leaves none, but no instruction follows one.
+        # A lost label or brace leaves an error in the CFG. A lost jump leaves none, but no instruction follows one.
         return (
-            bool(self.cfg.flaws) or not self.lines.templates[min(row + 1, self.rows.stop - 1)].is_instruction
+            bool(self.cfg.errors) or not self.lines.templates[min(row + 1, self.rows.stop - 1)].is_instruction
         )
 
     @lazy
     def block_starts(self) -> list[int]:
         """The first row of each block, then the end of the function."""
-        marks, end = self.marks, self.rows.stop
-        return [*(min(marks[each.first] + (each.name is None), end) for each in self.cfg.blocks), end]
+        rows, end = self.control_flow_rows, self.rows.stop
+        return [*(min(rows[each.first] + (each.name is None), end) for each in self.cfg.blocks), end]
 
     @lazy
     def blocks(self) -> list[ParsedBlock]:
         """In the order of the text. The last is the end block, which holds no instruction."""
-        starts, marks = self.block_starts, self.marks
+        starts, rows = self.block_starts, self.control_flow_rows
         return [
             ParsedBlock(
                 at,
@@ -97,8 +97,8 @@ class ParsedFunction:
                 range(starts[at], starts[at + 1]),
                 each.preds,
                 each.succs,
-                None if each.jump is None else marks[each.jump],
-                None if each.branch is None else marks[each.branch],
+                None if each.jump is None else rows[each.jump],
+                None if each.branch is None else rows[each.branch],
             )
             for at, each in enumerate(self.cfg.blocks)
         ]
@@ -107,7 +107,8 @@ class ParsedFunction:
     def regions(self) -> list[Region]:
         """Each pair of braces inside the function, in rows."""
         return [
-            Region(kind, self.marks[opens], self.marks[closes]) for kind, opens, closes in self.cfg.regions
+            Region(kind, self.control_flow_rows[opens], self.control_flow_rows[closes])
+            for kind, opens, closes in self.cfg.regions
         ]
 
     def block_number(self, row: int) -> int:
@@ -150,7 +151,7 @@ class ParsedFunction:
         """A parallel copy is the one instruction that may define several values."""
         return {
             dest.name: (row, plain_def_info(dest))
-            for row in self.remarkable
+            for row in self._unusual_rows
             if isinstance(self.lines.templates[row].node, n.ParallelCopy)
             and isinstance(node := self.lines[row].node, n.ParallelCopy)
             for dest, _ in node.copies

@@ -1,7 +1,7 @@
 """Takes off whatever stands before the NIR on a line: a logger's tag, a line number, a mail quote.
 
-There is one rule. Where a line ends in unmistakable NIR, what stands before it is a margin, and
-lines around it that begin alike, give or take their numbers, have that margin too. A line that does
+There is one rule. Where a line ends in unmistakable NIR, what stands before it is a prefix, and
+lines around it that begin alike, give or take their numbers, have that prefix too. A line that does
 not is still read if NIR follows as many words and marks, or as many columns.
 """
 
@@ -28,8 +28,8 @@ _HINTS = ("%", "ssa_", "@", "impl", "block", "decl_", "intrinsic", "MESA_SHADER_
 # The end of a quotation, a string, a table cell or an element, or a colour code that lost its escape.
 _CLOSER = r"`|(?:\\n)?\"|\)(?=\w*\")|['|]\s*$|\]\]>|</|<br|(?:\^\[|\u241b|\ufffd)?\[[\d;]*m"
 _MAX_CLOSERS = 4
-_MARGINS_REMEMBERED = 4
-_MAX_MARGIN = 400
+_PREFIXES_REMEMBERED = 4
+_MAX_PREFIX = 400
 
 
 def may_hold_nir(text: str) -> bool:
@@ -37,15 +37,15 @@ def may_hold_nir(text: str) -> bool:
 
 
 def prefix_like(sample: str) -> Prefix | None:
-    """A pattern for the margins that look like this one. None if it is only indentation."""
+    """A pattern for the prefixes that look like this one. None if it is only indentation."""
     sample = sample.strip()
-    if not sample or len(sample) > _MAX_MARGIN:
+    if not sample or len(sample) > _MAX_PREFIX:
         return None
-    return _compile_margin(re.sub(r"\w*\d\w*", "0", sample))
+    return _compile_prefix(re.sub(r"\w*\d\w*", "0", sample))
 
 
 @lru_cache(maxsize=64)
-def _compile_margin(sample: str) -> Prefix:
+def _compile_prefix(sample: str) -> Prefix:
     # A number may be of any length and padded. A word may be another as long: a month, a log level.
     parts = [
         r"[^\S\n]*+(?=[^\W\d]*\d)\w++" if piece == "0"
@@ -65,7 +65,7 @@ def cut_prefixes(rows: list[str]) -> list[str]:
     """The code of each row."""
     codes: list[str] = []
     prefix: Prefix | None = None
-    samples: deque[str] = deque(maxlen=_MARGINS_REMEMBERED)
+    samples: deque[str] = deque(maxlen=_PREFIXES_REMEMBERED)
     for at, row in enumerate(rows):
         code = _code(prefix, row)
         is_plain = _is_plain_nir(code)
@@ -100,7 +100,7 @@ def _without_repeated_closers(rows: list[str], codes: list[str]) -> list[str]:
 
 
 def _recut(row: str, samples: Iterable[str], code_above: str) -> str | None:
-    """The code of a row that alone proves nothing, and whose margin is only roughly like a recent one."""
+    """The code of a row that alone proves nothing, and whose prefix is only roughly like a recent one."""
     in_header = isinstance(read_line(code_above).template.node, n.Field)
     for sample in samples:
         for head in (_as_many_pieces(row, sample), row[: len(sample)]):
@@ -132,7 +132,7 @@ def _is_broken(code: str) -> bool:
 
 
 def _is_plain_nir(code: str) -> bool:
-    """`NIR: 32 %1 = …` parses as a header field, and `error: 32 %1 = …` as a note, but have a margin."""
+    """`NIR: 32 %1 = …` parses as a header field, and `error: 32 %1 = …` as a note, but have a prefix."""
     line = read_line(code)
     node = line.template.node
     if isinstance(node, n.Blank):
@@ -158,7 +158,7 @@ def _without_closer(code: str) -> str:
 
 
 def _find_nir(row: str) -> tuple[str, str] | None:
-    """A row's margin and its code."""
+    """A row's prefix and its code."""
     start = re.search(_START, row)
     if start is None:
         return None
@@ -173,7 +173,7 @@ def _find_nir(row: str) -> tuple[str, str] | None:
 
 
 def _is_between_nir(rows: list[str], codes: list[str], prefix: Prefix | None) -> bool:
-    """Inside a dump, stray text before an instruction is a mistake, not a new margin."""
+    """Inside a dump, stray text before an instruction is a mistake, not a new prefix."""
     at = len(codes)
     if not 0 < at < len(rows) - 1 or (prefix and not prefix.match(rows[at])):
         return False
@@ -185,7 +185,7 @@ def _is_between_nir(rows: list[str], codes: list[str], prefix: Prefix | None) ->
 
 
 def _recut_above(rows: list[str], codes: list[str], prefix: Prefix | None) -> None:
-    """The lines above the first unmistakable one may have had its margin already."""
+    """The lines above the first unmistakable one may have had its prefix already."""
     for at in reversed(range(len(codes))):
         code = without_prefix(prefix, rows[at])
         if code is rows[at] or _is_broken(code) or (codes[at].strip() and _is_plain_nir(codes[at])):

@@ -125,7 +125,7 @@ class Section:
         return parsed
 
     def _read_alone(self, row: str) -> Line | None:
-        """The row's instruction, if the section's margin is all that stands before it."""
+        """The row's instruction, if the section's prefix is all that stands before it."""
         text = visible(row).rstrip("\n")
         if "`" in text or (self.prefix and not self.prefix.match(text)):
             return None
@@ -133,11 +133,11 @@ class Section:
         return line if line.template.in_body else None
 
     def _code_if_uniform(self) -> str | None:
-        """The code of the section, if each line has the header's margin or none has one."""
+        """The code of the section, if each line has the header's prefix or none has one."""
         code = visible(self.text)
         if self.prefix:
-            code, lines_with_margin = self.prefix.subn("", code)
-            if lines_with_margin < self.line_ends:
+            code, lines_with_prefix = self.prefix.subn("", code)
+            if lines_with_prefix < self.line_ends:
                 return None
         return code if code.startswith(HEADER) and "`" not in code else None
 

@@ -26,7 +26,7 @@ def format_shader(shader: ParsedShader) -> list[Edit]:
 
 def _has_matching_braces(function: ParsedFunction) -> bool:
     depths = [depth for _, depth in _depths(function)]
-    return not function.has_broken_mark and all(depth > 0 for depth in depths) and depths[-1:] == [1]
+    return not function.has_broken_control_flow and all(depth > 0 for depth in depths) and depths[-1:] == [1]
 
 
 def _depths(function: ParsedFunction) -> Iterator[tuple[int, int]]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from nirls_ir.analysis.dominance import postorder
 from nirls_ir.syntax import nodes as n
+from nirls_ir.text.dominance import postorder
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.validate.context import Fault, RowFault
 
@@ -13,7 +13,7 @@ def check_recent_structure(function: ParsedFunction, release: str) -> Iterator[R
         return
     jumps = {
         row: node.op
-        for row in function.marks[1:-1]
+        for row in function.control_flow_rows[1:-1]
         if isinstance(node := function.lines.templates[row].node, n.Jump)
     }
     if release in ("25.0", "26.1") and "goto" in jumps.values():

@@ -13,11 +13,11 @@ from nirls_ir.validate.context import Fault, Repair, RowFault
 
 def check_structure(function: ParsedFunction) -> Iterator[RowFault]:
     yield from _duplicates(function)
-    if not function.is_complete or function.has_broken_mark:
+    if not function.is_complete or function.has_broken_control_flow:
         return
-    if flaws := function.cfg.flaws:
+    if errors := function.cfg.errors:
         # After one misplaced brace or jump, the rest of the structure is guesswork.
-        yield function.marks[flaws[0].mark], Fault(flaws[0].code, flaws[0].message)
+        yield function.control_flow_rows[errors[0].place.row], Fault(errors[0].code, errors[0].message)
         return
     stray = list(_stray_instructions(function))
     yield from stray
@@ -38,7 +38,7 @@ def _duplicates(function: ParsedFunction) -> Iterator[RowFault]:
 
 
 def _stray_instructions(function: ParsedFunction) -> Iterator[RowFault]:
-    templates, marks, starts = function.lines.templates, function.marks, function.block_starts
+    templates, rows, starts = function.lines.templates, function.control_flow_rows, function.block_starts
 
     def instruction_between(above: int, below: int) -> int | None:
         for row in range(above + 1, below):
@@ -47,24 +47,24 @@ def _stray_instructions(function: ParsedFunction) -> Iterator[RowFault]:
         return None
 
     for number, block in enumerate(function.cfg.blocks):
-        label, above = marks[block.first], marks[block.first - 1]
+        label, above = rows[block.first], rows[block.first - 1]
         follows_brace = label - above > 1 and isinstance(templates[above].node, (n.Impl, n.If, n.Brace))
         if follows_brace and (row := instruction_between(above, label)):
             yield row, Fault("block-structure", "this instruction is in no block; move it below the label")
-        if block.jump is not None and (row := instruction_between(marks[block.jump], starts[number + 1])):
+        if block.jump is not None and (row := instruction_between(rows[block.jump], starts[number + 1])):
             related = Related(Place(row), "this instruction can never run")
             message = "a jump must be the last instruction of its block"
-            yield marks[block.jump], Fault("misplaced-jump", message, related=(related,))
+            yield rows[block.jump], Fault("misplaced-jump", message, related=(related,))
     if row := instruction_between(starts[-2], function.rows.stop):
-        message = "the last block only marks the function's end; move this instruction up"
+        message = "the last block only rows the function's end; move this instruction up"
         yield row, Fault("block-structure", message)
 
 
 def _stale_edges(function: ParsedFunction) -> Iterator[RowFault]:
-    for mark, kind, truth, origins in _untrue_comments(function.cfg):
-        row = function.marks[mark]
+    for at, kind, truth, origins in _untrue_comments(function.cfg):
+        row = function.control_flow_rows[at]
         message = f"this comment is out of date: the {kind} of this block are {', '.join(truth) or 'none'}"
-        repair = Repair("Update the comment", _with_true_edges(function.lines[row], function.cfg, mark))
+        repair = Repair("Update the comment", _with_true_edges(function.lines[row], function.cfg, at))
         # One jump more or less makes the comments at both ends of two edges untrue.
         causes = tuple(f"edges from {block}" for block in sorted(map(str, origins)))
         yield row, Fault("stale-edges", message, suspects=causes, severity="warning", repair=repair)
@@ -72,14 +72,14 @@ def _stale_edges(function: ParsedFunction) -> Iterator[RowFault]:
 
 @lru_cache(maxsize=64)
 def _untrue_comments(cfg: Cfg) -> list[tuple[int, str, list[str], set[str | None]]]:
-    """Each one's mark, what it lists, what it should list, and where the wrong edges start."""
+    """Each one's control-flow line, what it lists, what it should list, and where the wrong edges start."""
     untrue = []
-    for mark, number in cfg.edge_comments.items():
-        block, (preds, succs) = cfg.blocks[number], _edges(cfg.marks[mark])
+    for at, number in cfg.edge_comments.items():
+        block, (preds, succs) = cfg.blocks[number], _edges(cfg.nodes[at])
         if preds is not None and _differ(preds, truth := cfg.names(block.preds)):
-            untrue.append((mark, "predecessors", list(map(str, truth)), {*truth} ^ {*preds}))
+            untrue.append((at, "predecessors", list(map(str, truth)), {*truth} ^ {*preds}))
         elif succs is not None and _differ(succs, truth := cfg.names(block.succs)):
-            untrue.append((mark, "successors", list(map(str, truth)), {block.name}))
+            untrue.append((at, "successors", list(map(str, truth)), {block.name}))
     return untrue
 
 
@@ -93,8 +93,8 @@ def _edges(node: n.Node) -> n.Edges:
     return edges
 
 
-def _with_true_edges(line: Line, cfg: Cfg, mark: int) -> str:
-    block, printed = cfg.blocks[cfg.edge_comments[mark]], _edges(line.node)
+def _with_true_edges(line: Line, cfg: Cfg, at: int) -> str:
+    block, printed = cfg.blocks[cfg.edge_comments[at]], _edges(line.node)
     lists = [
         f"{word}:" + "".join(f" {name}" for name in cfg.names(blocks) if name)
         for word, names, blocks in (
