@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from nirls import compression
+from nirls import compression, mda
 from nirls.files import STANDARD_INPUT
 from nirls.settings import is_excluded
 
@@ -35,7 +35,7 @@ def find_files(paths: Iterable[str]) -> list[Candidate]:
     """Each file once: in the order given, and by name within a folder."""
     found: dict[str, Candidate] = {}
     for path in paths:
-        is_folder = path != STANDARD_INPUT and os.path.isdir(path)
+        is_folder = path != STANDARD_INPUT and os.path.isdir(path) and not mda.is_unpacked(path)
         for candidate in _walk(path) if is_folder else [Candidate(path, True)]:
             first = found.setdefault(key := os.path.realpath(candidate.path), candidate)
             if candidate.is_named:
@@ -53,7 +53,7 @@ def _walk(folder: str) -> Iterator[Candidate]:
         path = entry.path.removeprefix(os.curdir + os.sep)
         if entry.is_dir(follow_symlinks=False):
             if not entry.name.startswith(".") and not is_excluded(path):
-                yield from _walk(entry.path)
+                yield from [Candidate(path, False)] if mda.is_unpacked(path) else _walk(entry.path)
         elif _has_likely_name(entry.name) and os.path.isfile(path) and not is_excluded(path):
             yield Candidate(path, False)
 
@@ -62,4 +62,4 @@ def _has_likely_name(name: str) -> bool:
     stem, suffix = os.path.splitext(name)
     if suffix in compression.SUFFIXES:
         return "." not in stem or _has_likely_name(stem)
-    return suffix.lower() in SUFFIXES
+    return suffix.lower() in SUFFIXES or name.endswith(".mda.tar")

@@ -96,3 +96,20 @@ def test_a_very_long_line_is_quoted_in_part(nirls):
     result = nirls("lint", "-", input=UNDEFINED.replace("%9", "%9 // " + "x" * 50_000))
     assert "^^" in result.stdout
     assert len(result.stdout) < 1000
+
+
+def test_gitlab_paths_are_plain_and_relative(nirls, write):
+    whole = write("dumps/a.nir", UNDEFINED)
+    for path in ("./dumps/a.nir", "./dumps", "dumps/../dumps//a.nir", whole):
+        issues = json.loads(nirls("lint", path, "--format=gitlab").stdout)
+        assert {each["location"]["path"] for each in issues} == {"dumps/a.nir"}
+
+
+def test_sarif_keeps_the_gravest_of_more_results_than_github_takes(nirls, write):
+    write("a.nir", VECTOR_SINE)
+    write("b.nir", shader(*(f"32 %{at} = fneg %{at + 50_000}" for at in range(25_000))))
+    result = nirls("lint", "a.nir", "b.nir", "--format=sarif")
+    (run,) = json.loads(result.stdout)["runs"]
+    assert [each["level"] for each in run["results"]] == ["error"] * 25_000
+    assert "25,001" in run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]
+    assert "25,001" in result.stderr

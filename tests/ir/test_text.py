@@ -7,7 +7,7 @@ import pytest
 
 from ir.marked import findings_of
 from nirls_ir.diagnostics import Edit
-from nirls_ir.history.pass_names import pass_name
+from nirls_ir.history.pass_names import caption
 from nirls_ir.text.document import Document, Position
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
@@ -114,7 +114,7 @@ def test_dumps_are_found_between_other_text():
     document = Document(
         f"starting\nnir_opt_dce\n{NEW}\nv1: %3 = v_mul %1, %2\nnir_lower_io (finished)\n{OLD}\n{OLD}"
     )
-    assert [(pass_name(dump), dump.identity.name, len(dump.rows)) for dump in document.dumps] == [
+    assert [(caption(dump).text, dump.identity.name, len(dump.rows)) for dump in document.dumps] == [
         ("nir_opt_dce", "GLSL7", NEW.count("\n")),
         ("nir_lower_io", "GLSL2", OLD.count("\n")),
         (None, "GLSL2", OLD.count("\n")),

@@ -146,3 +146,11 @@ def test_the_guide_shows_what_the_commands_print(nirls, tmp_path):
         # A verdict's numbers come from a search, and an elided line ends in an ellipsis.
         expected = re.escape(shown).replace("…", ".*")
         assert re.fullmatch(expected, result.stdout + result.stderr), result.stdout + result.stderr
+
+
+def test_in_fragments_a_removed_value_keeps_its_name(nirls, write):
+    write("a.nir", "32x2 %91 = @load_interpolated_input (%90, %80) ...\n32x2 %92 = vec2 %91.y, %91.x\n")
+    write("b.nir", "32 %10 = fsin %8\n32 %11 = fcos %9\n32x2 %12 = vec2 %10, %11\n")
+    output = nirls("diff", "a.nir", "b.nir").stdout
+    assert "%91 = @load_interpolated_input (%90, %80)" in output
+    assert "broken" not in output

@@ -74,7 +74,7 @@ class Comparison:
     def _is_same(self, was: int, now: int) -> bool:
         old, new = self.old, self.new
         sources = new.sources[now]
-        if sources and min(sources) < 0:
+        if sources and min(sources) < 0 and old.kinds[was] == new.kinds[now]:
             self._pair_undefined(old.sources[was], sources)
         divergences = old.divergences[was], new.divergences[now]
         return (

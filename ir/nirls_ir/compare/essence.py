@@ -66,6 +66,8 @@ def kind(node: n.Node) -> str:
 _KINDS: dict[type, str] = {
     n.ParallelCopy: "parallel_copy",
     n.Label: "block",
+    n.Broken: "(unreadable lines)",
+    n.Aside: "(other lines)",
     n.Variable: "decl_var",
     n.RegisterDecl: "decl_reg",
     n.FunctionDecl: "decl_function",

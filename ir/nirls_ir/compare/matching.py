@@ -58,7 +58,7 @@ class _Matcher:
             if at in self.old_of or not (votes := self._votes(at)):
                 continue
             if not surely:
-                candidates = [each for each, _ in votes.most_common() if each not in self._taken]
+                candidates = [each for each, _ in votes.most_common() if self._may_replace(each, at)]
             elif len(votes) == 1:
                 candidates = [each for each in votes if self._is_same_value(each, at, votes[each])]
             else:
@@ -76,6 +76,14 @@ class _Matcher:
                 if is_alike and slot < len(sources) and sources[slot] >= 0:
                     votes[sources[slot]] += 1
         return votes
+
+    def _may_replace(self, old: int, new: int) -> bool:
+        """Another opcode with another number of components is another value, whoever reads it."""
+        was, now = (
+            getattr(getattr(node, "dest", None), "num_components", 0)
+            for node in (self._old.nodes[old], self._new.nodes[new])
+        )
+        return old not in self._taken and (was == now or self._old.kinds[old] == self._new.kinds[new])
 
     def _is_same_value(self, old: int, new: int, votes: int) -> bool:
         if old in self._taken or self._old.essences[old] != self._new.essences[new]:

@@ -2,13 +2,15 @@
 
 A header alone does not. Mesa learns a shader's hash and name as it goes, applications use a name
 again, and one source may be compiled for several programs, each time with a history of its own.
+The kernels of one OpenCL program share a header.
 A driver's variants of a shader carry its header, so they count as its later dumps.
 """
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from nirls_ir.history.pass_names import pass_name
+from nirls_ir.history.pass_names import Caption, caption
 from nirls_ir.text.document import Dump, Identity
 
 _FRONT_ENDS = frozenset({"glsl_to_nir", "spirv_to_nir", "tgsi_to_nir", "prog_to_nir"})
@@ -16,13 +18,22 @@ _FRONT_ENDS = frozenset({"glsl_to_nir", "spirv_to_nir", "tgsi_to_nir", "prog_to_
 _WRAPPER = "decl_function gl_mesa_tmp_"
 # Releases that name a shader from the start show in this way that no driver has seen it yet.
 _NO_LOCATIONS = "inputs: 0\noutputs: 0\nuniforms: 0\n"
+# An OpenCL kernel's entry point, by stage. Some drivers turn a kernel into a compute shader.
+_KERNELS = {
+    "MESA_SHADER_KERNEL": re.compile(r"decl_function (?:__wrapped_|(?!main )(?=\w+ .*\(entrypoint\)))(\w+)"),
+    "MESA_SHADER_COMPUTE": re.compile(r"decl_function __wrapped_(\w+)"),
+}
 
 
 class Fingerprint(NamedTuple):
     identity: Identity
-    pass_name: str | None
+    caption: Caption
     wrapper: str | None
     has_no_locations: bool
+
+    @property
+    def pass_name(self) -> str | None:
+        return self.caption.pass_name
 
 
 def fingerprint(dump: Dump) -> Fingerprint | None:
@@ -32,7 +43,9 @@ def fingerprint(dump: Dump) -> Fingerprint | None:
     identity, text = dump.identity, dump.section.text
     at = -1 if identity.name else text.find(_WRAPPER)
     wrapper = text[at + len(_WRAPPER) : at + len(_WRAPPER) + 32] if at >= 0 else None
-    return Fingerprint(identity, pass_name(dump), wrapper, _NO_LOCATIONS in dump.opening)
+    if identity.stage in _KERNELS and (kernel := _KERNELS[identity.stage].search(text)):
+        identity = identity._replace(name=kernel[1])
+    return Fingerprint(identity, caption(dump), wrapper, _NO_LOCATIONS in dump.opening)
 
 
 def number_shaders(fingerprints: Sequence[Fingerprint | None]) -> list[int]:
@@ -58,8 +71,13 @@ class _Roll:
         self._by_identity: dict[Identity, _Seen] = {}
         # Compiled and not yet linked. They have no identity, and any number of them may wait.
         self._by_wrapper: dict[tuple[str | None, str | None], _Seen] = {}
+        self._by_mda_object: dict[str, int] = {}
 
     def number(self, dump: Fingerprint | None, at: int) -> int:
+        if dump and (name := dump.caption.mda_object):
+            if name not in self._by_mda_object or dump.caption.text == "first":
+                self._by_mda_object[name] = self._count = self._count + 1
+            return self._by_mda_object[name]
         earlier = dump and self._predecessor(dump)
         if earlier is None:
             self._count += 1

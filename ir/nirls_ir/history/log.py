@@ -5,11 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from nirls_ir.history.grouping import fingerprint, number_shaders
-from nirls_ir.history.pass_names import PASS_NAME
-from nirls_ir.text.document import Document, Dump
-from nirls_ir.text.prefixes import without_prefix
-from nirls_ir.text.rows import visible
-from nirls_ir.text.section import Section
+from nirls_ir.history.pass_names import Caption, is_surely_a_pass, passes_named
+from nirls_ir.text.document import Document, Dump, Identity
 
 
 class Entry(NamedTuple):
@@ -17,9 +14,18 @@ class Entry(NamedTuple):
 
     number: int  # from 1
     dump: Dump
-    pass_name: str | None
+    caption: Caption
     shader_number: int
     previous: int | None  # the number of the same shader's dump before this one
+
+    @property
+    def pass_name(self) -> str | None:
+        return self.caption.pass_name
+
+    @property
+    def title(self) -> str | None:
+        """Its pass, or else the heading that a driver printed above it."""
+        return self.caption.text
 
     @property
     def is_cut_off(self) -> bool:
@@ -37,6 +43,12 @@ class History(NamedTuple):
     source_hash: str | None
     entries: list[Entry]
 
+    @property
+    def mda_object(self) -> str | None:
+        """Its stage and SIMD width in an Intel archive, such as `CS/NIR16`."""
+        path = self.entries[0].caption.mda_object
+        return path and "/".join(path.split("/")[-2:])
+
 
 class Log:
     def __init__(self, document: Document) -> None:
@@ -48,10 +60,11 @@ class Log:
         entries = []
         latest: dict[int, int] = {}
         dumps = zip(self.document.dumps, self._fingerprints, number_shaders(self._fingerprints), strict=True)
-        for number, (dump, marks, shader) in enumerate(dumps, 1):
-            entries.append(
-                Entry(number, dump, marks.pass_name if marks else None, shader, latest.get(shader))
-            )
+        for number, (dump, found, shader) in enumerate(dumps, 1):
+            caption = found.caption if found else Caption()
+            if caption.is_pass and not (self._passes_with_dumps or caption.mda_object):
+                caption = Caption()
+            entries.append(Entry(number, dump, caption, shader, latest.get(shader)))
             latest[shader] = number
         return entries
 
@@ -62,7 +75,8 @@ class Log:
             by_shader.setdefault(entry.shader_number, []).append(entry)
         histories = []
         for number, entries in by_shader.items():
-            stage, source_hash, name, _ = entries[-1].dump.identity
+            last = self._fingerprints[entries[-1].number - 1]
+            stage, source_hash, name, _ = last.identity if last else Identity()
             histories.append(History(number, stage, name, source_hash, entries))
         return histories
 
@@ -85,18 +99,20 @@ class Log:
 
     def passes_run(self) -> Iterator[str]:
         """Every pass that the log names, in order. Most made no progress, and so have no dump."""
-        for section in self.document.sections:
-            yield from _passes_named(section)
+        for section in self.document.sections if self._passes_with_dumps else []:
+            yield from passes_named(section)
 
     def passes_at_end(self) -> list[str]:
         """Those named below the last dump. If the program crashed in a pass, it is the last of these."""
-        return list(_passes_named(self.document.sections[-1]))
+        names = passes_named(self.document.sections[-1])
+        return [name for name in names if is_surely_a_pass(name) or name in self._passes_with_dumps]
+
+    @cached_property
+    def _passes_with_dumps(self) -> set[str]:
+        """Empty where the only name is more likely a word that the program itself prints."""
+        names = {each.pass_name for each in self._fingerprints if each and each.pass_name}
+        return names if len(names) > 1 or any(map(is_surely_a_pass, names)) else set()
 
 
-def _passes_named(section: Section) -> Iterator[str]:
-    end_of_dumps = section.extents[-1].stop if section.extents else 0
-    for row in visible(section.text).split("\n")[end_of_dumps:]:
-        found = PASS_NAME.fullmatch(without_prefix(section.prefix, row))
-        # A pass that runs others is named again when it ends, and a lone word may be the program's own.
-        if found and "(finished)" not in row and "_" in found[1]:
-            yield found[1]
+def short_stage(stage: str | None) -> str:
+    return stage.removeprefix("MESA_SHADER_").lower() if stage else "-"

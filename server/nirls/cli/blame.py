@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from nirls.analysis import Analysis
-from nirls.cli.logs import add_shader, describe_shader, pick_histories, read_log
+from nirls.cli.logs import add_log, add_shader, describe_shader, pick_histories, read_log
 from nirls.cli.options import add_format, add_mesa, add_target
 from nirls.cli.output import inert, one_line, remark, write_json
 from nirls.cli.progress import Progress
@@ -52,7 +52,7 @@ class _Report(NamedTuple):
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("log", metavar="LOG", help="a log, plain or as .gz or .xz; - for standard input")
+    add_log(parser)
     question = parser.add_mutually_exclusive_group()
     words = "also run each dump, and name the first pass that changes what the shader does"
     question.add_argument("--behaviour", "--behavior", action="store_true", help=words)
@@ -163,7 +163,8 @@ def _flagged_by(code: str, analysis: Analysis, history: History) -> Selector:
 
 
 def _describe_pass(entry: Entry) -> str:
-    return f"{entry.pass_name or 'a pass with no name'} (dump {entry.number})"
+    unnamed = f'a pass before "{entry.title}"' if entry.title else "a pass with no name"
+    return f"{entry.pass_name or unnamed} (dump {entry.number})"
 
 
 def _as_json(log: Log, accusation: _Accusation) -> dict[str, object]:

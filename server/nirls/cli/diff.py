@@ -26,8 +26,8 @@ class _Side(NamedTuple):
     def title(self) -> str:
         if len(self.log.entries) == 1:
             return self.path
-        after = f", after {self.entry.pass_name}" if self.entry.pass_name else ""
-        return f"{self.path}, dump {self.entry.number}{after}"
+        title = f"after {self.entry.pass_name}" if self.entry.pass_name else self.entry.title
+        return f"{self.path}, dump {self.entry.number}" + (f", {title}" if title else "")
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -5,12 +5,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from nirls.cli.logs import add_shader, describe_shader, pick_histories, read_log, short_stage
+from nirls.cli.logs import add_log, add_shader, describe_shader, pick_histories, read_log
 from nirls.cli.options import add_format, add_mesa
 from nirls.cli.output import inert, one_line, remark, write_json
 from nirls.parallel import ordered_map
 from nirls_ir.diagnostics import counted
-from nirls_ir.history.log import Entry, History, Log
+from nirls_ir.history.log import Entry, History, Log, short_stage
 from nirls_ir.history.sizes import count_values
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ _STAGES = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a log, plain or as .gz or .xz; - for standard input")
+    add_log(parser)
     add_shader(parser, "list the passes of this shader")
     parser.add_argument("--stage", help="only shaders of this stage, such as vertex or fs")
     parser.add_argument("--name", metavar="TEXT", help="only shaders with this in their name or source hash")
@@ -40,9 +40,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    log = read_log(arguments.file)
+    log = read_log(arguments.log)
     histories = [
-        each for each in pick_histories(log, arguments.shader, arguments.file) if _is_wanted(each, arguments)
+        each for each in pick_histories(log, arguments.shader, arguments.log) if _is_wanted(each, arguments)
     ]
     if arguments.format == "json":
         entries = [entry for each in histories for entry in _wanted_entries(each, arguments)]
@@ -68,7 +68,7 @@ def _is_wanted(history: History, arguments: Namespace) -> bool:
 def _wanted_entries(history: History, arguments: Namespace) -> list[Entry]:
     if arguments.changed:
         return [step.entry for step in _wanted_steps(history, arguments)]
-    return [entry for entry in history.entries if _contains(entry.pass_name, arguments.pass_name)]
+    return [entry for entry in history.entries if _contains(entry.title, arguments.pass_name)]
 
 
 def _wanted_steps(history: History, arguments: Namespace) -> list["Step"]:
@@ -76,8 +76,8 @@ def _wanted_steps(history: History, arguments: Namespace) -> list["Step"]:
     from nirls.settings import config_for
     from nirls_ir.history.steps import steps
 
-    opinfo = config_for(arguments.file, mesa=arguments.mesa).opinfo
-    found = steps(history, opinfo, lambda entry: _contains(entry.pass_name, arguments.pass_name))
+    opinfo = config_for(arguments.log, mesa=arguments.mesa).opinfo
+    found = steps(history, opinfo, lambda entry: _contains(entry.title, arguments.pass_name))
     return [step for step in found if step.changed or not arguments.changed]
 
 
@@ -97,7 +97,7 @@ def _as_json(log: Log, entries: list[Entry]) -> Iterator[dict[str, object]]:
             "shader": history.number,
             "stage": history.stage,
             "name": history.name,
-            "pass": entry.pass_name,
+            "pass": entry.title,
             "values": values,
         }
 
@@ -107,7 +107,7 @@ def _print_shaders(histories: list[History]) -> None:
         (
             each.number,
             short_stage(each.stage),
-            each.name or "-",
+            " ".join(filter(None, (each.name, each.mda_object))) or "-",
             (each.source_hash or "-").removeprefix("{0x")[:8],
             len(each.entries),
             each.entries[0].number,
@@ -142,7 +142,7 @@ def _describe_step(step: "Step") -> tuple[object, ...]:
     }
     delta = f"{step.delta:+}" if step.delta else "" if step.delta is None else "0"
     noted = ", ".join(words for words, applies in notes.items() if applies)
-    return entry.number, entry.dump.row + 1, entry.pass_name or "-", step.instructions, delta, noted
+    return entry.number, entry.dump.row + 1, entry.title or "-", step.instructions, delta, noted
 
 
 def _print_table(titles: Sequence[str], alignments: str, rows: Sequence[Sequence[object]]) -> None:

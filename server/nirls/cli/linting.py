@@ -63,6 +63,8 @@ def _lint_file(candidate: Candidate, config: Config, request: Request) -> FileRe
     else:
         entries, dumps = _check_dump(document, tasks, pick_dump(document, request.dump, path)), 1
     entries = [each for each in entries if request.hints or each.severity != "hint"]
+    if entries and file.is_archive:
+        report = report._replace(remarks=(f"these are the lines of `nirls show {path} --all`",))
     return report._replace(entries=entries, dumps=dumps)
 
 

@@ -4,11 +4,16 @@ from argparse import ArgumentParser
 
 from nirls.cli.options import pick_dump, read_document
 from nirls.errors import UserError
-from nirls_ir.history.log import Entry, History, Log
+from nirls_ir.history.log import Entry, History, Log, short_stage
 
 
 def add_shader(parser: ArgumentParser, purpose: str) -> None:
     parser.add_argument("--shader", type=int, metavar="N", help=f"{purpose}, as `nirls dumps` numbers them")
+
+
+def add_log(parser: ArgumentParser) -> None:
+    words = "a log, plain or as .gz or .xz, or an mda archive; - for standard input"
+    parser.add_argument("log", metavar="LOG", help=words)
 
 
 def read_log(path: str) -> Log:
@@ -29,11 +34,8 @@ def pick_histories(log: Log, number: int | None, path: str) -> list[History]:
     raise UserError(f"{path} has no shader {number}; its shaders are 1 to {len(log.histories)}")
 
 
-def short_stage(stage: str | None) -> str:
-    return stage.removeprefix("MESA_SHADER_").lower() if stage else "-"
-
-
 def describe_shader(history: History) -> str:
     """`shader 2 (fragment, GLSL1)`."""
-    known = [each for each in (history.stage and short_stage(history.stage), history.name) if each]
+    stage = history.stage and short_stage(history.stage)
+    known = [each for each in (stage, history.name, history.mda_object) if each]
     return f"shader {history.number}" + (f" ({', '.join(known)})" if known else "")

@@ -1,5 +1,6 @@
 """GitLab's Code Quality report."""
 
+import os
 import re
 from collections import Counter
 from hashlib import sha256
@@ -15,6 +16,7 @@ def write(reports: list[FileReport]) -> None:
     occurrences: Counter[str] = Counter()
 
     def issue(path: str, line: int, code: str, severity: str, message: str, gist: str) -> dict[str, object]:
+        path = _in_repository(path)
         # GitLab merges equal fingerprints, so findings that are alike are told apart by their order.
         key = ascii((path, code, gist))
         occurrences[key] += 1
@@ -37,6 +39,12 @@ def write(reports: list[FileReport]) -> None:
             for each in report.entries
         ]
     write_json(issues)
+
+
+def _in_repository(path: str) -> str:
+    """GitLab links only a plain relative path: no `./`, and not the runner's own folder."""
+    relative = os.path.relpath(path) if path else path
+    return (path if os.path.isabs(path) and relative.startswith(os.pardir) else relative).replace(os.sep, "/")
 
 
 def _gist(entry: Entry) -> str:

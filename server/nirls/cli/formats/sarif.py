@@ -5,13 +5,14 @@ from pathlib import Path
 from urllib.parse import quote
 
 from nirls import __version__
-from nirls.cli.output import one_line, write_json
+from nirls.cli.output import one_line, remark, write_json
 from nirls.cli.report import Entry, FileReport, Spot
 from nirls.rules import RULES
 from nirls_ir.diagnostics import Rule
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {"error": "error", "warning": "warning", "info": "note", "hint": "note"}
+_MAX_RESULTS = 25_000  # GitHub rejects a run that has more
 # In a message, SARIF reads brackets as a link and braces as a placeholder.
 _ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 
@@ -24,12 +25,21 @@ def write(reports: list[FileReport]) -> None:
         for report in reports
         if report.failure
     ]
+    results = [(report.path, entry) for report in reports for entry in report.entries]
+    notices: list[_Object] = []
+    if len(results) > _MAX_RESULTS:
+        words = f"SARIF is limited to {_MAX_RESULTS:,} results, so these are the gravest of {len(results):,}"
+        notices.append({"level": "warning", "message": _message(words)})
+        remark(words)
+        results = sorted(results, key=lambda result: list(_LEVELS).index(result[1].severity))[:_MAX_RESULTS]
     driver = {"name": "nirls", "version": __version__, "rules": [_rule(rule) for rule in RULES.values()]}
     run = {
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",
-        "invocations": [{"executionSuccessful": not failures, "toolExecutionNotifications": failures}],
-        "results": [_result(report.path, entry) for report in reports for entry in report.entries],
+        "invocations": [
+            {"executionSuccessful": not failures, "toolExecutionNotifications": [*failures, *notices]}
+        ],
+        "results": [_result(path, entry) for path, entry in results],
     }
     write_json({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 

@@ -10,7 +10,7 @@ from nirls.lsp.server import Server
 from nirls.lsp.snapshot import Snapshot
 from nirls.lsp.wire import Json, lsp_range
 from nirls.printable import printable
-from nirls_ir.history.pass_names import pass_name
+from nirls_ir.history.pass_names import caption
 from nirls_ir.text.document import Dump
 from nirls_ir.text.parsed_function import ParsedFunction
 
@@ -38,7 +38,7 @@ def _shaders(snapshot: Snapshot, progress: Progress) -> Iterator[Json]:
         for number, dump in dumps:
             progress.report(dump.row, snapshot.document.row_count)
             functions = [] if snapshot.is_large else _functions(snapshot, dump)
-            label = pass_name(dump)
+            label = caption(dump).text
             if label or len(dumps) > 1:
                 name, detail = label or f"dump {number}", f"dump {number}" if label else ""
                 children.append(_symbol(snapshot, name, detail, SymbolKind.Namespace, dump.rows, functions))
