@@ -3,11 +3,11 @@ from nirls_ir.history.origins import brought_in_by, introduced_by
 from nirls_ir.history.steps import pass_sides, steps
 
 LOG = passes(
-    first=program("32 %3 = mov %1", "32 %4 = fsin %3", "32 %5 = fsub %4, %2"),
-    propagate=program("32 %3 = fsin %1", "32 %4 = fsub %3, %2"),
-    renumber=program("32 %7 = fsin %1", "32 %8 = fsub %7, %2"),
-    lower=program("32 %3 = fsin %1", "32 %4 = fneg %2", "32 %5 = fadd %3, %4"),
-    spoil=program("32 %3 = fsin %1", "32 %4 = fneg %2", "16 %5 = fadd %3, %4"),
+    nir_first=program("32 %3 = mov %1", "32 %4 = fsin %3", "32 %5 = fsub %4, %2"),
+    nir_propagate=program("32 %3 = fsin %1", "32 %4 = fsub %3, %2"),
+    nir_renumber=program("32 %7 = fsin %1", "32 %8 = fsub %7, %2"),
+    nir_lower=program("32 %3 = fsin %1", "32 %4 = fneg %2", "32 %5 = fadd %3, %4"),
+    nir_spoil=program("32 %3 = fsin %1", "32 %4 = fneg %2", "16 %5 = fadd %3, %4"),
 )
 
 
@@ -27,7 +27,9 @@ def test_steps():
 
 
 def test_a_step_is_measured_against_the_previous_dump_even_if_that_is_not_wanted():
-    found = steps(log_of(LOG).histories[0], wanted=lambda entry: entry.pass_name in ("first", "lower"))
+    found = steps(
+        log_of(LOG).histories[0], wanted=lambda entry: entry.pass_name in ("nir_first", "nir_lower")
+    )
     assert [step.delta for step in found] == [None, 1]
 
 
@@ -46,10 +48,10 @@ def test_an_instruction_is_followed_back_while_it_stands_unchanged():
         assert text in found.entry.dump.shader.lines[found.row].text
         return found.entry.pass_name, found.is_first
 
-    assert origin("fadd") == ("spoil", False)
-    assert origin("fneg") == ("lower", False)
-    assert origin("fsin") == ("propagate", False)
-    assert origin("@store_output") == ("first", True)
+    assert origin("fadd") == ("nir_spoil", False)
+    assert origin("fneg") == ("nir_lower", False)
+    assert origin("fsin") == ("nir_propagate", False)
+    assert origin("@store_output") == ("nir_first", True)
     assert introduced_by(log, last, [line.text for line in last.dump.shader.lines].index("")) is None
 
 
@@ -64,29 +66,29 @@ def origins(log, text):
 
 
 def test_an_opcode_is_followed_through_changes_of_its_sources():
-    assert origins(log_of(LOG), "fsin") == ["first"]
+    assert origins(log_of(LOG), "fsin") == ["nir_first"]
     assert origins(log_of(LOG), "fsub") == []
 
 
 def test_what_is_gone_by_the_end_is_not_blamed():
     log = passes(
-        first=program("32 %3 = fneg %1", "32 %4 = fsub %1, %2"),
-        lower=program("32 %3 = fneg %1", "32 %4 = fneg %2", "32 %5 = fadd %1, %4"),
-        clean=program("32 %4 = fneg %2", "32 %5 = fadd %1, %4"),
-        again=program("32 %4 = fneg %2", "32 %5 = fadd %1, %4", "32 %6 = fneg %5"),
+        nir_first=program("32 %3 = fneg %1", "32 %4 = fsub %1, %2"),
+        nir_lower=program("32 %3 = fneg %1", "32 %4 = fneg %2", "32 %5 = fadd %1, %4"),
+        nir_clean=program("32 %4 = fneg %2", "32 %5 = fadd %1, %4"),
+        nir_again=program("32 %4 = fneg %2", "32 %5 = fadd %1, %4", "32 %6 = fneg %5"),
     )
-    assert origins(log_of(log), "fneg") == ["lower", "again"]
+    assert origins(log_of(log), "fneg") == ["nir_lower", "nir_again"]
 
 
 def test_splitting_an_instruction_does_not_bring_its_opcode_in():
     pair = "32x2 %3 = vec2 %1, %2"
     log = passes(
-        first=program(pair, "32x2 %4 = fsin %3", "32 %5 = fdot2 %4, %4"),
-        split=program(
+        nir_first=program(pair, "32x2 %4 = fsin %3", "32 %5 = fdot2 %4, %4"),
+        nir_split=program(
             pair, "32 %6 = fsin %3.x", "32 %7 = fsin %3.y", "32x2 %4 = vec2 %6, %7", "32 %5 = fdot2 %4, %4"
         ),
     )
-    assert origins(log_of(log), "fsin") == ["first"]
+    assert origins(log_of(log), "fsin") == ["nir_first"]
 
 
 def test_a_log_that_a_crash_cut_off():

@@ -24,17 +24,24 @@ class Behaviour(NamedTuple):
     accused: tuple[int, verdicts.Verdict] | None  # with the number of the dump
 
 
-def first_invalid(history: History, opinfo: OpInfo | None = None) -> Invalid | None:
+def first_invalid(history: History, opinfo: OpInfo | None = None) -> tuple[Invalid | None, dict[int, str]]:
+    """Also the damage of each dump before it that could not be judged."""
+    damaged = {}
     for entry in history.entries:
-        if errors := validate(entry.dump.shader, opinfo).errors:
-            return Invalid(entry.number, errors)
-    return None
+        if entry.damage:
+            damaged[entry.number] = entry.damage
+        elif errors := validate(entry.dump.shader, opinfo).errors:
+            return Invalid(entry.number, errors), damaged
+    return None, damaged
 
 
 def first_different(entries: list[Entry], opinfo: OpInfo | None = None) -> Behaviour:
     """Among consecutive, valid dumps of one shader."""
     tally: Counter[verdicts.Outcome] = Counter()
     for before, after in pairwise(entries):
+        if before.damage or after.damage:
+            tally[verdicts.Outcome.NO_VERDICT] += 1
+            continue
         if before.dump.shader.lines.texts == after.dump.shader.lines.texts:  # some passes print even if idle
             tally[verdicts.Outcome.NO_DIFFERENCE] += 1
             continue

@@ -33,6 +33,11 @@ class Entry(NamedTuple):
         functions = self.dump.shader.functions
         return self.dump.is_headed and not (functions and functions[-1].outline.closed)
 
+    @property
+    def damage(self) -> str | None:
+        """Why its text is not the shader that Mesa had, so that it says nothing about a pass."""
+        return "cut off" if self.is_cut_off else None
+
 
 class History(NamedTuple):
     """One shader of a log."""

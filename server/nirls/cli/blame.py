@@ -49,6 +49,7 @@ class _Report(NamedTuple):
 
     accusations: list[_Accusation]
     verdicts: Counter[Outcome]
+    damaged: tuple[str, ...] = ()  # such as "dump 3 is torn"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -88,7 +89,7 @@ def run(arguments: Namespace) -> int:
     sys.stdout.flush()
     for words in _summary(log, reports, arguments):
         remark(words)
-    return int(bool(accusations))
+    return 1 if accusations else 3 if any(report.damaged for report in reports) else 0
 
 
 # ---- The questions
@@ -105,7 +106,7 @@ def _inquiry(log: Log, config: Config, arguments: Namespace) -> Callable[[Histor
 
 
 def _faults(config: Config, behaviour: bool, history: History) -> _Report:
-    invalid = first_invalid(history, config.opinfo)
+    invalid, damaged = first_invalid(history, config.opinfo)
     valid = [entry for entry in history.entries if invalid is None or entry.number < invalid.dump]
     verdicts, accused = first_different(valid, config.opinfo) if behaviour else (Counter(), None)
     accusations = []
@@ -118,8 +119,10 @@ def _faults(config: Config, behaviour: bool, history: History) -> _Report:
         first, *others = invalid.errors
         more = f", and {counted(len(others), 'more error')}" if others else ""
         message = f"{first.message} [{first.code}]{more}"
+        if valid and (damage := damaged.get(valid[-1].number)):
+            message += f"; dump {valid[-1].number} is {damage}, so the fault may be older"
         accusations.append(_Accusation(invalid.dump, "invalid", message, first.place.row))
-    return _Report(accusations, verdicts)
+    return _Report(accusations, verdicts, tuple(f"dump {number} is {why}" for number, why in damaged.items()))
 
 
 def _origin(log: Log, history: History, question: str, name: str, select: Selector) -> _Report:
@@ -211,6 +214,9 @@ def _summary(log: Log, reports: list[_Report], arguments: Namespace) -> Iterator
         different, same = verdicts[Outcome.DIFFERENT], verdicts[Outcome.NO_DIFFERENCE]
         unknown = verdicts[Outcome.NO_VERDICT]
         yield f"passes: {different} with a difference, {same} with none found, {unknown} with no verdict"
+    if damaged := [words for report in reports for words in report.damaged]:
+        more = f", and {len(damaged) - 3} more" if len(damaged) > 3 else ""
+        yield f"not judged: {', '.join(damaged[:3])}{more}"
     if log.entries[-1].is_cut_off:
         advice = "under `stdbuf -oL`, a crash loses no output"
         yield f"the log stops in the middle of dump {len(log.entries)}; {advice}"

@@ -137,7 +137,7 @@ def _describe_step(step: "Step") -> tuple[object, ...]:
     entry = step.entry
     notes = {
         f"invalid: {counted(step.errors, 'error')}": step.errors,
-        "cut off": entry.is_cut_off,
+        str(entry.damage): entry.damage,
         "no real change": not step.changed,
     }
     delta = f"{step.delta:+}" if step.delta else "" if step.delta is None else "0"

@@ -3,13 +3,12 @@
 from collections.abc import Callable
 
 from nirls.analysis import Analysis
-from nirls.cli.logs import short_stage
 from nirls.errors import UserError
 from nirls.lsp.custom.logs import Logs, Query
 from nirls.lsp.server import Server
 from nirls.lsp.wire import Json, required
 from nirls.printable import printable
-from nirls_ir.history.log import Entry
+from nirls_ir.history.log import Entry, short_stage
 from nirls_ir.history.origins import introduced_by
 from nirls_ir.history.steps import pass_sides, steps
 from nirls_passes.targets import TARGETS
