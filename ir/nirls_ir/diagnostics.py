@@ -39,6 +39,32 @@ class Diagnostic(NamedTuple):
     severity: Severity = "error"
     related: tuple[Related, ...] = ()
     fix: Fix | None = None
+    # The names whose definition could be the real mistake. Diagnostics that share one are merged.
+    suspects: tuple[str, ...] = ()
+
+    def at(self, row: int) -> "Diagnostic":
+        """A check of one line does not know its row. This puts its diagnostic, and the fix, there."""
+        fix = self.fix and self.fix._replace(edits=tuple(edit._replace(row=row) for edit in self.fix.edits))
+        return self._replace(place=self.place._replace(row=row), fix=fix)
+
+
+def error(
+    code: str,
+    message: str,
+    role: str = "",
+    nth: int = 0,
+    suspects: tuple[str, ...] = (),
+    severity: Severity = "error",
+    fix: Fix | None = None,
+    related: tuple[Related, ...] = (),
+) -> Diagnostic:
+    """About a part of one line, which `Diagnostic.at` then names."""
+    return Diagnostic(Place(0, role, nth), code, message, severity, related, fix, suspects)
+
+
+def line_fix(title: str, code: str, safe: bool = True) -> Fix:
+    """Replaces the line of its diagnostic."""
+    return Fix(title, (Edit(0, (code,)),), safe)
 
 
 class Rule(NamedTuple):

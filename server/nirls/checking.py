@@ -158,7 +158,7 @@ class _DumpChecker(NamedTuple):
         return self.task.config.reports(code) and (self.start + row, code) not in self.task.directives.ignored
 
     def _located(self, finding: Diagnostic) -> LocatedDiagnostic:
-        place, code, message, severity, related, fix = finding
+        place, code, message, severity, related, fix, _ = finding
         if severity != "hint":  # advice never fails a lint, whatever the settings say of its rule
             severity = dict(self.task.config.severities).get(code, severity)
         located = tuple([(self._location(where), words) for where, words in related])

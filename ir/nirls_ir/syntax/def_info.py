@@ -7,7 +7,7 @@ _Key = tuple[str, int, int, tuple[int, ...], tuple[str, ...], str]
 
 
 class DefInfo:
-    """Interned, so that a tuple of facts is a quick key under which to remember a check."""
+    """Interned, so that a tuple of def infos is a quick key under which to remember a check."""
 
     __slots__ = ("bit_size", "kind", "modes", "num_components", "type", "values")
 
@@ -39,7 +39,7 @@ def plain_def_info(value: n.Def) -> DefInfo:
 
 
 def def_info_of(node: n.Node) -> DefInfo | None:
-    """The fact of what a line defines. None if it defines nothing, or is too broken to tell."""
+    """The def info of what a line defines. None if it defines nothing, or is too broken to tell."""
     dest = getattr(node, "dest", None)
     if not isinstance(dest, n.Def):
         return _def_info_of_declaration(node)

@@ -1,6 +1,6 @@
 """A line of code, and the lines of a dump.
 
-`Lines` keeps columns: a form for each line, and one list of all the value names. That is all that
+`Lines` keeps columns: a template for each line, and one list of all the value names. That is all that
 checking a sound line takes, so a `Line` is made only for a row that someone asks about.
 """
 
@@ -126,7 +126,7 @@ class Lines(Sequence[Line]):
         return (self._code or "").split("\n")
 
     def may_have(self, mark: str) -> bool:
-        """A search for one character, many times faster than a look at each form."""
+        """A search for one character, many times faster than a look at each template."""
         return self._code is None or mark in self._code
 
     def uses(self, row: int) -> tuple[str, ...]:

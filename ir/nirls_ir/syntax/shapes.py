@@ -81,7 +81,7 @@ def tokens_of(text: str, role: str = "") -> list[Token]:
 
 
 def expected_in(text: str) -> str:
-    """What the grammar wanted where it refused a line. Slow, so it is asked only for a finding."""
+    """What the grammar wanted where it refused a line. Slow, so it is asked only for a diagnostic."""
     from nirls_ir.syntax.expected import describe_expected
 
     if len(text) > MAX_LINE_LENGTH:

@@ -1,4 +1,4 @@
-"""Forms: what is the same in lines that differ only in the numbers of their values."""
+"""Line templates: what is the same in lines that differ only in the numbers of their values."""
 
 import re
 
@@ -75,7 +75,7 @@ class LineTemplate:
             self.uses = tuple([slots.get(name, name) for name in uses])
             self.numbered_uses = tuple([use for use in self.uses if isinstance(use, int)])
             self.fixed_uses = tuple([use for use in self.uses if isinstance(use, str)])
-            # A name may be part of other text, as in `decl_var … ssa_1`. That line needs a form of its own.
+            # A name may be part of other text, as in `decl_var … ssa_1`. It needs its own template.
             self.is_shareable = not slots or _names_only_values(statement, [defines, *uses], sample_names)
 
         dest = getattr(node, "dest", None)
@@ -97,7 +97,7 @@ class LineTemplate:
 
 
 class Spelling:
-    """One way to name values, with the forms seen in it."""
+    """One way to name values, with the templates seen in it."""
 
     def __init__(self, prefix: str) -> None:
         self._sample_names: Memo[int, list[str]] = Memo(
@@ -109,7 +109,7 @@ class Spelling:
         self._templates: Memo[str, LineTemplate] = Memo(self._template, 40_000)
 
     def read(self, code: str) -> tuple[list[LineTemplate], list[str]]:
-        """The form of each line, and the names in all of them. No Python runs for a known form."""
+        """The template of each line, and the names in all of them. No Python runs for a known template."""
         templates: list[LineTemplate] = []
         names: list[str] = []
         start = 0

@@ -6,13 +6,14 @@ from itertools import chain
 
 from nirls_ir.diagnostics import Edit, Place
 from nirls_ir.memo import lazy
+from nirls_ir.opinfo.versions import VersionRange
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo
 from nirls_ir.syntax.lines import Line, Lines, LineTemplate, Span
+from nirls_ir.syntax.releases import evident_releases
 from nirls_ir.text import rows as raw
 from nirls_ir.text.outline import FunctionOutline, find_dumps
 from nirls_ir.text.parsed_function import ParsedFunction
-from nirls_ir.text.version_detection import Age, age_of
 
 
 class ParsedShader:
@@ -83,13 +84,9 @@ class ParsedShader:
         return {node.name: row for row, node in nodes if isinstance(node, n.FunctionDecl)}
 
     @lazy
-    def prints_float_controls(self) -> bool:
-        """Whether some instruction has `// exact` or `// preserve:…`, as Mesa 26 prints them."""
-        return any(getattr(template.node, "controls", None) for template in set(self.lines.templates))
-
-    @lazy
-    def age(self) -> Age:
-        return age_of(self.lines.templates)
+    def releases(self) -> VersionRange:
+        """The releases of Mesa that can have printed it."""
+        return evident_releases(self.lines.templates, self.is_old_dialect)
 
     @lazy
     def is_old_dialect(self) -> bool:
@@ -169,8 +166,7 @@ class ParsedShader:
             return None
         shader = ParsedShader.__new__(ParsedShader)
         shader.__dict__ = vars(self).copy()
-        shader.__dict__.pop("prints_float_controls", None)
-        shader.__dict__.pop("age", None)
+        shader.__dict__.pop("releases", None)
         shader.lines = self.lines.with_line(row, line.past_debug_names(function.debug_names))
         shader.rows = rows
         shader._rows = lambda: rows

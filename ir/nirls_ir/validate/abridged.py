@@ -1,22 +1,22 @@
-"""Lines that were shortened or wrapped on their way from Mesa, which are not faults of the shader."""
+"""Lines that were shortened or wrapped on their way from Mesa, which are not errors in the shader."""
 
+from nirls_ir.diagnostics import Diagnostic, error
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Lines, read_line
 from nirls_ir.text.outline import is_abridged
-from nirls_ir.validate.context import Fault
 
-_WRAPPED = Fault("syntax", "this is the end of the line above, which was wrapped; join the two")
+_WRAPPED = error("syntax", "this is the end of the line above, which was wrapped; join the two")
 
 
-def allowing_for_transport(lines: Lines, by_row: dict[int, Fault]) -> dict[int, Fault]:
-    faults = dict(by_row)
-    for row, fault in sorted(by_row.items()):
-        if fault.code in ("syntax", "source-count") and is_abridged(lines[row]):
-            del faults[row]
-        elif fault.code == "syntax" and _continues_the_line_above(lines, row):
-            faults.pop(row - 1, None)
-            faults[row] = _WRAPPED
-    return faults
+def allowing_for_transport(lines: Lines, by_row: dict[int, Diagnostic]) -> dict[int, Diagnostic]:
+    diagnostics = dict(by_row)
+    for row, diagnostic in sorted(by_row.items()):
+        if diagnostic.code in ("syntax", "source-count") and is_abridged(lines[row]):
+            del diagnostics[row]
+        elif diagnostic.code == "syntax" and _continues_the_line_above(lines, row):
+            diagnostics.pop(row - 1, None)
+            diagnostics[row] = _WRAPPED
+    return diagnostics
 
 
 def _continues_the_line_above(lines: Lines, row: int) -> bool:

@@ -1,7 +1,7 @@
-"""Finds the few rows of a function that may have a fault, at a fraction of a microsecond a line.
+"""Finds the few rows of a function that may have a diagnostic, at a fraction of a microsecond a line.
 
-It walks the dominator tree with the facts of the names in scope. A line is cleared if all its names
-are in scope and its form, with those facts, has passed `check_line` before.
+It walks the dominator tree with the def infos of the names in scope. A line is cleared if all its names
+are in scope and its template, with those def infos, has passed `check_line` before.
 """
 
 from collections.abc import Hashable, Iterator
@@ -17,16 +17,16 @@ from nirls_ir.validate.context import CheckContext
 from nirls_ir.validate.line import check_line
 from nirls_ir.validate.operands import fits_its_value
 
-Facts = tuple[DefInfo | None, ...]
+DefInfos = tuple[DefInfo | None, ...]
 _MAX_REMEMBERED = 100_000
 _ALWAYS_SOUND = (n.Label, n.Edges, n.Brace, n.Variable, n.Blank, n.Impl)
 
 
-class Screen:
+class ValidationCache:
     def __init__(self, opinfo: OpInfo) -> None:
         self._opinfo = opinfo
         self._passed: set[Hashable] = set()
-        # A tree of the same: by form, then by the fact of each use. Looking a line up builds no key.
+        # A tree of the same: by template, then by the def info of each use. Looking a line up builds no key.
         self._cleared: dict[object, Any] = {}
 
     def suspects(self, shader: ParsedShader, function: ParsedFunction) -> list[int]:
@@ -59,13 +59,13 @@ class Screen:
         return suspects
 
     def passes(
-        self, shader: ParsedShader, function: ParsedFunction, template: LineTemplate, def_infos: Facts
+        self, shader: ParsedShader, function: ParsedFunction, template: LineTemplate, def_infos: DefInfos
     ) -> bool:
-        """Whether `check_line` finds nothing in any line of this form whose uses have these facts."""
+        """Whether `check_line` finds nothing in any line of this template whose uses have these def infos."""
         return self._passes(shader, function, template, def_infos) is not False
 
     def _passes(
-        self, shader: ParsedShader, function: ParsedFunction, template: LineTemplate, def_infos: Facts
+        self, shader: ParsedShader, function: ParsedFunction, template: LineTemplate, def_infos: DefInfos
     ) -> bool | None:
         """None if it passes here, but may not in another function."""
         likeness = _likeness(template, def_infos)
@@ -85,7 +85,7 @@ class Screen:
         return True
 
     def _clears(
-        self, shader: ParsedShader, function: ParsedFunction, template: LineTemplate, def_infos: Facts
+        self, shader: ParsedShader, function: ParsedFunction, template: LineTemplate, def_infos: DefInfos
     ) -> bool:
         if isinstance(template.node, _ALWAYS_SOUND):
             self._cleared[template] = {}
@@ -107,8 +107,8 @@ class Screen:
         return passes is not False
 
 
-def _likeness(template: LineTemplate, def_infos: Facts) -> Hashable:
-    """Equal for lines that pass or fail alike, so that the many forms of ALU instruction share verdicts."""
+def _likeness(template: LineTemplate, def_infos: DefInfos) -> Hashable:
+    """Equal for lines that pass or fail alike, so that the many ALU templates share verdicts."""
     node = template.node
     if not isinstance(node, n.Alu) or template.fixed_uses or len(def_infos) != len(node.sources):
         return template, def_infos
@@ -120,7 +120,7 @@ def _likeness(template: LineTemplate, def_infos: Facts) -> Hashable:
     return tuple(likeness)
 
 
-def _must_be_placed(template: LineTemplate, def_infos: Facts) -> bool:
+def _must_be_placed(template: LineTemplate, def_infos: DefInfos) -> bool:
     """Whether only `check_placement` can clear the line: its place matters, or a name is out of scope."""
     node = template.node
     if isinstance(node, n.Phi) or (isinstance(node, n.Intrinsic) and node.op == "decl_reg"):

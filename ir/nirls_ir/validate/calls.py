@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from nirls_ir.diagnostics import counted
+from nirls_ir.diagnostics import Diagnostic, counted, error, line_fix
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import size_text
-from nirls_ir.validate.context import CheckContext, Fault, Repair, nearest, wrong_width
+from nirls_ir.validate.context import CheckContext, nearest, wrong_width
 
 _MAX_CANDIDATES = 200
 
 
-def check_call(node: n.Call, context: CheckContext) -> Iterator[Fault]:
+def check_call(node: n.Call, context: CheckContext) -> Iterator[Diagnostic]:
     shader = context.shader
     callee = shader.declaration(node.callee)
     if callee is None:
@@ -21,12 +21,12 @@ def check_call(node: n.Call, context: CheckContext) -> Iterator[Fault]:
         return
     arguments = node.sources[node.indirect :]
     if node.indirect and shader.function_named(node.callee) and not shader.is_overloaded(node.callee):
-        yield Fault("call", f"`{node.callee}` has an `impl`, so it cannot be called indirectly", "function")
+        yield error("call", f"`{node.callee}` has an `impl`, so it cannot be called indirectly", "function")
     # OpenCL C overloads share a name, and Mesa does not tell them apart when it prints.
     if node.op != "call" or callee.arity is None or shader.is_overloaded(node.callee):
         return
     if len(arguments) != callee.arity:
-        yield Fault(
+        yield error(
             "call",
             f"`{callee.name}` takes {counted(callee.arity, 'argument')}, not {len(arguments)}",
             "function",
@@ -41,30 +41,30 @@ def check_call(node: n.Call, context: CheckContext) -> Iterator[Fault]:
         ):
             message = f"parameter {nth} of `{callee.name}` is {size_text(bit_size, num_components)}, "
             message += f"but {argument.name} is {def_info.size}"
-            yield Fault("call", message, "source", nth + node.indirect, (argument.name,))
+            yield error("call", message, "source", nth + node.indirect, (argument.name,))
 
 
-def _unknown_callee(node: n.Call, context: CheckContext) -> Fault:
+def _unknown_callee(node: n.Call, context: CheckContext) -> Diagnostic:
     message = f"no `decl_function` declares `{node.callee}`"
     candidates = islice(context.shader.declarations, _MAX_CANDIDATES)
     if (guess := nearest(node.callee, candidates)) is None:
-        return Fault("call", message, "function")
-    repair = Repair(
+        return error("call", message, "function")
+    fix = line_fix(
         f"Change to `{guess}`", context.line.replaced(context.line.span("function"), guess), safe=False
     )
-    return Fault("call", f"{message}; did you mean `{guess}`?", "function", repair=repair)
+    return error("call", f"{message}; did you mean `{guess}`?", "function", fix=fix)
 
 
-def check_condition(node: n.If | n.Jump, context: CheckContext) -> Iterator[Fault]:
+def check_condition(node: n.If | n.Jump, context: CheckContext) -> Iterator[Diagnostic]:
     for source in node.sources:
         if (def_info := context.def_info(source.name)) and def_info.num_components != 1:
             yield wrong_width("a condition", source, 0, def_info, "1 component")
         elif def_info and def_info.is_deref and isinstance(node, n.If):
-            yield Fault("deref", f"{source.name} is a deref, not a condition; load from it first", "source")
+            yield error("deref", f"{source.name} is a deref, not a condition; load from it first", "source")
 
 
-def check_phi_sizes(node: n.Phi, context: CheckContext) -> Iterator[Fault]:
-    result = context.dest_fact(node.dest)
+def check_phi_sizes(node: n.Phi, context: CheckContext) -> Iterator[Diagnostic]:
+    result = context.dest_info(node.dest)
     for nth, source in enumerate(node.sources):
         def_info = context.def_info(source.name)
         if (
@@ -74,7 +74,7 @@ def check_phi_sizes(node: n.Phi, context: CheckContext) -> Iterator[Fault]:
         ):
             message = f"a phi and its sources have one size, but {node.dest.name} is {result.size} "
             code = "bit-size" if def_info.bit_size != result.bit_size else "component-count"
-            yield Fault(
+            yield error(
                 code,
                 f"{message}and {source.name} is {def_info.size}",
                 "source",
@@ -86,6 +86,6 @@ def check_phi_sizes(node: n.Phi, context: CheckContext) -> Iterator[Fault]:
             and def_info.is_deref
             and not {"shader_in", "shader_out", "uniform"}.isdisjoint(def_info.modes)
         ):
-            yield Fault(
+            yield error(
                 "deref", f"a deref of {def_info.modes[0]} memory cannot go through a phi", "source", nth
             )

@@ -1,55 +1,45 @@
-"""Turns faults into findings, so that one mistake gives one finding however many lines it spoils."""
+"""Merges diagnostics, so that one mistake is reported once however many lines it spoils."""
 
-from nirls_ir.diagnostics import Diagnostic, Edit, Fix, Place, Related
+from nirls_ir.diagnostics import Diagnostic, Place, Related
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
-from nirls_ir.validate.context import Fault, RowFault
 
 _MAX_RELATED = 20
 
 
-def one_finding_for_each_cause(shader: ParsedShader, faults: list[RowFault]) -> list[Diagnostic]:
-    groups: list[list[RowFault]] = []
-    claims: dict[tuple[ParsedFunction | None, str], list[RowFault]] = {}
-    for row, fault in sorted(faults, key=_precedence):
-        causes = [(shader.function_at(row), name) for name in fault.suspects]
+def one_for_each_cause(shader: ParsedShader, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    groups: list[list[Diagnostic]] = []
+    claims: dict[tuple[ParsedFunction | None, str], list[Diagnostic]] = {}
+    for diagnostic in sorted(diagnostics, key=_precedence):
+        causes = [(shader.function_at(diagnostic.place.row), name) for name in diagnostic.suspects]
         group = next((claims[cause] for cause in causes if cause in claims), None)
-        if group is None or fault.code == "duplicate-value":
+        if group is None or diagnostic.code == "duplicate-value":
             groups.append(group := [])
             claims.update(dict.fromkeys(causes, group))
-        group.append((row, fault))
-    return [_finding(shader, group) for group in groups]
+        group.append(diagnostic)
+    return [_merged(shader, group) for group in groups]
 
 
-def _precedence(entry: RowFault) -> tuple[bool, bool, int]:
+def _precedence(diagnostic: Diagnostic) -> tuple[bool, bool, int]:
     """An error leads a warning, and a second definition leads the uses that it confuses."""
-    row, fault = entry
-    return fault.severity != "error", fault.code != "duplicate-value", row
+    return diagnostic.severity != "error", diagnostic.code != "duplicate-value", diagnostic.place.row
 
 
-def _finding(shader: ParsedShader, group: list[RowFault]) -> Diagnostic:
-    (row, fault), *others = group
-    related = [*(fault.related or _definitions(shader, row, fault))]
-    related += [Related(_place(*other), f"also here: {other[1].message}") for other in others[:_MAX_RELATED]]
-    fix = None
-    if fault.repair:
-        edits = (
-            Edit(at, (each.repair.code,)) for at, each in group if each.repair and each.code == fault.code
-        )
-        fix = Fix(fault.repair.title, tuple(edits), fault.repair.safe)
-    return Diagnostic(_place(row, fault), fault.code, fault.message, fault.severity, tuple(related), fix)
+def _merged(shader: ParsedShader, group: list[Diagnostic]) -> Diagnostic:
+    first, *others = group
+    related = [*(first.related or _definitions(shader, first))]
+    related += [Related(other.place, f"also here: {other.message}") for other in others[:_MAX_RELATED]]
+    edits = (edit for each in group if each.fix and each.code == first.code for edit in each.fix.edits)
+    return first._replace(related=tuple(related), fix=first.fix and first.fix._replace(edits=tuple(edits)))
 
 
-def _place(row: int, fault: Fault) -> Place:
-    return Place(row, fault.role, fault.nth)
-
-
-def _definitions(shader: ParsedShader, row: int, fault: Fault) -> list[Related]:
+def _definitions(shader: ParsedShader, diagnostic: Diagnostic) -> list[Related]:
+    row = diagnostic.place.row
     function = shader.function_at(row)
     if function is None:
         return []
     related = []
-    for name in dict.fromkeys(fault.suspects):
+    for name in dict.fromkeys(diagnostic.suspects):
         if (definition := shader.definition(function, name)) not in (None, row):
             def_info = shader.def_info(function, name)
             words = f"{name[1:]} is declared here" if name[0] == "&" else f"{name} is defined here"

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import NamedTuple
 
-from nirls_ir.diagnostics import Related, Severity, listed
+from nirls_ir.diagnostics import Diagnostic, error, line_fix, listed
 from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.versions import Version, VersionRange, only
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo, plain_def_info
 from nirls_ir.syntax.lines import Line
@@ -13,31 +13,8 @@ from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
 
 
-class Repair(NamedTuple):
-    title: str
-    code: str  # the whole line
-    safe: bool = True
-
-
-class Fault(NamedTuple):
-    """A finding, before it has a row and before those with one cause are merged."""
-
-    code: str
-    message: str
-    role: str = ""
-    nth: int = 0
-    # The names whose definition could be the real mistake. Faults that share one are one finding.
-    suspects: tuple[str, ...] = ()
-    severity: Severity = "error"
-    repair: Repair | None = None
-    related: tuple[Related, ...] = ()
-
-
-RowFault = tuple[int, Fault]
-
-
 class CheckContext:
-    """A check that looks only at facts holds for every line of the same form with the same facts."""
+    """A check that looks only at def infos holds for every line with that template and those infos."""
 
     __slots__ = ("_function", "_shader", "def_info", "line", "looked_further", "opinfo")
 
@@ -66,20 +43,31 @@ class CheckContext:
         self.looked_further = True
         return self._function
 
-    def dest_fact(self, dest: n.Dest | None) -> DefInfo | None:
+    @property
+    def releases(self) -> VersionRange:
+        """Those that the dump may be from. It can read the whole dump, so ask once a line looks wrong."""
+        return only(self.opinfo.tables[0].version) if self.opinfo.pinned else self.shader.releases
+
+    def is_since(self, version: Version) -> bool:
+        return self.releases.since >= version
+
+    def is_before(self, version: Version) -> bool:
+        return self.releases.before <= version
+
+    def dest_info(self, dest: n.Dest | None) -> DefInfo | None:
         if isinstance(dest, n.Register):
             return self.def_info(dest.name)
         return dest and plain_def_info(dest)
 
-    def misspelling(self, code: str, what: str, role: str, name: str, known: Iterable[str]) -> Fault:
+    def misspelling(self, code: str, what: str, role: str, name: str, known: Iterable[str]) -> Diagnostic:
         """For a name that no table has. It may come from a newer Mesa, so it is only a warning."""
         message = f"no known Mesa release has the {what} `{name}`"
         if self.opinfo.pinned:
             message = f"Mesa {self.opinfo.tables[0].release} has no {what} `{name}`"
         if (guess := nearest(name, known)) is None:
-            return Fault(code, f"{message}, so it is not checked", role, severity="warning")
-        repair = Repair(f"Change to `{guess}`", self.line.replaced(self.line.span(role), guess), safe=False)
-        return Fault(code, f"{message}; did you mean `{guess}`?", role, severity="warning", repair=repair)
+            return error(code, f"{message}, so it is not checked", role, severity="warning")
+        fix = line_fix(f"Change to `{guess}`", self.line.replaced(self.line.span(role), guess), safe=False)
+        return error(code, f"{message}; did you mean `{guess}`?", role, severity="warning", fix=fix)
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:
@@ -97,13 +85,13 @@ def alternatives(sizes: Iterable[int]) -> str:
     return listed(map(str, sorted(sizes)), "or")
 
 
-def wrong_width(what: str, source: n.Source, nth: int, def_info: DefInfo, wanted: str) -> Fault:
+def wrong_width(what: str, source: n.Source, nth: int, def_info: DefInfo, wanted: str) -> Diagnostic:
     message = f"{what} must have {wanted}, but {source.name} is {def_info.size}"
-    return Fault("component-count", message, "source", nth, (source.name,))
+    return error("component-count", message, "source", nth, (source.name,))
 
 
-def wrong_result(code: str, dest: n.Dest, def_info: DefInfo, reason: str, *suspects: str) -> Fault:
-    return Fault(code, f"{reason}, but {dest.name} is {def_info.size}", "dest", 0, (dest.name, *suspects))
+def wrong_result(code: str, dest: n.Dest, def_info: DefInfo, reason: str, *suspects: str) -> Diagnostic:
+    return error(code, f"{reason}, but {dest.name} is {def_info.size}", "dest", 0, (dest.name, *suspects))
 
 
 def index_place(node: n.Intrinsic, name: str) -> tuple[str, int]:

@@ -2,39 +2,40 @@
 
 from collections.abc import Iterator
 
+from nirls_ir.diagnostics import Diagnostic, error
 from nirls_ir.glsl_types import Array, Numeric, describe_type, same_type
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo, size_text
-from nirls_ir.validate.context import CheckContext, Fault, wrong_width
+from nirls_ir.validate.context import CheckContext, wrong_width
 
 _READ_ONLY_MODES = {"shader_in", "uniform", "system", "constant", "ubo"}
 _GENERIC_MODES = {"shader_temp", "function_temp", "shared", "global", "generic"}
 _TEMPORARY_MODES = {"shader_temp", "function_temp", "local", "global"}  # the last two until 2019
 
 
-def check_deref(node: n.Deref, context: CheckContext) -> Iterator[Fault]:
+def check_deref(node: n.Deref, context: CheckContext) -> Iterator[Diagnostic]:
     if node.kind == "var":
         yield from _check_variable(node, context)
         return
     parent = context.def_info(node.sources[0].name)
     if node.kind == "cast":
         yield from _check_cast(node, parent)
-    elif parent and (result := context.dest_fact(node.dest)):
+    elif parent and (result := context.dest_info(node.dest)):
         yield from _check_link(node, parent, result, context)
 
 
-def check_alignment(multiple: int, offset: int, role: str, nth: int) -> Iterator[Fault]:
+def check_alignment(multiple: int, offset: int, role: str, nth: int) -> Iterator[Diagnostic]:
     if multiple.bit_count() != 1:
-        yield Fault("intrinsic-index", f"align_mul is {multiple}; make it a power of two", role, nth)
+        yield error("intrinsic-index", f"align_mul is {multiple}; make it a power of two", role, nth)
     elif not 0 <= offset < multiple:
-        yield Fault("intrinsic-index", f"align_offset is {offset}; make it less than align_mul", role, nth)
+        yield error("intrinsic-index", f"align_offset is {offset}; make it less than align_mul", role, nth)
 
 
 def _modes(modes: tuple[str, ...]) -> str:
     return "|".join(modes)
 
 
-def _check_variable(node: n.Deref, context: CheckContext) -> Iterator[Fault]:
+def _check_variable(node: n.Deref, context: CheckContext) -> Iterator[Diagnostic]:
     name = f"&{node.name}"
     variable = context.def_info(name)
     if variable is None:  # real logs deref variables that the dump no longer declares
@@ -42,16 +43,16 @@ def _check_variable(node: n.Deref, context: CheckContext) -> Iterator[Fault]:
     declared = variable.modes[0]
     if node.modes != (declared,) and (declared or not _TEMPORARY_MODES.issuperset(node.modes)):
         message = f"`{node.name}` is declared as {declared or 'a temporary'}, not as {_modes(node.modes)}"
-        yield Fault("deref", message, "modes", 0, (name, node.dest.name))
+        yield error("deref", message, "modes", 0, (name, node.dest.name))
     if not same_type(node.type, variable.type):
         message = f"`{node.name}` is declared as {variable.type}, not as {node.type}"
-        yield Fault("deref", message, "type", 0, (name, node.dest.name))
+        yield error("deref", message, "type", 0, (name, node.dest.name))
 
 
-def _check_cast(node: n.Deref, parent: DefInfo | None) -> Iterator[Fault]:
+def _check_cast(node: n.Deref, parent: DefInfo | None) -> Iterator[Diagnostic]:
     suspects = (node.sources[0].name, node.dest.name)
     if len(node.modes) > 1 and not _GENERIC_MODES.issuperset(node.modes):
-        yield Fault("deref", "only a generic pointer may have several modes", "modes", 0, suspects[1:])
+        yield error("deref", "only a generic pointer may have several modes", "modes", 0, suspects[1:])
     if (
         parent
         and parent.is_deref
@@ -61,17 +62,19 @@ def _check_cast(node: n.Deref, parent: DefInfo | None) -> Iterator[Fault]:
         message = f"a cast cannot turn {_modes(parent.modes)} memory into {_modes(node.modes)}"
         # Before Mesa 21 it could, and casts had no alignment.
         if len(node.indices) > 1:
-            yield Fault("deref", message, "modes", 0, suspects)
+            yield error("deref", message, "modes", 0, suspects)
     numbers = {name: int(value) for name, value in node.indices if value.isdecimal() and len(value) < 20}
     if numbers.get("align_mul") or numbers.get("align_offset"):
         yield from check_alignment(numbers.get("align_mul", 0), numbers.get("align_offset", 0), "", 0)
 
 
-def _check_link(node: n.Deref, parent: DefInfo, result: DefInfo, context: CheckContext) -> Iterator[Fault]:
+def _check_link(
+    node: n.Deref, parent: DefInfo, result: DefInfo, context: CheckContext
+) -> Iterator[Diagnostic]:
     name, own = node.sources[0].name, node.dest.name
     if not parent.is_deref:
         if parent.kind != "register":
-            yield Fault(
+            yield error(
                 "deref", f"{name} is not a deref; a chain starts with `deref_var` or `deref_cast`", "source"
             )
         return
@@ -79,7 +82,7 @@ def _check_link(node: n.Deref, parent: DefInfo, result: DefInfo, context: CheckC
         message = (
             f"a deref has the size of its parent, but {own} is {result.size} and {name} is {parent.size}"
         )
-        yield Fault(
+        yield error(
             "bit-size" if result.bit_size != parent.bit_size else "component-count",
             message,
             "dest",
@@ -88,9 +91,9 @@ def _check_link(node: n.Deref, parent: DefInfo, result: DefInfo, context: CheckC
         )
     if node.modes != parent.modes:
         message = f"a deref keeps the mode of its parent, which is {_modes(parent.modes)} for {name}"
-        yield Fault("deref", message, "modes", 0, (own, name))
+        yield error("deref", message, "modes", 0, (own, name))
     if problem := _type_problem(node, parent):
-        yield Fault("deref", f"{name} points to {parent.type}, {problem}", "type", 0, (own, name))
+        yield error("deref", f"{name} points to {parent.type}, {problem}", "type", 0, (own, name))
     if len(node.sources) > 1 and (index := context.def_info(node.sources[1].name)):
         source = node.sources[1]
         if index.num_components != 1:
@@ -100,7 +103,7 @@ def _check_link(node: n.Deref, parent: DefInfo, result: DefInfo, context: CheckC
                 f"an array index has the {result.bit_size} bits of its deref, "
                 f"but {source.name} is {index.size}"
             )
-            yield Fault("bit-size", message, "source", 1, (source.name, own))
+            yield error("bit-size", message, "source", 1, (source.name, own))
 
 
 def _type_problem(node: n.Deref, parent: DefInfo) -> str | None:
@@ -134,13 +137,15 @@ def _may_be_built_in(unknown_type: str) -> bool:
     )
 
 
-def _pointer(node: n.Intrinsic, nth: int, context: CheckContext, written: bool = False) -> Iterator[Fault]:
+def _pointer(
+    node: n.Intrinsic, nth: int, context: CheckContext, written: bool = False
+) -> Iterator[Diagnostic]:
     name = node.sources[nth].name
     def_info = context.def_info(name)
     if def_info and not def_info.is_deref and def_info.kind != "register":
-        yield Fault("deref", f"`{node.op}` needs a deref here, which {name} is not", "source", nth)
+        yield error("deref", f"`{node.op}` needs a deref here, which {name} is not", "source", nth)
     elif def_info and written and not _READ_ONLY_MODES.isdisjoint(def_info.modes):
-        yield Fault(
+        yield error(
             "deref",
             f"{name} points to {_modes(def_info.modes)} memory, which is read-only",
             "source",
@@ -151,7 +156,7 @@ def _pointer(node: n.Intrinsic, nth: int, context: CheckContext, written: bool =
 
 def _matches_pointee(
     node: n.Intrinsic, name: str, value: DefInfo | None, context: CheckContext
-) -> Iterator[Fault]:
+) -> Iterator[Diagnostic]:
     pointer = node.sources[0].name
     def_info = context.def_info(pointer)
     if def_info is None or value is None or not def_info.is_deref:
@@ -162,28 +167,28 @@ def _matches_pointee(
     is_struct = pointee is None and def_info.modes != ("uniform",) and not _may_be_built_in(def_info.type)
     if is_struct or isinstance(pointee, Array) or (isinstance(pointee, Numeric) and pointee.columns > 1):
         message = f"`{node.op}` moves a scalar or a vector, but {pointer} points to {def_info.type}"
-        yield Fault("deref", f"{message}; deref a part of it first", "source", 0, (pointer,))
+        yield error("deref", f"{message}; deref a part of it first", "source", 0, (pointer,))
     elif isinstance(pointee, Numeric):
         fits = value.bit_size == pointee.bit_size or (pointee.base == "bool" and value.bit_size == 32)
         if not fits or value.num_components != pointee.num_components:
             size = size_text(pointee.bit_size, pointee.num_components)
             message = f"{pointer} points to {def_info.type}, which is {size}, "
             code = "component-count" if fits else "bit-size"
-            yield Fault(code, f"{message}but {name} is {value.size}", role, nth, (name, pointer))
+            yield error(code, f"{message}but {name} is {value.size}", role, nth, (name, pointer))
 
 
-def check_load(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+def check_load(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
     yield from _pointer(node, 0, context)
     if node.dest:
-        yield from _matches_pointee(node, node.dest.name, context.dest_fact(node.dest), context)
+        yield from _matches_pointee(node, node.dest.name, context.dest_info(node.dest), context)
 
 
-def check_store(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+def check_store(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
     yield from _pointer(node, 0, context, written=True)
     yield from _matches_pointee(node, node.sources[1].name, context.def_info(node.sources[1].name), context)
 
 
-def check_copy(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+def check_copy(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
     yield from _pointer(node, 0, context, written=True)
     yield from _pointer(node, 1, context)
     names = node.sources[0].name, node.sources[1].name
@@ -192,4 +197,4 @@ def check_copy(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
         message = (
             f"a copy needs one type, but {names[0]} points to {target.type} and {names[1]} to {origin.type}"
         )
-        yield Fault("deref", message, "source", 1, names)
+        yield error("deref", message, "source", 1, names)

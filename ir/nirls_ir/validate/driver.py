@@ -10,17 +10,17 @@ from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.text.rows import line_end
 from nirls_ir.validate.abridged import allowing_for_transport
-from nirls_ir.validate.cache import Screen
-from nirls_ir.validate.causes import one_finding_for_each_cause
-from nirls_ir.validate.context import CheckContext, Fault, RowFault
-from nirls_ir.validate.line import check_line, syntax_fault
+from nirls_ir.validate.cache import ValidationCache
+from nirls_ir.validate.causes import one_for_each_cause
+from nirls_ir.validate.context import CheckContext
+from nirls_ir.validate.line import check_line, syntax_error
 from nirls_ir.validate.placement import check_placement
 from nirls_ir.validate.recent import check_recent_structure
 from nirls_ir.validate.structure import check_structure
 from nirls_ir.validate.subscripts import check_subscripts
 from nirls_ir.validate.variables import check_variable
 
-_screen_for = lru_cache(maxsize=8)(Screen)
+_cache_for = lru_cache(maxsize=8)(ValidationCache)
 
 
 class Validation:
@@ -28,9 +28,9 @@ class Validation:
         self,
         shader: ParsedShader,
         opinfo: OpInfo,
-        by_row: dict[int, Fault],
-        structure: list[RowFault],
-        subscripts: list[RowFault],
+        by_row: dict[int, Diagnostic],
+        structure: list[Diagnostic],
+        subscripts: list[Diagnostic],
     ) -> None:
         self.shader = shader
         self._opinfo = opinfo
@@ -42,16 +42,16 @@ class Validation:
     def diagnostics(self) -> list[Diagnostic]:
         """In the order of their rows."""
         by_row = self._by_row and allowing_for_transport(self.shader.lines, self._by_row)
-        faults = [*self._structure, *by_row.items()]
-        faults += [(row, fault) for row, fault in self._subscripts if row not in self._by_row]
-        diagnostics = one_finding_for_each_cause(self.shader, faults)
+        diagnostics = [*self._structure, *(diagnostic.at(row) for row, diagnostic in by_row.items())]
+        diagnostics += [each for each in self._subscripts if each.place.row not in self._by_row]
+        merged = one_for_each_cause(self.shader, diagnostics)
         if self.shader.note_rows:
-            from nirls_ir.validate.notes import note_findings  # only failure dumps need it
+            from nirls_ir.validate.notes import note_diagnostics  # only failure dumps need it
 
-            diagnostics += note_findings(
-                self.shader, {row for row, fault in faults if fault.severity == "error"}
+            merged += note_diagnostics(
+                self.shader, {each.place.row for each in diagnostics if each.severity == "error"}
             )
-        return sorted(diagnostics, key=lambda diagnostic: diagnostic.place.row)
+        return sorted(merged, key=lambda diagnostic: diagnostic.place.row)
 
     @property
     def errors(self) -> list[Diagnostic]:
@@ -65,28 +65,22 @@ class Validation:
         rows = {row}
         if new.defines and new.def_info is not old.def_info:
             rows.update(function.rows_using(new.defines))
-        by_row = {other: fault for other, fault in self._by_row.items() if other not in rows}
+        by_row = {other: diagnostic for other, diagnostic in self._by_row.items() if other not in rows}
         by_row.update(_check_rows(shader, function, self._opinfo, sorted(rows)))
         subscripts = self._subscripts
         if (old.template.integer, bool(old.uses)) != (new.template.integer, bool(new.uses)):
-            subscripts = [fault for each in shader.functions for fault in check_subscripts(each)]
+            subscripts = [diagnostic for each in shader.functions for diagnostic in check_subscripts(each)]
         return Validation(shader, self._opinfo, by_row, self._structure, subscripts)
 
     def _reaches_further(self, shader: ParsedShader, row: int) -> bool:
         """Whether the edit can change what holds of lines that do not use its value."""
         nodes = self.shader.lines[row].template.node, shader.lines[row].template.node
         kinds = set(map(type, nodes))
-        has_duplicates = any(fault.code == "duplicate-value" for _, fault in self._structure)
+        has_duplicates = any(diagnostic.code == "duplicate-value" for diagnostic in self._structure)
         if has_duplicates or (len(kinds) > 1 and n.Phi in kinds):
             return True
-        if self._changes_its_age(shader):
-            return True
-        tells_release = len({bool(getattr(node, "controls", ())) for node in nodes}) > 1
-        return tells_release and shader.prints_float_controls != self.shader.prints_float_controls
-
-    def _changes_its_age(self, shader: ParsedShader) -> bool:
-        """No check can have relied on an age that was never worked out."""
-        return "age" in vars(self.shader) and shader.age != self.shader.age
+        # No check can have relied on releases that were never worked out.
+        return "releases" in vars(self.shader) and shader.releases != self.shader.releases
 
 
 def opinfo_for(shader: ParsedShader, pinned: OpInfo | None = None) -> OpInfo:
@@ -95,55 +89,55 @@ def opinfo_for(shader: ParsedShader, pinned: OpInfo | None = None) -> OpInfo:
 
 def validate(shader: ParsedShader, pinned: OpInfo | None = None) -> Validation:
     opinfo = opinfo_for(shader, pinned)
-    screen = _screen_for(opinfo)
-    by_row: dict[int, Fault] = {}
-    structure: list[RowFault] = []
-    subscripts: list[RowFault] = []
+    cache = _cache_for(opinfo)
+    by_row: dict[int, Diagnostic] = {}
+    structure: list[Diagnostic] = []
+    subscripts: list[Diagnostic] = []
     for function in shader.functions:
         structure += check_structure(function)
         if opinfo.pinned:
-            structure += check_recent_structure(function, opinfo.tables[0].release)
+            structure += check_recent_structure(function, opinfo.tables[0].version)
         subscripts += check_subscripts(function)
-        by_row.update(_check_rows(shader, function, opinfo, screen.suspects(shader, function)))
+        by_row.update(_check_rows(shader, function, opinfo, cache.suspects(shader, function)))
     for row in set(shader.lines.notable).intersection(shader.outer_rows):
-        if fault := _check_declaration(shader, row):
-            by_row[row] = fault
+        if diagnostic := _check_declaration(shader, row):
+            by_row[row] = diagnostic
     if (last := len(shader.lines) - 1) in by_row and _is_cut_off(shader, by_row[last]):
         del by_row[last]
     return Validation(shader, opinfo, by_row, structure, subscripts)
 
 
-def _check_declaration(shader: ParsedShader, row: int) -> Fault | None:
+def _check_declaration(shader: ParsedShader, row: int) -> Diagnostic | None:
     node = shader.lines.templates[row].node
     if isinstance(node, n.Variable):
         return next(check_variable(node, lambda: shader.stage), None)
-    return syntax_fault(shader.lines[row]) if isinstance(node, n.Broken) else None
+    return syntax_error(shader.lines[row]) if isinstance(node, n.Broken) else None
 
 
 def _check_rows(
     shader: ParsedShader, function: ParsedFunction, opinfo: OpInfo, rows: list[int]
-) -> dict[int, Fault]:
-    def_info, screen, lines = partial(shader.def_info, function), _screen_for(opinfo), shader.lines
-    faults = {}
+) -> dict[int, Diagnostic]:
+    def_info, cache, lines = partial(shader.def_info, function), _cache_for(opinfo), shader.lines
+    diagnostics = {}
     for row in rows:
-        fault = check_placement(function, row)
-        if fault is None and not screen.passes(
+        diagnostic = check_placement(function, row)
+        if diagnostic is None and not cache.passes(
             shader, function, lines.templates[row], tuple(map(def_info, lines.uses(row)))
         ):
-            fault = check_line(CheckContext(shader, function, opinfo, lines[row], def_info))
-        if fault:
-            faults[row] = fault
-    return faults
+            diagnostic = check_line(CheckContext(shader, function, opinfo, lines[row], def_info))
+        if diagnostic:
+            diagnostics[row] = diagnostic
+    return diagnostics
 
 
-def _is_cut_off(shader: ParsedShader, fault: Fault) -> bool:
-    """Whether a fault on the dump's last line may only be that the line stops early."""
+def _is_cut_off(shader: ParsedShader, diagnostic: Diagnostic) -> bool:
+    """Whether a diagnostic on the dump's last line may only be that the line stops early."""
     function, line = shader.function_at(len(shader.lines) - 1), shader.lines[-1]
     if function and function.outline.closed:
         return False
     if function and function.name and not line_end(shader.rows[-1]):
         return True
-    if fault.code == "syntax":
+    if diagnostic.code == "syntax":
         is_unbalanced = any(line.text.count(a) > line.text.count(b) for a, b in (("(", ")"), ("/*", "*/")))
         return is_unbalanced or not line.text[line.span("error").end :].strip()
-    return fault.code == "source-count" and len(shader.lines) > 1
+    return diagnostic.code == "source-count" and len(shader.lines) > 1

@@ -2,24 +2,17 @@
 
 from collections.abc import Iterator
 
-from nirls_ir.diagnostics import counted
+from nirls_ir.diagnostics import Diagnostic, counted, error
 from nirls_ir.opinfo.signatures import Intrinsic as Signature
 from nirls_ir.syntax import nodes as n
-from nirls_ir.validate.context import (
-    CheckContext,
-    Fault,
-    alternatives,
-    index_place,
-    wrong_result,
-    wrong_width,
-)
+from nirls_ir.syntax.releases import ONE_BIT_BOOLEANS
+from nirls_ir.validate.context import CheckContext, alternatives, index_place, wrong_result, wrong_width
 from nirls_ir.validate.memory import check_memory_access
-from nirls_ir.validate.releases import age
 
 
-def check_intrinsic(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+def check_intrinsic(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
     newest = context.opinfo.intrinsic(node.op)
-    if (newest is None or node.variables) and age(context) == "before 2019":
+    if (newest is None or node.variables) and context.is_before(ONE_BIT_BOOLEANS):
         return
     if newest is None:
         known = context.opinfo.intrinsic_names
@@ -28,10 +21,10 @@ def check_intrinsic(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]
     if any(_against(newest, node, context)):
         # The release whose indices are the ones printed is the likeliest to have printed them.
         signatures = sorted(context.opinfo.intrinsics(node.op), key=lambda each: _index_distance(each, node))
-        faults = [next(_against(signature, node, context), None) for signature in signatures]
-        if faults[0] and all(faults) and age(context) != "before 2019":
-            yield _softened_if_newer(faults[0], node, signatures)
-        if all(faults):
+        diagnostics = [next(_against(signature, node, context), None) for signature in signatures]
+        if diagnostics[0] and all(diagnostics) and not context.is_before(ONE_BIT_BOOLEANS):
+            yield _softened_if_newer(diagnostics[0], node, signatures)
+        if all(diagnostics):
             return
     yield from check_memory_access(node, context)
 
@@ -41,27 +34,29 @@ def _index_distance(signature: Signature, node: n.Intrinsic) -> tuple[int, int]:
     return abs(len(signature.src_components) - len(node.sources)), len(printed ^ set(signature.indices))
 
 
-def _softened_if_newer(fault: Fault, node: n.Intrinsic, signatures: list[Signature]) -> Fault:
+def _softened_if_newer(diagnostic: Diagnostic, node: n.Intrinsic, signatures: list[Signature]) -> Diagnostic:
     """An index that no table gives this intrinsic shows a release whose signature may differ too."""
     known = {"", *(index for signature in signatures for index in signature.indices)}
-    if fault.code != "source-count" or node.positional or all(name in known for name, _ in node.indices):
-        return fault
-    return fault._replace(message=f"{fault.message}, unless a newer Mesa changed it", severity="warning")
+    if diagnostic.code != "source-count" or node.positional or all(name in known for name, _ in node.indices):
+        return diagnostic
+    return diagnostic._replace(
+        message=f"{diagnostic.message}, unless a newer Mesa changed it", severity="warning"
+    )
 
 
-def _against(signature: Signature, node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+def _against(signature: Signature, node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
     op, dest = f"`{node.op}`", node.dest
     if len(node.sources) != len(signature.src_components):
         message = f"{op} takes {counted(len(signature.src_components), 'source')}, not {len(node.sources)}"
-        yield Fault("source-count", message, "intrinsic")
+        yield error("source-count", message, "intrinsic")
         return
     if (dest is None) != (signature.dest_components is None):
         message = (
             f"{op} has no result; remove it" if dest else f"{op} has a result; give it a size and a name"
         )
-        yield Fault("source-count", message, "dest" if dest else "intrinsic")
+        yield error("source-count", message, "dest" if dest else "intrinsic")
         return
-    result, def_infos = context.dest_fact(dest), [context.def_info(source.name) for source in node.sources]
+    result, def_infos = context.dest_info(dest), [context.def_info(source.name) for source in node.sources]
     # Every operand that the signature gives no width has the instruction's own.
     own = (dest.name, result.num_components) if dest and result and signature.dest_components == 0 else None
     for nth, (source, num_components, def_info) in enumerate(
@@ -75,10 +70,10 @@ def _against(signature: Signature, node: n.Intrinsic, context: CheckContext) -> 
         elif not num_components:
             own = own or (source.name, def_info.num_components)
             if def_info.num_components != own[1]:
-                fault = wrong_width(
+                diagnostic = wrong_width(
                     what, source, nth, def_info, f"{counted(own[1], 'component')}, as {own[0]} has"
                 )
-                yield fault._replace(suspects=(source.name, own[0]))
+                yield diagnostic._replace(suspects=(source.name, own[0]))
     if dest and result:
         if signature.dest_components and result.num_components != signature.dest_components:
             reason = f"{op} gives {counted(signature.dest_components, 'component')}"
@@ -103,7 +98,7 @@ def _against(signature: Signature, node: n.Intrinsic, context: CheckContext) -> 
 
 def _check_write_mask(
     node: n.Intrinsic, context: CheckContext, name: str, num_components: int
-) -> Iterator[Fault]:
+) -> Iterator[Diagnostic]:
     letters = node.named("write_mask")
     letters = letters and letters.partition(" ")[0]  # inside a C comment, ` /*15*/` is left as ` *15*`
     mask = sum({1 << n.CHANNELS.get(letter, n.NO_SUCH_CHANNEL) for letter in letters or ""})
@@ -119,4 +114,4 @@ def _check_write_mask(
         message = (
             f"the write mask names a channel that {name}, with {counted(num_components, 'component')}, lacks"
         )
-        yield Fault("write-mask", message, *index_place(node, "write_mask"), (name,))
+        yield error("write-mask", message, *index_place(node, "write_mask"), (name,))

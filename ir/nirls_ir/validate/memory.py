@@ -3,16 +3,16 @@
 import re
 from collections.abc import Callable, Iterator
 
-from nirls_ir.diagnostics import counted
+from nirls_ir.diagnostics import Diagnostic, counted, error
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import size_text
-from nirls_ir.validate.context import CheckContext, Fault, index_place, wrong_result
+from nirls_ir.syntax.releases import FLOAT_CONTROLS
+from nirls_ir.validate.context import CheckContext, index_place, wrong_result
 from nirls_ir.validate.derefs import check_alignment, check_copy, check_load, check_store
 from nirls_ir.validate.operands import check_size
-from nirls_ir.validate.releases import is_mesa_26
 from nirls_ir.validate.vendors import BITS_OF_NVIDIA_BASE, check_formatted_buffer, check_nvidia_base
 
-Check = Callable[[n.Intrinsic, CheckContext], Iterator[Fault]]
+Check = Callable[[n.Intrinsic, CheckContext], Iterator[Diagnostic]]
 
 _INPUT_LOADS = "load_input load_per_vertex_input load_per_primitive_input load_interpolated_input"
 _OUTPUT_LOADS = "load_output load_per_vertex_output load_per_primitive_output load_per_view_output"
@@ -27,7 +27,7 @@ _FLOAT_ATOMICS_OF_FORMAT = {
 _IO_FLAG_STAGES = {"dualsrc": "FRAGMENT", "fbfetch": "FRAGMENT", "high_dvec2": "VERTEX"}
 
 
-def check_memory_access(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+def check_memory_access(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
     for check in _CHECKS_OF_INTRINSIC.get(node.op, ()):
         yield from check(node, context)
 
@@ -45,48 +45,48 @@ def _type_bits(node: n.Intrinsic, index: str) -> int:
     return int(found[1]) if found else 0
 
 
-def _whole_bytes(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+def _whole_bytes(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
     operand = node.dest or node.sources[0]
-    def_info = context.dest_fact(node.dest) if node.dest else context.def_info(operand.name)
+    def_info = context.dest_info(node.dest) if node.dest else context.def_info(operand.name)
     if def_info and def_info.bit_size < 8 and not _predates_mesa_21(node):
         message = (
             f"`{node.op}` moves whole bytes, but {operand.name} is {def_info.size}; use a 32-bit boolean"
         )
-        yield Fault("bit-size", message, "dest" if node.dest else "source", 0, (operand.name,))
+        yield error("bit-size", message, "dest" if node.dest else "source", 0, (operand.name,))
 
 
-def _aligned(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+def _aligned(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
     multiple, offset = node.number("align_mul"), node.number("align_offset")
     if multiple is not None and offset is not None and not _predates_mesa_21(node):
         yield from check_alignment(multiple % (1 << 32), offset, *index_place(node, "align_mul"))
 
 
-def _shift_fits(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+def _shift_fits(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
     shift, multiple, offset = map(node.number, ("offset_shift", "align_mul", "align_offset"))
     alignment = offset & -offset if offset else multiple
     if shift and alignment and alignment > 0 and shift >= alignment.bit_length():
         message = f"an offset shifted by {shift} cannot be aligned to only {alignment}; raise the alignment"
-        yield Fault("intrinsic-index", message, *index_place(node, "offset_shift"))
+        yield error("intrinsic-index", message, *index_place(node, "offset_shift"))
     if node.number("offset_shift_nv") not in (None, 0, 2, 3, 4):
-        yield Fault(
+        yield error(
             "intrinsic-index", "offset_shift_nv is 0, 2, 3 or 4", *index_place(node, "offset_shift_nv")
         )
 
 
-def _has_range(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+def _has_range(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
     if node.number("range") == 0:
         message = "`load_ubo` cannot read from a range of 0 bytes; -1 means unknown"
-        yield Fault("intrinsic-index", message, *index_place(node, "range"))
+        yield error("intrinsic-index", message, *index_place(node, "range"))
 
 
-def _within_vec4(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
-    result, first = context.dest_fact(node.dest), node.number("component") or 0
+def _within_vec4(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
+    result, first = context.dest_info(node.dest), node.number("component") or 0
     if node.dest and result and (first + result.num_components) * result.bit_size > 128:
         reason = f"`{node.op}` reads within 16 bytes, here from component {first}"
         yield wrong_result("component-count", node.dest, result, reason)
 
 
-def _source_has_its_type(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+def _source_has_its_type(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
     name, bit_size = node.sources[0].name, _type_bits(node, "src_type")
     if (
         (def_info := context.def_info(name))
@@ -95,29 +95,29 @@ def _source_has_its_type(node: n.Intrinsic, context: CheckContext) -> Iterator[F
         and not node.positional
     ):
         message = f"src_type is {node.named('src_type')}, but {name} is {def_info.size}"
-        yield Fault("bit-size", message, "source", 0, (name,))
+        yield error("bit-size", message, "source", 0, (name,))
 
 
-def _result_has_its_type(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
-    result, bit_size = context.dest_fact(node.dest), _type_bits(node, "dest_type")
+def _result_has_its_type(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
+    result, bit_size = context.dest_info(node.dest), _type_bits(node, "dest_type")
     if node.dest and result and bit_size and result.bit_size != bit_size:
         yield wrong_result("bit-size", node.dest, result, f"dest_type is {node.named('dest_type')}")
 
 
-def _interpolates(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+def _interpolates(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
     if (mode := node.named("interp_mode")) in ("INTERP_MODE_FLAT", "INTERP_MODE_EXPLICIT"):
         message = f"an input with {mode} has no barycentric coordinates; load it with `load_input`"
-        yield Fault("intrinsic-index", message, *index_place(node, "interp_mode"))
+        yield error("intrinsic-index", message, *index_place(node, "interp_mode"))
 
 
-def _one_mode(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+def _one_mode(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
     if "|" in (node.named("memory_modes") or ""):
-        yield Fault(
+        yield error(
             "intrinsic-index", f"`{node.op}` tests for exactly one mode", *index_place(node, "memory_modes")
         )
 
 
-def _io_flags_suit_stage(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+def _io_flags_suit_stage(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
     flags = (node.named("io_semantics") or "").split()
     for flag in () if "no_validate" in flags else flags:
         if flag in _IO_FLAG_STAGES and context.shader.stage not in (
@@ -125,10 +125,10 @@ def _io_flags_suit_stage(node: n.Intrinsic, context: CheckContext) -> Iterator[F
             f"MESA_SHADER_{_IO_FLAG_STAGES[flag]}",
         ):
             message = f"`{flag}` belongs in a {_IO_FLAG_STAGES[flag].lower()} shader"
-            yield Fault("intrinsic-index", message, *index_place(node, "io_semantics"))
+            yield error("intrinsic-index", message, *index_place(node, "io_semantics"))
 
 
-def _single_slot_is_direct(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+def _single_slot_is_direct(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
     semantics = (node.named("io_semantics") or "").split()
     offset, nth = node.sources[-1].name, len(node.sources) - 1
     if "slots=1" not in semantics or "no_validate" in semantics:
@@ -136,42 +136,47 @@ def _single_slot_is_direct(node: n.Intrinsic, context: CheckContext) -> Iterator
     if (
         (def_info := context.def_info(offset))
         and def_info.kind not in ("constant", "phi")
-        and is_mesa_26(context)
+        and context.is_since(FLOAT_CONTROLS)
     ):
         message = f"with slots=1 the offset must be a constant, but {offset} is not one"
-        yield Fault("intrinsic-index", message, "source", nth)
+        yield error("intrinsic-index", message, "source", nth)
 
 
-def _within_slot(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+def _within_slot(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
     operand, first = node.dest or node.sources[0], node.number("component") or 0
-    def_info = context.dest_fact(node.dest) if node.dest else context.def_info(operand.name)
+    def_info = context.dest_info(node.dest) if node.dest else context.def_info(operand.name)
     is_exempt = not {"high_16bits", "no_validate"}.isdisjoint((node.named("io_semantics") or "").split())
-    if def_info and first + def_info.num_components > 4 and not is_exempt and is_mesa_26(context):
+    if (
+        def_info
+        and first + def_info.num_components > 4
+        and not is_exempt
+        and context.is_since(FLOAT_CONTROLS)
+    ):
         message = (
             f"a slot has 4 components, but {operand.name} is {def_info.size} and starts at component {first}"
         )
-        yield Fault("component-count", message, "dest" if node.dest else "source", 0, (operand.name,))
+        yield error("component-count", message, "dest" if node.dest else "source", 0, (operand.name,))
 
 
-def _input_has_no_output_flag(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+def _input_has_no_output_flag(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
     flags = (node.named("io_semantics") or "").split()
     for flag in ("no_varying", "no_sysval_output"):
-        if flag in flags and "no_validate" not in flags and is_mesa_26(context):
-            yield Fault(
+        if flag in flags and "no_validate" not in flags and context.is_since(FLOAT_CONTROLS):
+            yield error(
                 "intrinsic-index", f"`{flag}` belongs on an output", *index_place(node, "io_semantics")
             )
 
 
-def _feeds_each_component_once(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+def _feeds_each_component_once(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
     captures = " ".join(value for name, value in node.indices if name.startswith("io_xfb"))
     ranges = re.findall(r"components?=(\d)(?:\.\.(\d))?", captures) if captures.strip() else []
     components = [each for first, last in ranges for each in range(int(first), int(last or first) + 1)]
     if len(set(components)) < len(components):
         message = "transform feedback captures one component twice; make the `xfb` ranges disjoint"
-        yield Fault("intrinsic-index", message, *index_place(node, "io_xfb"))
+        yield error("intrinsic-index", message, *index_place(node, "io_xfb"))
 
 
-def _atomic_suits_format(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+def _atomic_suits_format(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
     op, layout = node.named("atomic_op"), node.named("format") or "none"
     if op is None or layout == "none":
         return
@@ -179,20 +184,20 @@ def _atomic_suits_format(node: n.Intrinsic, context: CheckContext) -> Iterator[F
     is_integer = layout in ("r32_uint", "r32_sint", "r64_uint", "r64_sint")
     if op.startswith("f") if is_integer else op not in allowed:
         message = f"an image of format {layout} has no atomic `{op}`"
-        yield Fault("intrinsic-index", message, *index_place(node, "atomic_op"))
-    elif node.dest and (result := context.dest_fact(node.dest)) and result.bit_size != int(layout[1:3]):
+        yield error("intrinsic-index", message, *index_place(node, "atomic_op"))
+    elif node.dest and (result := context.dest_info(node.dest)) and result.bit_size != int(layout[1:3]):
         yield wrong_result("bit-size", node.dest, result, f"the image's format is {layout}")
 
 
-def _matches_register(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+def _matches_register(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
     nth = 0 if node.dest else 1
     value, name = node.dest or node.sources[0], node.sources[nth].name
     handle, def_info = (
         context.def_info(name),
-        context.dest_fact(node.dest) if node.dest else context.def_info(value.name),
+        context.dest_info(node.dest) if node.dest else context.def_info(value.name),
     )
     if handle and handle.kind != "handle":
-        yield Fault(
+        yield error(
             "register", f"`{node.op}` needs the result of `decl_reg`, which {name} is not", "source", nth
         )
     elif (
@@ -204,16 +209,16 @@ def _matches_register(node: n.Intrinsic, context: CheckContext) -> Iterator[Faul
         message = (
             f"the register {name} is {size_text(*handle.values[:2])}, but {value.name} is {def_info.size}"
         )
-        yield Fault("register", message, "dest" if node.dest else "source", 0, (name, value.name))
+        yield error("register", message, "dest" if node.dest else "source", 0, (name, value.name))
 
 
-def _declares_a_size(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+def _declares_a_size(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
     bit_size, num_components = node.number("bit_size"), node.number("num_components")
     if node.dest and bit_size is not None and num_components is not None:
         yield from check_size(f"the register {node.dest.name}", bit_size, num_components)
 
 
-def _matches_parameter(node: n.Intrinsic, context: CheckContext) -> Iterator[Fault]:
+def _matches_parameter(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
     declaration, index = context.shader.declaration(context.function.name), node.number("param_idx")
     if declaration is None or declaration.arity is None or index is None:
         return
@@ -221,8 +226,8 @@ def _matches_parameter(node: n.Intrinsic, context: CheckContext) -> Iterator[Fau
         message = (
             f"`{declaration.name}` has {counted(declaration.arity, 'parameter')}, so none has index {index}"
         )
-        yield Fault("call", message, *index_place(node, "param_idx"))
-    elif declaration.parameters and node.dest and (result := context.dest_fact(node.dest)):
+        yield error("call", message, *index_place(node, "param_idx"))
+    elif declaration.parameters and node.dest and (result := context.dest_info(node.dest)):
         bit_size, num_components, _ = declaration.parameters[index]
         if (bit_size, num_components) != (result.bit_size, result.num_components):
             yield wrong_result(

@@ -59,8 +59,8 @@ def explain_note(note: str) -> str:
     return f"Mesa's validator says that {meaning or 'this condition does not hold'}: `{condition}`"
 
 
-def note_findings(shader: ParsedShader, faulty_rows: Collection[int]) -> Iterator[Diagnostic]:
-    """A note is an error unless nirls has found the fault itself, when it is only information."""
+def note_diagnostics(shader: ParsedShader, error_rows: Collection[int]) -> Iterator[Diagnostic]:
+    """A note is an error unless nirls has found the mistake itself, when it is only information."""
     owners: dict[int, int] = {}  # for each note, the nearest row at or above it that is more than a note
     for row in shader.note_rows:
         is_alone = isinstance(shader.lines.templates[row].node, n.Blank)
@@ -69,7 +69,7 @@ def note_findings(shader: ParsedShader, faulty_rows: Collection[int]) -> Iterato
             owner if isinstance(shader.lines.templates[owner].node, (n.Instruction, n.Variable)) else row
         )
         is_attached = not isinstance(shader.lines[subject].template.node, n.Blank)
-        is_known = subject in faulty_rows or (not is_attached and bool(faulty_rows))
+        is_known = subject in error_rows or (not is_attached and bool(error_rows))
         related = (Related(Place(row, "note"), "Mesa's note"),) if subject != row else ()
         message = explain_note(shader.lines[row].template.note)
         yield Diagnostic(Place(subject), "mesa-error", message, "info" if is_known else "error", related)

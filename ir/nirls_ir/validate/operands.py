@@ -4,27 +4,27 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from nirls_ir.constants import base_of_reading, inline_text, is_reading_of
-from nirls_ir.diagnostics import counted
+from nirls_ir.diagnostics import Diagnostic, counted, error, line_fix
 from nirls_ir.printing import format_constant_like, spliced, with_role
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo
-from nirls_ir.validate.context import CheckContext, Fault, Repair
+from nirls_ir.validate.context import CheckContext
 
 BIT_SIZES = (1, 8, 16, 32, 64)
 WIDTHS = (1, 2, 3, 4, 5, 8, 16)
 
 
-def check_size(name: str, bit_size: int, num_components: int) -> Iterator[Fault]:
+def check_size(name: str, bit_size: int, num_components: int) -> Iterator[Diagnostic]:
     if bit_size not in BIT_SIZES:
-        yield Fault(
+        yield error(
             "bit-size", f"{name} has {bit_size} bits; a value has 1, 8, 16, 32 or 64", "dest", 0, (name,)
         )
     if num_components not in WIDTHS:
         message = f"{name} has {num_components} components; a value has 1 to 5, 8 or 16"
-        yield Fault("component-count", message, "dest", 0, (name,))
+        yield error("component-count", message, "dest", 0, (name,))
 
 
-def check_operands(node: n.Instruction | n.If, context: CheckContext) -> Iterator[Fault]:
+def check_operands(node: n.Instruction | n.If, context: CheckContext) -> Iterator[Diagnostic]:
     dest = getattr(node, "dest", None)
     if isinstance(dest, n.Def):
         if dest.bit_size not in BIT_SIZES or dest.num_components not in WIDTHS:
@@ -39,36 +39,36 @@ def check_operands(node: n.Instruction | n.If, context: CheckContext) -> Iterato
         # A swizzle on an unknown value may be its debug name.
         if source.negate or source.absolute or (source.swizzle and context.def_info(source.name)):
             message = "only an ALU instruction can swizzle or modify a source; put a `mov` before this line"
-            yield Fault("swizzle-range", message, "source", nth)
+            yield error("swizzle-range", message, "source", nth)
 
 
 def _check_element(
     operand: n.Source | n.Register, role: str, nth: int, context: CheckContext
-) -> Iterator[Fault]:
+) -> Iterator[Diagnostic]:
     def_info, element, name = context.def_info(operand.name), operand.element, operand.name
     if def_info is None:
         return
     length = def_info.values[0] if def_info.kind == "register" else 0
     if element is None:
         if length:
-            yield Fault(
+            yield error(
                 "register", f"{name} is an array; pick an element, as in {name}[0]", role, nth, (name,)
             )
     elif not length:
-        yield Fault("register", f"{name} is not a register array; remove the subscript", role, nth, (name,))
+        yield error("register", f"{name} is not a register array; remove the subscript", role, nth, (name,))
     elif element.offset >= length:
         message = f"{name} has {counted(length, 'element')}, so there is no element {element.offset}"
-        yield Fault("register", message, role, nth, (name,))
+        yield error("register", message, role, nth, (name,))
 
 
-def check_constant(node: n.Constant, context: CheckContext) -> Iterator[Fault]:
+def check_constant(node: n.Constant, context: CheckContext) -> Iterator[Diagnostic]:
     name, bit_size, num_components = node.dest[:3]
     if len(node.values) != num_components:
         message = f"{name} has {counted(num_components, 'component')}, but {len(node.values)} are given"
-        yield Fault("component-count", message, "dest", 0, (name,))
+        yield error("component-count", message, "dest", 0, (name,))
     for nth, value in enumerate(node.values):
         if value >> bit_size:
-            yield Fault(
+            yield error(
                 "bit-size",
                 f"{value:#x} does not fit the {counted(bit_size, 'bit')} of {name}",
                 "channel",
@@ -79,12 +79,12 @@ def check_constant(node: n.Constant, context: CheckContext) -> Iterator[Fault]:
         for reading in readings:
             if bit_size in BIT_SIZES and not is_reading_of(reading, value, bit_size):
                 message = f"{value:#x} is not {reading}; the bits are what counts"
-                repair = Repair("Update the readings to match the bits", format_constant_like(context.line))
-                yield Fault("stale-constant", message, "channel", nth, (name,), "warning", repair)
+                fix = line_fix("Update the readings to match the bits", format_constant_like(context.line))
+                yield error("stale-constant", message, "channel", nth, (name,), "warning", fix)
                 return
 
 
-def check_inline_constants(node: n.Instruction | n.If, context: CheckContext) -> Iterator[Fault]:
+def check_inline_constants(node: n.Instruction | n.If, context: CheckContext) -> Iterator[Diagnostic]:
     if "(" not in context.line.text:
         return
     printed = [(source, source.inline) for source in node.sources if source.inline]
@@ -106,8 +106,8 @@ def check_inline_constants(node: n.Instruction | n.If, context: CheckContext) ->
     message = f"{source.name} is {truth or 'not a constant'}, not ({', '.join(source.inline or ())})"
     if not truth:
         message = f"{source.name} is not a constant, but ({', '.join(source.inline or ())}) stands beside it"
-    repair = Repair("Update the inline constant" if truth else "Remove the inline constant", code)
-    yield Fault("stale-constant", message, "inline", nth, (source.name,), "warning", repair)
+    fix = line_fix("Update the inline constant" if truth else "Remove the inline constant", code)
+    yield error("stale-constant", message, "inline", nth, (source.name,), "warning", fix)
 
 
 def fits_its_value(source: n.Source, def_info: DefInfo) -> bool:

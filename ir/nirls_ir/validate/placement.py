@@ -2,22 +2,21 @@
 
 from collections.abc import Iterator
 
-from nirls_ir.diagnostics import Place, Related
+from nirls_ir.diagnostics import Diagnostic, Place, Related, error, line_fix
 from nirls_ir.syntax import nodes as n
 from nirls_ir.text.parsed_function import ParsedFunction
-from nirls_ir.validate.context import Fault, Repair
 
 _DIGITS = "0123456789"
 
 
-def check_placement(function: ParsedFunction, row: int) -> Fault | None:
+def check_placement(function: ParsedFunction, row: int) -> Diagnostic | None:
     node, uses = function.lines.templates[row].node, function.lines.uses(row)
     if not function.is_complete or isinstance(node, n.Broken):
         return None
     if isinstance(node, n.Phi):
         return next(_check_phi(function, row, node, uses), None)
     if isinstance(node, n.Intrinsic) and node.op == "decl_reg" and function.block_number(row):
-        return Fault("register", "`decl_reg` belongs in the function's first block", "intrinsic")
+        return error("register", "`decl_reg` belongs in the function's first block", "intrinsic")
     for nth, name in enumerate(uses):
         if name[0] == "&" or (name[0] == "r" and function.has_broken_register):
             continue
@@ -32,22 +31,22 @@ def check_placement(function: ParsedFunction, row: int) -> Fault | None:
             message = f"{name} is used before it is defined; move its definition above this line"
         # A line that was moved may be too late for its users and out of reach of its sources.
         places = (f"place of {each}" for each in (name, function.lines.defines[row]) if each)
-        return Fault("dominance", message, "source", nth, (name, *places))
+        return error("dominance", message, "source", nth, (name, *places))
     return None
 
 
-def _undefined(function: ParsedFunction, row: int, nth: int) -> Fault:
+def _undefined(function: ParsedFunction, row: int, nth: int) -> Diagnostic:
     line = function.lines[row]
     name = line.uses[nth]
     role, nth = ("source", nth) if nth < len(getattr(line.template.node, "sources", ())) else ("dest", 0)
     message = f"{name} is not {'declared' if name[0] == 'r' else 'defined'} in this function"
     above = [each for each in _one_slip_from(name) if function.definitions.get(each, row) < row]
     if not above:
-        return Fault("undefined-value", message, role, nth, (name,))
+        return error("undefined-value", message, role, nth, (name,))
     guess, span = max(above, key=function.definitions.__getitem__), line.span(role, nth)
     code = line.replaced(span, line.text[span.start : span.end].replace(name, guess, 1))
-    repair = Repair(f"Change to {guess}", code, safe=False)
-    return Fault("undefined-value", f"{message}; did you mean {guess}?", role, nth, (name,), repair=repair)
+    fix = line_fix(f"Change to {guess}", code, safe=False)
+    return error("undefined-value", f"{message}; did you mean {guess}?", role, nth, (name,), fix=fix)
 
 
 def _one_slip_from(name: str) -> Iterator[str]:
@@ -61,7 +60,7 @@ def _one_slip_from(name: str) -> Iterator[str]:
             yield head + digit + tail[1:]
 
 
-def _check_phi(function: ParsedFunction, row: int, phi: n.Phi, uses: tuple[str, ...]) -> Iterator[Fault]:
+def _check_phi(function: ParsedFunction, row: int, phi: n.Phi, uses: tuple[str, ...]) -> Iterator[Diagnostic]:
     cfg, templates, number = function.cfg, function.lines.templates, function.block_number(row)
     if function.has_sound_cfg:
         for above in range(row - 1, function.block_starts[number], -1):
@@ -70,7 +69,7 @@ def _check_phi(function: ParsedFunction, row: int, phi: n.Phi, uses: tuple[str, 
             if templates[above].is_instruction:
                 related = Related(Place(above), "this instruction comes first")
                 message = "a phi belongs at the top of its block; move it up"
-                yield Fault("phi", message, "phi", related=(related,))
+                yield error("phi", message, "phi", related=(related,))
         if phi.blocks != cfg.names(cfg.blocks[number].preds):
             yield from _check_phi_blocks(phi, function, number)
     for nth, (block, name) in enumerate(zip(phi.blocks, uses, strict=False)):
@@ -82,10 +81,10 @@ def _check_phi(function: ParsedFunction, row: int, phi: n.Phi, uses: tuple[str, 
             and not cfg.dominance.dominates(function.block_number(definition), cfg.index_of[block])
         ):
             message = f"{name} is not defined on every path to the end of {block}"
-            yield Fault("dominance", message, "source", nth, (name,))
+            yield error("dominance", message, "source", nth, (name,))
 
 
-def _check_phi_blocks(phi: n.Phi, function: ParsedFunction, number: int) -> Iterator[Fault]:
+def _check_phi_blocks(phi: n.Phi, function: ParsedFunction, number: int) -> Iterator[Diagnostic]:
     block = function.cfg.blocks[number]
     preds = dict.fromkeys(map(str, function.cfg.names(block.preds)))
     if len(preds) == len(phi.blocks) and preds.keys() == set(phi.blocks):
@@ -96,11 +95,11 @@ def _check_phi_blocks(phi: n.Phi, function: ParsedFunction, number: int) -> Iter
     seen: set[str] = set()
     for nth, pred in enumerate(phi.blocks):
         if pred not in preds:
-            yield Fault("phi", f"{pred} does not lead to {block.name}: {listed}", "block", nth, cause)
+            yield error("phi", f"{pred} does not lead to {block.name}: {listed}", "block", nth, cause)
         if pred in seen:
-            yield Fault("phi", f"this phi has two sources for {pred}, and {listed}", "block", nth, cause)
+            yield error("phi", f"this phi has two sources for {pred}, and {listed}", "block", nth, cause)
         seen.add(pred)
     missing = ", ".join([pred for pred in preds if pred not in seen][:20])
-    yield Fault(
+    yield error(
         "phi", f"this phi needs a source for {missing}, which also leads to {block.name}", "phi", 0, cause
     )

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from nirls_ir.diagnostics import Diagnostic, error
+from nirls_ir.opinfo.versions import Version
 from nirls_ir.syntax import nodes as n
 from nirls_ir.text.dominance import postorder
 from nirls_ir.text.parsed_function import ParsedFunction
-from nirls_ir.validate.context import Fault, RowFault
 
 
-def check_recent_structure(function: ParsedFunction, release: str) -> Iterator[RowFault]:
+def check_recent_structure(function: ParsedFunction, version: Version) -> Iterator[Diagnostic]:
     if not function.has_sound_cfg:
         return
     jumps = {
@@ -16,19 +17,19 @@ def check_recent_structure(function: ParsedFunction, release: str) -> Iterator[R
         for row in function.control_flow_rows[1:-1]
         if isinstance(node := function.lines.templates[row].node, n.Jump)
     }
-    if release in ("25.0", "26.1") and "goto" in jumps.values():
+    if version >= (25, 0) and "goto" in jumps.values():
         yield from _blocks_out_of_order(function)
-    if release == "26.1":
+    if version >= (26, 1):
         constructs = {
             function.block_number(each.opens + 1) for each in function.regions if each.kind == "continue"
         }
         for row, op in jumps.items():
             if op == "continue" and constructs.isdisjoint(function.block_at(row).succs):
-                message = "Mesa 26.1 allows `continue` only in a loop with a `} continue {` construct"
-                yield row, Fault("misplaced-jump", message)
+                message = f"Mesa {version} allows `continue` only in a loop with a `}} continue {{` construct"
+                yield error("misplaced-jump", message).at(row)
 
 
-def _blocks_out_of_order(function: ParsedFunction) -> Iterator[RowFault]:
+def _blocks_out_of_order(function: ParsedFunction) -> Iterator[Diagnostic]:
     blocks = function.blocks
     # Mesa visits a branch's `else` target first.
     order = [
@@ -40,5 +41,5 @@ def _blocks_out_of_order(function: ParsedFunction) -> Iterator[RowFault]:
         if block.number != wanted:
             message = "blocks under `goto` stand in reverse post-order, and each can be reached; "
             message += "remove this one" if wanted is None else f"{blocks[wanted].name} belongs here"
-            yield block.rows.start, Fault("block-structure", message)
+            yield error("block-structure", message).at(block.rows.start)
             return

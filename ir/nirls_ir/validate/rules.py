@@ -283,7 +283,7 @@ _RULES = [
     _rule(
         "mesa-error",
         "A note from Mesa's own validator, in plain words.",
-        "It is an error unless nirls reports the fault itself, when it is only information.",
+        "It is an error unless nirls reports the mistake itself, when it is only information.",
         """
         32 %0 = undefined
         error: instr->block == state->block (../src/compiler/nir/nir_validate.c:1100)

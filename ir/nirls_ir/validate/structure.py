@@ -1,23 +1,22 @@
-"""Faults of a function as a whole: its braces, its blocks, its edge comments and its names."""
+"""What can be wrong with a function as a whole: its braces, its blocks, its edge comments and its names."""
 
 from collections.abc import Iterator
 from functools import lru_cache
 
-from nirls_ir.diagnostics import Place, Related
+from nirls_ir.diagnostics import Diagnostic, Place, Related, error, line_fix
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Line, Span
 from nirls_ir.text.cfg import Cfg
 from nirls_ir.text.parsed_function import ParsedFunction
-from nirls_ir.validate.context import Fault, Repair, RowFault
 
 
-def check_structure(function: ParsedFunction) -> Iterator[RowFault]:
+def check_structure(function: ParsedFunction) -> Iterator[Diagnostic]:
     yield from _duplicates(function)
     if not function.is_complete or function.has_broken_control_flow:
         return
     if errors := function.cfg.errors:
         # After one misplaced brace or jump, the rest of the structure is guesswork.
-        yield function.control_flow_rows[errors[0].place.row], Fault(errors[0].code, errors[0].message)
+        yield errors[0].at(function.control_flow_rows[errors[0].place.row])
         return
     stray = list(_stray_instructions(function))
     yield from stray
@@ -25,7 +24,7 @@ def check_structure(function: ParsedFunction) -> Iterator[RowFault]:
         yield from _stale_edges(function)
 
 
-def _duplicates(function: ParsedFunction) -> Iterator[RowFault]:
+def _duplicates(function: ParsedFunction) -> Iterator[Diagnostic]:
     names = list(filter(None, function.lines.defines[function.rows.start : function.rows.stop]))
     if len(set(names)) == len(names):
         return
@@ -34,10 +33,10 @@ def _duplicates(function: ParsedFunction) -> Iterator[RowFault]:
         if name and name[0] != "&" and (first := function.definitions[name]) != row:
             related = Related(Place(first, "dest"), "first defined here")
             message = f"{name} is already defined; give this value a number of its own"
-            yield row, Fault("duplicate-value", message, "dest", 0, (name,), related=(related,))
+            yield error("duplicate-value", message, "dest", 0, (name,), related=(related,)).at(row)
 
 
-def _stray_instructions(function: ParsedFunction) -> Iterator[RowFault]:
+def _stray_instructions(function: ParsedFunction) -> Iterator[Diagnostic]:
     templates, rows, starts = function.lines.templates, function.control_flow_rows, function.block_starts
 
     def instruction_between(above: int, below: int) -> int | None:
@@ -50,24 +49,24 @@ def _stray_instructions(function: ParsedFunction) -> Iterator[RowFault]:
         label, above = rows[block.first], rows[block.first - 1]
         follows_brace = label - above > 1 and isinstance(templates[above].node, (n.Impl, n.If, n.Brace))
         if follows_brace and (row := instruction_between(above, label)):
-            yield row, Fault("block-structure", "this instruction is in no block; move it below the label")
+            yield error("block-structure", "this instruction is in no block; move it below the label").at(row)
         if block.jump is not None and (row := instruction_between(rows[block.jump], starts[number + 1])):
             related = Related(Place(row), "this instruction can never run")
             message = "a jump must be the last instruction of its block"
-            yield rows[block.jump], Fault("misplaced-jump", message, related=(related,))
+            yield error("misplaced-jump", message, related=(related,)).at(rows[block.jump])
     if row := instruction_between(starts[-2], function.rows.stop):
         message = "the last block only rows the function's end; move this instruction up"
-        yield row, Fault("block-structure", message)
+        yield error("block-structure", message).at(row)
 
 
-def _stale_edges(function: ParsedFunction) -> Iterator[RowFault]:
+def _stale_edges(function: ParsedFunction) -> Iterator[Diagnostic]:
     for at, kind, truth, origins in _untrue_comments(function.cfg):
         row = function.control_flow_rows[at]
         message = f"this comment is out of date: the {kind} of this block are {', '.join(truth) or 'none'}"
-        repair = Repair("Update the comment", _with_true_edges(function.lines[row], function.cfg, at))
+        fix = line_fix("Update the comment", _with_true_edges(function.lines[row], function.cfg, at))
         # One jump more or less makes the comments at both ends of two edges untrue.
         causes = tuple(f"edges from {block}" for block in sorted(map(str, origins)))
-        yield row, Fault("stale-edges", message, suspects=causes, severity="warning", repair=repair)
+        yield error("stale-edges", message, suspects=causes, severity="warning", fix=fix).at(row)
 
 
 @lru_cache(maxsize=64)

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-from nirls_ir.diagnostics import Place, Related
+from nirls_ir.diagnostics import Diagnostic, Place, Related, error
 from nirls_ir.text.parsed_function import ParsedFunction
-from nirls_ir.validate.context import Fault, RowFault
 
 _MAX_CANDIDATES = 50
 
 
-def check_subscripts(function: ParsedFunction) -> Iterator[RowFault]:
+def check_subscripts(function: ParsedFunction) -> Iterator[Diagnostic]:
     """An index is out of reach if constants of its value exist, and none dominates the deref."""
     if not function.lines.may_have("*"):
         return
@@ -39,4 +38,4 @@ def check_subscripts(function: ParsedFunction) -> Iterator[RowFault]:
                 Place(candidates[min(above, len(candidates) - 1)], "dest"), "this one does not reach it"
             )
             message = f"the index needs a `load_const` of {integer} on every path to this line; move one up"
-            yield row, Fault("dominance", message, "integer", 0, (f"[{integer}]",), related=(related,))
+            yield error("dominance", message, "integer", 0, (f"[{integer}]",), related=(related,)).at(row)

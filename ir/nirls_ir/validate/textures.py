@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from nirls_ir.diagnostics import counted
+from nirls_ir.diagnostics import Diagnostic, counted, error
 from nirls_ir.glsl_types import Array, Numeric, Opaque, describe_type
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo
-from nirls_ir.validate.context import CheckContext, Fault, alternatives, wrong_result, wrong_width
+from nirls_ir.validate.context import CheckContext, alternatives, wrong_result, wrong_width
 
 _SAMPLING = ("tex", "txb", "txl", "txd", "txf", "txf_ms", "tg4")
 _WIDTH_OF_QUERY = {"lod": 2, "texture_samples": 1, "query_levels": 1, "samples_identical": 1}
@@ -39,7 +39,7 @@ _AXES = {
 }
 
 
-def check_texture(node: n.Texture, context: CheckContext) -> Iterator[Fault]:
+def check_texture(node: n.Texture, context: CheckContext) -> Iterator[Diagnostic]:
     def_infos = [context.def_info(source.name) for source in node.sources]
     by_role = dict(zip(node.roles, def_infos, strict=True))
     deref = by_role.get("texture_deref")
@@ -55,29 +55,29 @@ def check_texture(node: n.Texture, context: CheckContext) -> Iterator[Fault]:
             yield wrong_width(
                 f"the {node.roles[nth]} of this `{node.op}`", node.sources[nth], nth, def_info, wanted
             )
-    if result := context.dest_fact(node.dest):
+    if result := context.dest_info(node.dest):
         yield from _check_result(node, result, opaque)
 
 
-def _check_role(node: n.Texture, nth: int, def_info: DefInfo | None) -> Iterator[Fault]:
+def _check_role(node: n.Texture, nth: int, def_info: DefInfo | None) -> Iterator[Diagnostic]:
     role, name = node.roles[nth], node.sources[nth].name
     if role in node.roles[:nth]:
-        yield Fault("texture", f"there is already a {role} source; remove one", "source", nth)
+        yield error("texture", f"there is already a {role} source; remove one", "source", nth)
     # Mesa has checked this since 21.1, the first release to print a size in the type.
     if node.op in _OPS_WITHOUT_ROLE.get(role, ()) and (node.type or "")[-1:].isdigit():
-        yield Fault("texture", f"`{node.op}` takes no {role} source", "source", nth)
+        yield error("texture", f"`{node.op}` takes no {role} source", "source", nth)
     if role == "offset" and any(field == "offsets" for field, _ in node.fields):
-        yield Fault("texture", "a gather has either one offset source or four fixed offsets", "source", nth)
+        yield error("texture", "a gather has either one offset source or four fixed offsets", "source", nth)
     if role in ("texture_deref", "sampler_deref") and def_info and def_info.kind != "register":
         if not def_info.is_deref:
-            yield Fault("texture", f"the {role} must be a deref, which {name} is not", "source", nth)
+            yield error("texture", f"the {role} must be a deref, which {name} is not", "source", nth)
         elif isinstance(describe_type(def_info.type), (Numeric, Array)):
             message = f"the {role} must point to a texture or a sampler, but {name} points to {def_info.type}"
-            yield Fault("texture", message, "source", nth, (name,))
+            yield error("texture", message, "source", nth, (name,))
         # Since Mesa 22 a texture is a kind of its own, which cannot stand in for a sampler.
         elif role == "sampler_deref" and name[0] == "%" and _kind(def_info.type) in ("texture", "image"):
             message = f"the {role} must point to a sampler, but {name} points to {def_info.type}"
-            yield Fault("texture", message, "source", nth, (name,))
+            yield error("texture", message, "source", nth, (name,))
 
 
 def _kind(type_name: str) -> str | None:
@@ -116,7 +116,7 @@ def _widths_of_role(node: n.Texture, role: str, texture: Opaque | None, coord: D
     return [axes] if texture and not texture.is_array and texture.dimension == dimension else [axes, axes + 1]
 
 
-def _check_result(node: n.Texture, result: DefInfo, texture: Opaque | None) -> Iterator[Fault]:
+def _check_result(node: n.Texture, result: DefInfo, texture: Opaque | None) -> Iterator[Diagnostic]:
     fields = [value for field, value in node.fields if not field]
     widths = [_WIDTH_OF_QUERY[node.op]] if node.op in _WIDTH_OF_QUERY else []
     if node.op in _SAMPLING:
@@ -131,9 +131,9 @@ def _check_result(node: n.Texture, result: DefInfo, texture: Opaque | None) -> I
         reason = f"this `{node.op}` gives {alternatives(widths)} component{'s' * (widths != [1])}"
         yield wrong_result("component-count", node.dest, result, reason)
     if node.op == "txf" and dimension == "2D-MSAA":
-        yield Fault("texture", "a multisampled texture is fetched with `txf_ms`", "texture_op")
+        yield error("texture", "a multisampled texture is fetched with `txf_ms`", "texture_op")
     if node.op == "txf_ms" and dimension not in (None, "2D-MSAA"):
-        yield Fault("texture", f"a {dimension} texture has no samples; fetch it with `txf`", "texture_op")
+        yield error("texture", f"a {dimension} texture has no samples; fetch it with `txf`", "texture_op")
     sized = re.fullmatch(r"([a-z]+)(\d\d?)", node.type or "")
     if sized is None:
         return
@@ -144,4 +144,4 @@ def _check_result(node: n.Texture, result: DefInfo, texture: Opaque | None) -> I
     if node.op in _SAMPLING and texture and texture.result:
         bases = ("float",) if texture.result == "float" else ("int", "uint")
     if texture and bases and base not in bases:
-        yield Fault("texture", f"this `{node.op}` gives {' or '.join(bases)}, not {node.type}", "result_type")
+        yield error("texture", f"this `{node.op}` gives {' or '.join(bases)}, not {node.type}", "result_type")

@@ -3,32 +3,32 @@
 import re
 from collections.abc import Callable, Iterator
 
+from nirls_ir.diagnostics import Diagnostic, error
 from nirls_ir.glsl_types import Array, Numeric, Opaque, describe_type
 from nirls_ir.syntax import nodes as n
-from nirls_ir.validate.context import Fault
 
 
-def check_variable(node: n.Variable, stage: Callable[[], str | None]) -> Iterator[Fault]:
+def check_variable(node: n.Variable, stage: Callable[[], str | None]) -> Iterator[Diagnostic]:
     whole = element = describe_type(node.type)
     while isinstance(element, Array):
         element = describe_type(element.element)
     is_array = isinstance(whole, Array)
     is_scalar = isinstance(element, Numeric) and element.num_components == 1
     if "compact" in node.qualifiers and not (is_array and is_scalar):
-        yield Fault("variable", f"only an array of scalars can be compact, and this is {node.type}")
+        yield error("variable", f"only an array of scalars can be compact, and this is {node.type}")
     # Older linkers shorten a uniform array and leave its initialiser.
     length = whole.length if isinstance(whole, Array) and node.mode != "uniform" else None
     if length and (given := _elements(node.initializer)) not in (0, length):
-        yield Fault("variable", f"{node.type} has {length} elements, but its initialiser has {given}")
+        yield error("variable", f"{node.type} has {length} elements, but its initialiser has {given}")
     if "per_view" in node.qualifiers and not is_array:
-        yield Fault("variable", f"a per_view variable is an array over the views, not {node.type}")
+        yield error("variable", f"a per_view variable is an array over the views, not {node.type}")
     if "per_vertex" in node.qualifiers and stage() not in (None, "MESA_SHADER_FRAGMENT"):
-        yield Fault("variable", "`per_vertex` belongs in a fragment shader")
+        yield error("variable", "`per_vertex` belongs in a fragment shader")
     if node.mode == "image" and "bindless" in node.qualifiers:
-        yield Fault("variable", "a bindless image has the mode uniform, not image")
+        yield error("variable", "a bindless image has the mode uniform, not image")
     # A name that is not recognised may be a subpass input, or an image type from a newer Mesa.
     if node.mode == "image" and element and not (isinstance(element, Opaque) and element.kind == "image"):
-        yield Fault("variable", f"a variable of mode image holds images, not {node.type}")
+        yield error("variable", f"a variable of mode image holds images, not {node.type}")
 
 
 def _elements(initializer: str | None) -> int:
