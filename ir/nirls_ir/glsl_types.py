@@ -35,6 +35,10 @@ class Array(NamedTuple):
     element: str
     length: int | None
 
+    @property
+    def element_type(self) -> "GlslType":
+        return describe_type(self.element)
+
 
 class Opaque(NamedTuple):
     kind: str  # sampler, texture, image
@@ -44,8 +48,12 @@ class Opaque(NamedTuple):
     is_shadow: bool
 
 
+GlslType = Numeric | Array | Opaque | None
+"""None for a struct, whose members a dump does not show."""
+
+
 @lru_cache(maxsize=4096)
-def describe_type(name: str) -> Numeric | Array | Opaque | None:
+def describe_type(name: str) -> GlslType:
     if array := _ARRAY.fullmatch(name):
         return Array(array[1] + array[3], int(array[2]) if array[2] else None)
     if opaque := _OPAQUE.fullmatch(name):

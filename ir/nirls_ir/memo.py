@@ -1,5 +1,6 @@
 """Caches that cost one dictionary lookup on a hit."""
 
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
@@ -12,7 +13,7 @@ class Memo(dict[K, V]):
 
     __slots__ = ("_compute", "_limit")
 
-    def __init__(self, compute: Callable[[K], V], limit: int) -> None:
+    def __init__(self, compute: Callable[[K], V], limit: int = sys.maxsize) -> None:
         self._compute = compute
         self._limit = limit
 

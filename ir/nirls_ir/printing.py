@@ -3,63 +3,18 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from nirls_ir.constants import as_signed, base_of_reading, float_text, padded_hex
+from nirls_ir.constants import as_signed, float_text, padded_hex
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Line, Token
+from nirls_ir.syntax.spelling import Splice, spliced, swizzle_text, with_role
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
-
-Splice = tuple[int, int, str]
-"""New text for the columns from a start to an end."""
 
 _PRESERVED = ("sz", "inf", "nan")
 
 
-def swizzle_text(channels: tuple[int, ...], num_components: int) -> str:
-    """With its dot. `width` is that of the value that is swizzled, which picks the alphabet."""
-    letters = "xyzw" if num_components <= 4 and max(channels, default=0) < 4 else "abcdefghijklmnop?"
-    return "." + "".join(letters[channel] for channel in channels)
-
-
-def format_constant_like(line: Line) -> str:
-    """A `load_const` line with the same kinds of reading, each made true to the bits."""
-    node = line.node
-    assert isinstance(node, n.Constant)
-    bit_size = node.dest.bit_size
-
-    def read(like: str, value: int) -> str:
-        base = base_of_reading(like)
-        if base == "int":
-            return f"{as_signed(value, bit_size):+d}" if like[0] in "+-" else str(value)
-        return float_text(value, bit_size) if base == "float" else padded_hex(value, bit_size)
-
-    splices: list[Splice] = []
-    channel = -1
-    for role, start, end in line.tokens:
-        text = line.text[start:end]
-        if role == "channel":
-            channel += 1
-        elif role == "readings":
-            like = text[1:-1].split(",")[0].strip() or "0"
-            splices.append((start, end, f"({', '.join(read(like, each) for each in node.values)})"))
-        elif role in ("reading", "old_reading"):
-            like = text.strip("/* ")
-            splices.append((start, end, text.replace(like, read(like, node.values[channel]))))
-    return spliced(line.text, splices)
-
-
-def spliced(text: str, splices: list[Splice]) -> str:
-    for start, end, new in sorted(splices, reverse=True):
-        text = text[:start] + new + text[end:]
-    return text
-
-
 def indentation(line: Line) -> str:
     return line.text[: len(line.text) - len(line.text.lstrip())]
-
-
-def with_role(tokens: list[Token], role: str) -> list[Token]:
-    return [token for token in tokens if token.role == role]
 
 
 def controls_text(controls: tuple[str, ...]) -> str:

@@ -13,10 +13,10 @@ from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
+from nirls_ir.text.refusal import Refusal
 from nirls_ir.validate.alu import FAMILY_OF_CONTROL
 from nirls_passes.operation import Operation, operation_of
 from nirls_passes.predicates import written_register
-from nirls_passes.refusal import Refusal
 
 _MESA_19_SPELLING = {"mov": "imov", "fneu": "fne", "fneu32": "fne32"}
 _MESA_19_ONLY = frozenset(("fmov", *_MESA_19_SPELLING.values()))

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from nirls_ir.diagnostics import Diagnostic, Edit, Fix
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.text.parsed_shader import ParsedShader
+from nirls_ir.text.refusal import Refusal
 from nirls_ir.validate.driver import opinfo_for, validate
 from nirls_passes.builder import Builder
 from nirls_passes.catalogue import PASSES, Pass, passes_for
 from nirls_passes.checks import HEADLINE_RULES, pass_for
 from nirls_passes.predicates import objections
-from nirls_passes.refusal import Refusal
 from nirls_passes.targets import Target
 
 __all__ = [

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from nirls_ir.opinfo.signatures import Opcode, OpInfo
+from nirls_ir.opinfo.traits import VIVANTE_PAIRS
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo
-from nirls_ir.validate.alu import PAIRED_RESULTS
 from nirls_ir.validate.operands import WIDTHS
 
 
@@ -55,7 +55,7 @@ def operation_of(node: n.Node, opinfo: OpInfo, register: DefInfo | None = None) 
         swizzle = node.sources[0].swizzle if is_per_channel(opcode) else None
         bit_size, num_components = 0, len(node.dest.mask or swizzle or (0,))
     # The old dialect prints one channel for the source of a Vivante pair.
-    also_fits = 1 if node.op in PAIRED_RESULTS and num_components == 2 else 0
+    also_fits = 1 if node.op in VIVANTE_PAIRS and num_components == 2 else 0
     for source, size in zip(node.sources, opcode.input_sizes, strict=True):
         if source.swizzle and len(source.swizzle) not in (size or num_components, also_fits):
             return None

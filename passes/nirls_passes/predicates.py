@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from nirls_ir.memo import Memo
 from nirls_ir.opinfo.signatures import Opcode, OpInfo
-from nirls_ir.printing import swizzle_text
+from nirls_ir.opinfo.traits import VIVANTE_PAIRS
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo
 from nirls_ir.syntax.lines import LineTemplate
+from nirls_ir.syntax.spelling import swizzle_text
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
-from nirls_ir.validate.alu import PAIRED_RESULTS
 from nirls_passes import bifrost, opcodes
 from nirls_passes.operation import Operation, is_per_channel, operation_of
 from nirls_passes.targets import Target
@@ -141,7 +141,7 @@ def _too_wide(operation: Operation, target: Target) -> Objection | None:
 
 def _looks_like_vivante_pair(operation: Operation) -> bool:
     """etnaviv widens only the result, so what a source shows for a second channel is filler."""
-    if operation.op not in PAIRED_RESULTS or operation.num_components != 2 or operation.bit_size != 32:
+    if operation.op not in VIVANTE_PAIRS or operation.num_components != 2 or operation.bit_size != 32:
         return False
     swizzles = (source.swizzle for source in operation.node.sources)
     return all(swizzle is None or swizzle[-1] in (0, swizzle[0]) for swizzle in swizzles)

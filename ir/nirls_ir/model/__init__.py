@@ -1,1 +1,1 @@
-"""A dump as functions, blocks and values, built from its parsed lines."""
+"""The IR: typed, mutable SSA with structured control flow, in Mesa's words."""

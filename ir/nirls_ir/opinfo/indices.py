@@ -152,6 +152,11 @@ def _alu_type(text: str) -> AluType:
     return AluType.parse(text)
 
 
+def alu_type_number(alu_type: AluType) -> int:
+    """Its value as a `nir_alu_type`, which older releases print."""
+    return next(bits for bits, base in _BASE_TYPE_BITS.items() if base == alu_type.base) | alu_type.bit_size
+
+
 def _flags(text: str) -> frozenset[str]:
     return frozenset(text.replace("|", " ").split()) - {"0", "none", "NONE"}
 

@@ -1,5 +1,9 @@
 """The traits that Mesa records only in how it names things. Ask a signature for them, not this module."""
 
+# Newer Vivante cores give these as a vec2, whose product is the result. etnaviv widens them after NIR
+# is validated, and leaves the write mask at `x`.
+VIVANTE_PAIRS = ("flog2", "fsin", "fcos", "fdiv")
+
 _VENDOR_OF_WORD = {
     **dict.fromkeys(("amd", "r600"), "amd"),
     **dict.fromkeys(("pan", "mali", "mdg", "arm"), "arm"),

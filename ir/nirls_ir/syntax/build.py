@@ -13,7 +13,7 @@ from nirls_ir.syntax import nodes as n
 Pairs = tuple[tuple[str, str], ...]
 Pointee = tuple[tuple[str, ...], str]
 
-_TABLE_NAME_OF_INDEX = {
+TABLE_NAME_OF_INDEX = {
     "wrmask": "write_mask",
     "mem_modes": "memory_modes",
     "mem_semantics": "memory_semantics",
@@ -180,7 +180,7 @@ def _index(text: str) -> tuple[str, str]:
     if not found:
         return "", text
     name = found[1].replace("-", "_")
-    return _TABLE_NAME_OF_INDEX.get(name, name), found[2] or found[3] or ""
+    return TABLE_NAME_OF_INDEX.get(name, name), found[2] or found[3] or ""
 
 
 def _commented(comments: tuple[str, ...]) -> list[str]:

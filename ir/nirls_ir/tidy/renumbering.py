@@ -1,8 +1,8 @@
 """Numbers each function's values from 0, in the order of their definitions."""
 
 from nirls_ir.diagnostics import Edit
-from nirls_ir.printing import spliced
 from nirls_ir.syntax.lines import VALUE_NAME
+from nirls_ir.syntax.spelling import spliced
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.tidy.names import renamed_values

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 
 from nirls_ir.diagnostics import Diagnostic, counted, error, line_fix
 from nirls_ir.opinfo.signatures import Opcode
-from nirls_ir.printing import swizzle_text
+from nirls_ir.syntax.spelling import swizzle_text
+from nirls_ir.opinfo.traits import VIVANTE_PAIRS
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo
 from nirls_ir.syntax.releases import ONE_BIT_BOOLEANS
 from nirls_ir.validate.context import CheckContext, wrong_result
 
-# etnaviv widens these results to a pair after NIR is validated, and leaves the write mask at `x`.
-PAIRED_RESULTS = ("flog2", "fsin", "fcos", "fdiv")
 _FLOAT_SIZES = (16, 32, 64)
 FAMILY_OF_CONTROL = dict.fromkeys(("no-contract", "no-reassoc", "no-transform"), "exact")
 
@@ -142,7 +141,7 @@ def _check_channels(
             message = f"{source.name} is {def_info.size}, so a swizzle can read only its {channels}"
             yield error("swizzle-range", message, "source", nth, (source.name,))
         given, wanted = len(source.swizzle) if source.swizzle else def_info.num_components, size or written
-        is_pair = node.op in PAIRED_RESULTS and (given, wanted) == (1, 2) and dest.name[0] != "%"
+        is_pair = node.op in VIVANTE_PAIRS and (given, wanted) == (1, 2) and dest.name[0] != "%"
         if given != wanted and not is_pair:
             has = f"its swizzle picks {given}" if source.swizzle else f"it is {def_info.size}"
             why = "" if size else f" for {dest.name}"

@@ -7,9 +7,9 @@ from nirls_ir.constants import inline_text
 from nirls_ir.diagnostics import Edit
 from nirls_ir.memo import Memo
 from nirls_ir.opinfo.signatures import OpInfo
-from nirls_ir.printing import spliced, with_role
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Line, read_line
+from nirls_ir.syntax.spelling import spliced, with_role
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_passes import opcodes

@@ -18,9 +18,9 @@ from nirls.printable import printable
 from nirls_ir.opinfo.descriptions.indices import PRINTED_AS
 from nirls_ir.opinfo.explain import explain
 from nirls_ir.opinfo.signatures import OpInfo, for_dialect
-from nirls_ir.printing import swizzle_text
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import VALUE_NAME, Span, read_line
+from nirls_ir.syntax.spelling import swizzle_text
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_passes.bifrost import refusing_encoding
 from nirls_passes.operation import Operation, operation_of

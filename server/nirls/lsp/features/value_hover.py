@@ -5,11 +5,11 @@ from nirls.lsp.markdown import code, code_block
 from nirls.lsp.readings import beside_use, table_of_readings
 from nirls_ir.diagnostics import counted
 from nirls_ir.opinfo.signatures import OpInfo
-from nirls_ir.printing import swizzle_text
 from nirls_ir.run.fold import fold
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo
 from nirls_ir.syntax.lines import Line
+from nirls_ir.syntax.spelling import swizzle_text
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.tidy.dead_code import constant_subscripts, may_be_subscript
 from nirls_passes.opcodes import MOVES

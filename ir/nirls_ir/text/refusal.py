@@ -1,8 +1,8 @@
-"""How a pass says no."""
+"""How a pass or an edit says no."""
 
 
 class Refusal(Exception):
-    """A pass cannot give a valid shader that computes the same, so it changes nothing."""
+    """The result would be invalid, compute something else or damage other text, so nothing changes."""
 
     def __init__(self, reason: str, row: int) -> None:
         super().__init__(reason, row)

@@ -1,0 +1,176 @@
+"""Values and their uses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from nirls_ir.model.control_flow import If
+    from nirls_ir.model.instrs import Instr
+
+Swizzle = tuple[int, ...]
+
+
+class Def:
+    """An SSA value. One that a fragment uses but does not define has no parent, and 0 for unknown sizes."""
+
+    __slots__ = ("_uses", "bit_size", "debug_name", "divergent", "name", "num_components", "parent")
+
+    def __init__(
+        self,
+        name: str,
+        bit_size: int = 0,
+        num_components: int = 0,
+        divergent: bool | None = None,
+        debug_name: str = "",
+    ) -> None:
+        self.name = name  # `%7` or `ssa_7`
+        self.bit_size = bit_size
+        self.num_components = num_components
+        self.divergent = divergent  # None where the dump has no `con` and `div` marks
+        self.debug_name = debug_name
+        self.parent: Instr | None = None
+        self._uses: dict[Src, None] = {}  # an ordered set
+
+    @property
+    def index(self) -> int:
+        return int(self.name.lstrip("%sar_"))
+
+    @property
+    def uses(self) -> list[Src]:
+        """Every source that reads it, a deref's constant index included."""
+        return list(self._uses)
+
+    def rewrite_uses(self, new: Def) -> None:
+        for use in self.uses:
+            use.rewrite(new)
+
+    def swizzled(self, channels: Iterable[int]) -> Src:
+        return Src(self, tuple(channels))
+
+    def channel(self, channel: int) -> Src:
+        return Src(self, (channel,))
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+class Register(Def):
+    """A register of the old dialect. Its parent is its `decl_reg`, and its uses only read it."""
+
+    __slots__ = ("num_array_elems", "writes")
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.num_array_elems = 0
+        self.writes: list[Instr] = []
+
+
+class Element(NamedTuple):
+    """Which element of a register array is meant: `[base_offset + indirect]`."""
+
+    base_offset: int
+    indirect: Src | None = None
+
+
+class RegisterWrite(NamedTuple):
+    register: Register
+    write_mask: Swizzle | None = None  # None writes every channel
+    element: Element | None = None
+
+
+class Src:
+    """A use of a def. Until an instruction takes it, it has no parent and is in no use list."""
+
+    __slots__ = ("absolute", "element", "inline", "negate", "parent", "ssa", "swizzle")
+
+    def __init__(
+        self,
+        ssa: Def,
+        swizzle: Swizzle | None = None,
+        negate: bool = False,
+        absolute: bool = False,
+        element: Element | None = None,
+        inline: tuple[str, ...] | None = None,
+    ) -> None:
+        self.ssa = ssa
+        self.swizzle = swizzle  # an ALU instruction's sources always have one
+        self.negate = negate  # applied after `absolute`; only the old dialect has either
+        self.absolute = absolute
+        self.element = element
+        self.inline = inline  # the constant as it was printed beside the name
+        self.parent: Instr | If | None = None
+
+    @property
+    def bit_size(self) -> int:
+        return self.ssa.bit_size
+
+    @property
+    def channels(self) -> Swizzle:
+        """Those of its def that it reads, in order."""
+        return self.swizzle or tuple(range(self.ssa.num_components))
+
+    @property
+    def num_components(self) -> int:
+        return len(self.swizzle) if self.swizzle else self.ssa.num_components
+
+    @property
+    def has_modifiers(self) -> bool:
+        return self.negate or self.absolute
+
+    @property
+    def producer(self) -> Instr | None:
+        """The instruction that computes it. None for a register, and for a def that is out of sight."""
+        return None if isinstance(self.ssa, Register) else self.ssa.parent
+
+    @property
+    def constant(self) -> tuple[int, ...] | None:
+        """The bits of the channels that it reads, if it plainly reads a `load_const`."""
+        values = self.ssa.parent and self.ssa.parent.values
+        if not values or self.has_modifiers or max(self.channels, default=0) >= len(values):
+            return None
+        return tuple([values[channel] for channel in self.channels])
+
+    def copy(self, swizzle: Swizzle | None = None) -> Src:
+        """Without a parent. `swizzle` replaces its own."""
+        element = self.element
+        if element and element.indirect:
+            element = element._replace(indirect=element.indirect.copy())
+        return Src(self.ssa, swizzle or self.swizzle, self.negate, self.absolute, element, self.inline)
+
+    def swizzled(self, channels: Iterable[int]) -> Src:
+        """`%1.zw` swizzled by `yx` is `%1.wz`."""
+        own = self.channels
+        return self.copy(tuple([own[channel] for channel in channels]))
+
+    def channel(self, channel: int) -> Src:
+        return self.copy((self.channels[channel],))
+
+    def rewrite(self, new: Def | Src) -> None:
+        """Read another def through the same swizzle, or read what another source reads."""
+        parent = self.parent
+        self.unlink()
+        if isinstance(new, Def):
+            self.ssa, self.element, self.inline = new, None, None
+        else:
+            new = new.copy()
+            self.ssa, self.element, self.inline = new.ssa, new.element, new.inline
+            self.swizzle = new.channels if self.swizzle else None
+        if parent:
+            self.link(parent)
+            parent.is_changed = True
+
+    def link(self, parent: Instr | If) -> None:
+        self.parent = parent
+        self.ssa._uses[self] = None
+        if self.element and self.element.indirect:
+            self.element.indirect.link(parent)
+
+    def unlink(self) -> None:
+        self.ssa._uses.pop(self, None)
+        if self.element and self.element.indirect:
+            self.element.indirect.unlink()
+
+    def __repr__(self) -> str:
+        return f"Src({self.ssa}, {self.swizzle})" if self.swizzle else f"Src({self.ssa})"

@@ -1,0 +1,34 @@
+"""The IR of a few rows and their surroundings, for answers that must not wait for a whole function."""
+
+from collections.abc import Collection
+from functools import partial
+
+from nirls_ir.model.reader import FunctionReader, constant_index_rows, read_shader
+from nirls_ir.model.shader import Function, Shader
+from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.text.parsed_shader import ParsedShader
+
+_MOST_ROWS = 16  # past that, reading all is quicker than a search for each row's users
+
+
+def read_excerpt(parsed: ParsedShader, opinfo: OpInfo, rows: Collection[int], depth: int = 1) -> Shader:
+    """The instructions at `rows`, all their users, and what they are computed from, `depth` levels up.
+
+    Only those at `rows` have complete use lists, and blocks have no edges. It is not for passes.
+    """
+    if len(rows) > _MOST_ROWS:
+        return read_shader(parsed, opinfo)
+    return Shader(parsed, opinfo, partial(_read_around, rows, depth))
+
+
+def _read_around(rows: Collection[int], depth: int, function: Function) -> None:
+    parsed, lines = function.parsed, function.parsed.lines
+    index_rows = constant_index_rows(parsed)
+    level = {row for row in rows if row in parsed.rows}
+    wanted = level.union(*(parsed.rows_using(lines.defines[row]) for row in level))
+    wanted.update(deref for deref, constant in index_rows.items() if constant in level)
+    for _ in range(depth):
+        named = (parsed.definitions.get(name) for row in level for name in lines.uses(row))
+        level = {row for row in (*named, *map(index_rows.get, level)) if row is not None}
+        wanted |= level
+    FunctionReader(function, {}).read_rows(wanted)

@@ -1,0 +1,278 @@
+"""Instructions. Change them through a `Builder` or `Src.rewrite`, so that the write-back sees it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from nirls_ir.glsl_types import GlslType, describe_type
+from nirls_ir.model.defs import Def, Register, RegisterWrite, Src
+from nirls_ir.opinfo import signatures
+from nirls_ir.opinfo.indices import Indices, alu_type_number
+from nirls_ir.opinfo.signatures import AluType, Opcode
+
+if TYPE_CHECKING:
+    from nirls_ir.model.control_flow import Block
+    from nirls_ir.model.variables import Variable
+
+NO_FLAGS: frozenset[str] = frozenset()
+DerefType = Literal["var", "array", "wildcard", "ptr_as_array", "struct", "cast"]
+
+
+class Instr:
+    # What most instructions never set is a default of the class, which makes them cheaper to build.
+    op: str  # as printed: `fadd`, `load_ubo`, `txf`, `deref_var`, `load_const`, `phi`, `break`
+    values: tuple[int, ...] = ()  # the bits of each channel of a `load_const`
+    reg_write: RegisterWrite | None = None  # where `dest`, which then has no uses, is copied to
+    is_new = False
+    is_changed = False
+
+    def __init__(self, dest: Def | None, srcs: list[Src]) -> None:
+        self.dest = dest
+        self.srcs = srcs
+        self.row = -1  # in the dump; a new instruction has the row of the one that it was made for
+        self.block: Block | None = None  # None once it is removed
+        self.prev: Instr | None = None
+        self.next: Instr | None = None
+        if dest:
+            dest.parent = self
+        for src in srcs:
+            src.link(self)
+
+    @property
+    def defs(self) -> list[Def]:
+        """The SSA values that it defines."""
+        return [self.dest] if self.dest and not self.reg_write else []
+
+    @property
+    def all_srcs(self) -> list[Src]:
+        """With those that index a register array."""
+        elements = [each.element for each in (*self.srcs, self.reg_write) if each and each.element]
+        return self.srcs + [element.indirect for element in elements if element.indirect]
+
+    @property
+    def touches_registers(self) -> bool:
+        return bool(self.reg_write) or any(isinstance(src.ssa, Register) for src in self.srcs)
+
+    @property
+    def can_eliminate(self) -> bool:
+        """Whether it may go when nothing uses its result."""
+        return self.dest is not None and self.reg_write is None
+
+    @property
+    def can_reorder(self) -> bool:
+        """Whether its result depends on its sources alone."""
+        return self.can_eliminate and not self.touches_registers
+
+    def write_to(self, write: RegisterWrite) -> None:
+        self.reg_write = write
+        write.register.writes.append(self)
+        if write.element and write.element.indirect:
+            write.element.indirect.link(self)
+
+    def remove(self) -> None:
+        """Take it out of its block and out of the use lists of its sources."""
+        for src in self.all_srcs if self.reg_write else self.srcs:
+            src.unlink()
+        if self.reg_write:
+            self.reg_write.register.writes.remove(self)
+        if self.block:
+            self.block.unlink(self)
+
+    def __repr__(self) -> str:
+        return f"<{f'{self.dest} = ' if self.dest else ''}{self.op} at row {self.row}>"
+
+
+class Alu(Instr):
+    dest: Def
+
+    def __init__(
+        self,
+        dest: Def,
+        op: str,
+        info: Opcode,
+        srcs: list[Src],
+        flags: frozenset[str] = NO_FLAGS,
+        fp_math_ctrl: frozenset[str] = NO_FLAGS,
+    ) -> None:
+        Instr.__init__(self, dest, srcs)
+        self.op = op
+        self.info = info
+        self.flags = flags  # sat, nsw, nuw; pair, for a Vivante pair whose sources are printed as scalars
+        self.fp_math_ctrl = fp_math_ctrl  # exact (also spelt `!`), no-contract, no-reassoc, sz, inf, nan…
+
+    @property
+    def exact(self) -> bool:
+        return "exact" in self.fp_math_ctrl
+
+
+class LoadConst(Instr):
+    op = "load_const"
+    dest: Def
+
+    def __init__(self, dest: Def, values: tuple[int, ...]) -> None:
+        Instr.__init__(self, dest, [])
+        self.values = values
+
+
+class Undef(Instr):
+    op = "undefined"
+    dest: Def
+
+
+class Intrinsic(Instr):
+    def __init__(
+        self,
+        dest: Def | None,
+        op: str,
+        info: signatures.Intrinsic | None,
+        srcs: list[Src],
+        indices: Indices,
+        printed_indices: tuple[tuple[str, str], ...] = (),
+        positional: tuple[int, ...] = (),
+    ) -> None:
+        Instr.__init__(self, dest, srcs)
+        self.op = op
+        self.info = info  # None if no table has it
+        self.indices = indices  # shared with other instructions, so only `set_index` may change it
+        self.printed_indices = printed_indices  # as this release spells them, for the printer
+        self.positional = positional  # the bare numbers that Mesa 21 and older print too
+
+    def set_index(self, name: str, value: int | AluType) -> None:
+        self.indices = Indices({**self.indices, name: value})
+        printed = self.printed_indices
+        self.printed_indices = tuple((key, str(value) if key == name else text) for key, text in printed)
+        if self.info and len(self.positional) == len(self.info.indices):
+            numbers = dict(zip(self.info.indices, self.positional, strict=True))
+            numbers[name] = value if isinstance(value, int) else alu_type_number(value)
+            self.positional = tuple(numbers.values())
+        self.is_changed = True
+
+    @property
+    def can_eliminate(self) -> bool:
+        is_volatile = "volatile" in self.indices.flags("access")
+        return super().can_eliminate and bool(self.info and self.info.can_eliminate) and not is_volatile
+
+    @property
+    def can_reorder(self) -> bool:
+        return super().can_reorder and bool(self.info and self.info.can_reorder)
+
+
+class Tex(Instr):
+    dest: Def
+
+    def __init__(
+        self,
+        dest: Def,
+        op: str,
+        srcs: list[Src],
+        src_types: tuple[str, ...],
+        dest_type: AluType | None,
+        fields: tuple[tuple[str, str], ...],
+    ) -> None:
+        Instr.__init__(self, dest, srcs)
+        self.op = op
+        self.src_types = src_types  # one for each source: coord, lod, texture_deref…
+        self.dest_type = dest_type  # Mesa 19 prints none
+        self.fields = fields  # ("texture", "3"), ("gather_component", "1"), ("", "sparse")
+
+    def src(self, src_type: str) -> Src | None:
+        return self.srcs[self.src_types.index(src_type)] if src_type in self.src_types else None
+
+
+class Deref(Instr):
+    dest: Def
+    var: Variable | None = None  # of a `deref_var`, even if the dump no longer declares it
+    member = ""  # of a `deref_struct`
+    indices = Indices()  # a cast's `ptr_stride`, `align_mul` and `align_offset`
+
+    def __init__(
+        self, dest: Def, deref_type: DerefType, srcs: list[Src], modes: tuple[str, ...], type_name: str
+    ) -> None:
+        """The sources are the parent, then an array's index."""
+        Instr.__init__(self, dest, srcs)
+        self.op = "deref_array" if deref_type == "wildcard" else f"deref_{deref_type}"
+        self.deref_type = deref_type
+        self.modes = modes
+        self.type_name = type_name
+
+    @property
+    def type(self) -> GlslType:
+        return describe_type(self.type_name)
+
+    @property
+    def parent(self) -> Deref | None:
+        parent = self.srcs[0].producer if self.srcs else None
+        return parent if isinstance(parent, Deref) else None
+
+    @property
+    def index(self) -> Src | None:
+        return self.srcs[1] if len(self.srcs) > 1 else None
+
+
+class Phi(Instr):
+    op = "phi"
+    dest: Def
+
+    def __init__(self, dest: Def, srcs: list[Src], preds: list[Block]) -> None:
+        Instr.__init__(self, dest, srcs)
+        self.preds = preds  # one for each source
+
+
+class Call(Instr):
+    def __init__(self, op: str, callee: str, srcs: list[Src], is_indirect: bool) -> None:
+        """An indirect call's first source is the callee's address."""
+        Instr.__init__(self, None, srcs)
+        self.op = op
+        self.callee = callee
+        self.is_indirect = is_indirect
+
+
+class Jump(Instr):
+    def __init__(self, op: str, srcs: list[Src], targets: list[Block]) -> None:
+        """Only a `goto` has targets: if true, then if false."""
+        Instr.__init__(self, None, srcs)
+        self.op = op
+        self.targets = targets
+
+
+class Copy(NamedTuple):
+    dest: Def | Src  # a source here is `*%3`, the handle of a `@decl_reg`
+    src: Src
+    src_is_reg: bool  # whether `src` is such a handle too
+
+
+class ParallelCopy(Instr):
+    op = "parallel_copy"
+
+    def __init__(self, copies: list[Copy]) -> None:
+        Instr.__init__(self, None, [side for copy in copies for side in copy[:2] if isinstance(side, Src)])
+        self.copies = copies
+        for dest in self.defs:
+            dest.parent = self
+
+    @property
+    def defs(self) -> list[Def]:
+        return [copy.dest for copy in self.copies if type(copy.dest) is Def]
+
+
+class DeclReg(Instr):
+    """The old dialect's `decl_reg`. It counts to the function's first block."""
+
+    op = "decl_reg"
+    dest: Register
+    can_eliminate = False
+
+
+class Unknown(Instr):
+    """An ALU instruction that fits no known signature. Its def and its uses still count."""
+
+    can_eliminate = False
+
+    def __init__(self, dest: Def | None, op: str, srcs: list[Src], reason: str) -> None:
+        Instr.__init__(self, dest, srcs)
+        self.op = op
+        self.reason = reason
+
+
+class Invalid(Unknown):
+    """A line that cannot be read, or that has an error. Only the names in it are known."""

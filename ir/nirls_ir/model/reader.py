@@ -1,0 +1,299 @@
+"""Builds the IR from parsed text. It never fails: what it cannot read is an `Unknown` instruction."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache, lru_cache, partial
+from itertools import islice
+from typing import Any, cast
+
+from nirls_ir.memo import Memo, lazy
+from nirls_ir.model import instrs as ir
+from nirls_ir.model.control_flow import Block, CfNode, If, Loop
+from nirls_ir.model.defs import Def, Element, Register, RegisterWrite, Src
+from nirls_ir.model.shader import Function, Shader
+from nirls_ir.model.variables import Variable, declared_variable
+from nirls_ir.opinfo import signatures
+from nirls_ir.opinfo.indices import Indices, decode_indices
+from nirls_ir.opinfo.signatures import Opcode, OpInfo, for_dialect
+from nirls_ir.opinfo.traits import VIVANTE_PAIRS
+from nirls_ir.syntax import nodes as n
+from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.text.parsed_shader import ParsedShader
+
+_DIVERGENT = {"div": True, "con": False, "": None}
+_IDENTITY = [tuple(range(count)) for count in range(17)]
+_MOST_INDEX_CANDIDATES = 50
+
+_as_set = cache(frozenset[str])
+
+
+def read_shader(
+    parsed: ParsedShader, opinfo: OpInfo | None = None, errors: Mapping[int, str] | None = None
+) -> Shader:
+    """A fresh IR, for the caller to change. The instructions at the rows of `errors` become `Invalid`."""
+    return Shader(parsed, opinfo or for_dialect(parsed.is_old_dialect), partial(_read_body, errors or {}))
+
+
+def _read_body(errors: Mapping[int, str], function: Function) -> None:
+    FunctionReader(function, errors).read_all()
+
+
+@lru_cache(maxsize=2)
+def constant_index_rows(parsed: ParsedFunction) -> dict[int, int]:
+    """For each deref that prints its index as a number, the nearest `load_const` of it that is in reach."""
+    templates = parsed.lines.templates
+    constants: dict[int, list[int]] = {}
+    found = {}
+    for row in parsed.rows if parsed.lines.may_have("*") else ():
+        if (integer := templates[row].integer) is None:
+            continue
+        if isinstance(templates[row].node, n.Constant):
+            constants.setdefault(integer, []).append(row)
+        elif candidates := constants.get(integer):
+            nearest = islice(reversed(candidates), _MOST_INDEX_CANDIDATES)
+            in_reach = (each for each in nearest if not parsed.has_sound_cfg or parsed.dominates(each, row))
+            found[row] = next(in_reach, candidates[0])
+    return found
+
+
+@lru_cache(maxsize=20_000)
+def _resolved(node: n.Intrinsic, opinfo: OpInfo) -> tuple[signatures.Intrinsic | None, Indices]:
+    info = node.signature(opinfo)
+    return info, node.decoded(info)
+
+
+class FunctionReader:
+    def __init__(self, function: Function, errors: Mapping[int, str]) -> None:
+        self._function = function
+        self._errors = errors
+        self._parsed = function.parsed
+        self._lines = function.parsed.lines
+        self._opinfo = function.shader.opinfo
+        self._defs: dict[str, Def] = Memo(self._not_yet_defined)
+        self._blocks = Memo(self._new_block)
+        self._infers_widths = not function.is_complete  # of the defs that are out of sight
+        self._undeclared: dict[str, Variable] = {}
+
+    def read_all(self) -> None:
+        function, templates = self._function, self._lines.templates
+        function.blocks = blocks = list(map(self._blocks.__getitem__, range(len(self._parsed.blocks))))
+        lists: list[tuple[If | Loop | None, list[CfNode]]] = [(None, function.body)]
+        self._read(range(function.rows.start, blocks[0].rows.start), blocks[0])
+        for block, edges in zip(blocks, self._parsed.blocks, strict=True):
+            block.predecessors = [blocks[each] for each in edges.preds]
+            block.successors = [blocks[each] for each in edges.succs]
+            if block is not blocks[-1]:
+                block.parent = lists[-1][0]
+                lists[-1][1].append(block)
+            for row in self._read(block.rows, block):
+                _follow_brace(lists, function.by_row.get(row) or templates[row].node, row)
+        function.defs = dict(self._defs)
+
+    def read_rows(self, rows: Iterable[int]) -> None:
+        """Only these instructions, in blocks without edges."""
+        for row in sorted(rows):
+            self._read([row], self._blocks[self._parsed.block_number(row)])
+        self._function.blocks = [self._blocks[number] for number in sorted(self._blocks)]
+        self._function.defs = dict(self._defs)
+
+    def _read(self, rows: Iterable[int], block: Block) -> list[int]:
+        """Adds the rows' instructions to the block, and gives the rows that open or close a construct."""
+        lines, by_row, braces = self._lines, self._function.by_row, []
+        for row in rows:
+            template = lines.templates[row]
+            node = template.node
+            if template.is_instruction or isinstance(node, n.RegisterDecl):
+                # Only for a register's subscript or a copy does the template not say where the names go.
+                if (template.fixed_uses and template.name_count) or isinstance(node, n.ParallelCopy):
+                    node = lines[row].node
+                instr = by_row[row] = self._instr(node, row)
+                instr.row = row
+                block.insert(instr)
+            elif isinstance(node, n.If):
+                by_row[row] = If(self._srcs(node.sources, lines.uses(row))[0], block, row)
+                braces.append(row)
+            elif isinstance(node, n.Brace):
+                braces.append(row)
+            elif isinstance(node, n.Variable):
+                self._function.locals[node.name] = declared_variable(node, row, "function_temp")
+            elif isinstance(node, n.Broken) and (names := lines.uses(row)):
+                by_row[row] = instr = self._invalid(None, names, row)
+                instr.row = row
+                block.insert(instr)
+        return braces
+
+    # ---- Instructions
+
+    def _instr(self, node: n.Node, row: int) -> ir.Instr:
+        names, written = self._lines.uses(row), getattr(node, "dest", None)
+        if isinstance(node, n.RegisterDecl):
+            return ir.DeclReg(self._declared_register(node), [])
+        if not isinstance(written, n.Register):
+            return self._with_dest(node, self._define(self._lines.defines[row], written), names, row)
+        register = self._defs[written.name]
+        assert isinstance(register, Register)
+        dest = Def(register.name, register.bit_size, len(written.mask or ()) or register.num_components)
+        instr = self._with_dest(node, dest, names, row)
+        instr.write_to(RegisterWrite(register, written.mask, self._element(written.element)))
+        return instr
+
+    def _with_dest(self, node: n.Node, dest: Any, names: tuple[str, ...], row: int) -> ir.Instr:
+        """The kind of node says whether there is a `dest`."""
+        if row in self._errors or not isinstance(node, n.Instruction):
+            return self._invalid(dest, names, row)
+        if isinstance(node, n.ParallelCopy):
+            return ir.ParallelCopy([self._copy(*each) for each in node.copies])
+        srcs = self._srcs(node.sources, names)
+        match node:
+            case n.Alu():
+                return self._alu(node, dest, srcs)
+            case n.Constant():
+                return ir.LoadConst(dest, node.values)
+            case n.Intrinsic():
+                info, indices = _resolved(node, self._opinfo)
+                return ir.Intrinsic(dest, node.op, info, srcs, indices, node.indices, node.positional)
+            case n.Deref():
+                return self._deref(node, dest, srcs, row)
+            case n.Phi():
+                return ir.Phi(dest, srcs, list(map(self._block_named, node.blocks)))
+            case n.Texture():
+                dest_type = decode_indices([("dest_type", node.type or "")]).alu_type("dest_type")
+                return ir.Tex(dest, node.op, srcs, node.roles, dest_type, node.fields)
+            case n.Jump():
+                return ir.Jump(node.op, srcs, list(map(self._block_named, node.targets)))
+            case n.Call():
+                return ir.Call(node.op, node.callee, srcs, node.indirect)
+        return ir.Undef(dest, [])
+
+    def _alu(self, node: n.Alu, dest: Def, srcs: list[Src]) -> ir.Instr:
+        info = self._opinfo.opcode_for(node.op, len(srcs))
+        if info and isinstance(node.dest, n.Register):  # a mask picks from a result of fixed size
+            dest.num_components = info.output_size or dest.num_components or srcs[0].num_components or 1
+        flags = node.flags
+        if node.op in VIVANTE_PAIRS and dest.num_components == 2 and srcs[0].num_components == 1:
+            flags = (*flags, "pair")  # the old dialect prints one channel for both
+            for src in srcs:
+                src.swizzle = src.channels[:1] * 2 or (0, 0)
+        if info and self._spell_out_swizzles(info, dest.num_components, srcs):
+            controls = (*node.controls, "exact") if node.exact else node.controls
+            return ir.Alu(dest, node.op, info, srcs, _as_set(flags), _as_set(controls))
+        is_known = self._opinfo.opcode(node.op)
+        reason = f"the sources do not fit `{node.op}`" if is_known else f"no op-info table has `{node.op}`"
+        return ir.Unknown(dest, node.op, srcs, reason)
+
+    def _spell_out_swizzles(self, info: Opcode, num_components: int, srcs: list[Src]) -> bool:
+        """False if one has the wrong length."""
+        for src, size in zip(srcs, info.input_sizes, strict=True):
+            count = size or num_components
+            if src.swizzle is None and 0 < count <= 16:
+                src.swizzle = _IDENTITY[count]
+                if self._infers_widths and not src.ssa.num_components:
+                    src.ssa.num_components = count
+            elif len(src.swizzle or ()) != count:
+                return False
+        return True
+
+    def _deref(self, node: n.Deref, dest: Def, srcs: list[Src], row: int) -> ir.Deref:
+        if node.subscript is not None:
+            srcs.append(Src(self._constant_index(node.subscript, dest.bit_size, row)))
+        deref = ir.Deref(dest, cast(ir.DerefType, node.kind), srcs, node.modes, node.type)
+        if node.kind == "var":
+            deref.var = (
+                self._function.locals.get(node.name)
+                or self._function.shader.variables.get(node.name)
+                or self._undeclared.setdefault(node.name, Variable(node.name, node.modes[0], node.type))
+            )
+        elif node.kind == "struct":
+            deref.member = node.name
+        elif node.indices:
+            deref.indices = decode_indices(node.indices)
+        return deref
+
+    def _constant_index(self, index: int, bit_size: int, row: int) -> Def:
+        """If the text shows no such constant, it is one that stands in no block."""
+        if (at := self._constant_index_rows.get(row)) is not None and (name := self._lines.defines[at]):
+            return self._defs[name]
+        bit_size = bit_size if 8 <= bit_size <= 64 else 32
+        return ir.LoadConst(Def("", bit_size, 1), (index % (1 << bit_size),)).dest
+
+    @lazy
+    def _constant_index_rows(self) -> dict[int, int]:
+        return constant_index_rows(self._parsed)
+
+    def _copy(self, to: n.Dest | n.Handle, origin: n.Source | n.Handle) -> ir.Copy:
+        source = origin.source if isinstance(origin, n.Handle) else origin
+        (src,) = self._srcs([source], [source.name])
+        if isinstance(to, n.Handle):
+            return ir.Copy(Src(self._defs[to.source.name]), src, origin is not source)
+        dest = self._define(to.name, to) if isinstance(to, n.Def) else None
+        return ir.Copy(dest or self._defs[to.name], src, origin is not source)
+
+    def _invalid(self, dest: Def | None, names: Iterable[str], row: int) -> ir.Instr:
+        self._function.has_invalid = True
+        srcs = [Src(self._defs[name]) for name in names if name[0] != "&"]
+        return ir.Invalid(dest, "", srcs, self._errors.get(row, "this line cannot be read"))
+
+    # ---- Operands
+
+    def _define(self, name: str | None, node: n.Def | None) -> Def | None:
+        if name is None:
+            return None
+        dest = self._defs.get(name)  # a phi may have used it already
+        if dest is None or dest.parent:
+            dest = self._defs[name] = Def(name)
+        if node:
+            dest.bit_size, dest.num_components = node.bit_size, node.num_components
+            dest.divergent, dest.debug_name = _DIVERGENT[node.divergence], node.debug_name
+        return dest
+
+    def _declared_register(self, node: n.RegisterDecl) -> Register:
+        register = self._defs[node.name]
+        assert isinstance(register, Register)
+        return register
+
+    def _not_yet_defined(self, name: str) -> Def:
+        """Its sizes are filled in if the text has them."""
+        value = Register(name) if name[0] == "r" else Def(name)
+        if info := self._function.shader.parsed.def_info(self._parsed, name):
+            value.bit_size, value.num_components = info.bit_size, info.num_components
+            if isinstance(value, Register):
+                value.num_array_elems = info.values[0]
+        return value
+
+    def _srcs(self, sources: Iterable[n.Source], names: Iterable[str]) -> list[Src]:
+        defs = self._defs
+        return [
+            Src(defs[name], swizzle, negate, absolute, element and self._element(element), inline)
+            for (_, swizzle, negate, absolute, element, inline), name in zip(sources, names, strict=False)
+        ]
+
+    def _element(self, node: n.Element | None) -> Element | None:
+        return node and Element(node.offset, Src(self._defs[node.indirect]) if node.indirect else None)
+
+    # ---- Blocks
+
+    def _new_block(self, number: int) -> Block:
+        starts = self._parsed.block_starts
+        name = self._parsed.cfg.blocks[number].name
+        return Block(self._function, number, name, range(starts[number], starts[number + 1]))
+
+    def _block_named(self, name: str) -> Block:
+        number = self._parsed.cfg.index_of.get(name)
+        return Block(self._function, -1, name, range(0)) if number is None else self._blocks[number]
+
+
+def _follow_brace(lists: list[tuple[If | Loop | None, list[CfNode]]], line: object, row: int) -> None:
+    """`lists` holds the open constructs, each with the list that is being filled. A stray one is ignored."""
+    construct, nodes = lists[-1]
+    kind = line.kind if isinstance(line, n.Brace) else None
+    if isinstance(line, If):
+        nodes.append(line)
+        lists.append((line, line.then_list))
+    elif kind == "loop":
+        nodes.append(loop := Loop(construct, row))
+        lists.append((loop, loop.body))
+    elif kind == "else" and isinstance(construct, If):
+        lists[-1] = construct, construct.else_list
+    elif kind == "continue" and isinstance(construct, Loop):
+        lists[-1] = construct, construct.continue_list
+    elif kind == "close" and construct:
+        lists.pop()
