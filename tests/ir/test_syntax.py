@@ -74,15 +74,15 @@ LINES = {
         V("ssa_2", 32, 4), "txl", (S("ssa_1"),), ("coord",), None, (("texture", "0"), ("sampler", "1"))
     ),
     "32 %0 = deref_var &packed:a[0],b.x@2 (shader_in highp vec4[2]#1)": n.Deref(
-        V("%0", 32), "var", (), ("shader_in",), "vec4[2]", "packed:a[0],b.x@2"
+        V("%0", 32), "var", (), ("shader_in",), "vec4[2]", "highp", "packed:a[0],b.x@2"
     ),
     "64 %2 = deref_ptr_as_array &(*%1)[-3] (shared|global uint)  (in bounds)  // &x[-3]": n.Deref(
-        V("%2", 64), "ptr_as_array", (S("%1"),), ("shared", "global"), "uint", subscript=-3
+        V("%2", 64), "ptr_as_array", (S("%1"),), ("shared", "global"), "uint", "", subscript=-3, in_bounds=True
     ),
-    "32 %2 = deref_array &(*%1)[*] (ssbo S)": n.Deref(V("%2", 32), "wildcard", (S("%1"),), ("ssbo",), "S"),
-    "32 %2 = deref_struct &%1->m (ubo mat4)": n.Deref(V("%2", 32), "struct", (S("%1"),), ("ubo",), "mat4", "m"),
+    "32 %2 = deref_array &(*%1)[*] (ssbo S)": n.Deref(V("%2", 32), "wildcard", (S("%1"),), ("ssbo",), "S", ""),
+    "32 %2 = deref_struct &%1->m (ubo mat4)": n.Deref(V("%2", 32), "struct", (S("%1"),), ("ubo",), "mat4", "", "m"),
     "vec1 64 ssa_2 = deref_cast (S *)ssa_1 (global S)  /* ptr_stride=4, align_mul=8 */": n.Deref(
-        V("ssa_2", 64), "cast", (S("ssa_1"),), ("global",), "S", indices=(("ptr_stride", "4"), ("align_mul", "8"))
+        V("ssa_2", 64), "cast", (S("ssa_1"),), ("global",), "S", "", indices=(("ptr_stride", "4"), ("align_mul", "8"))
     ),
     "1 %5 = phi b1: %2 (true), b3: %4": n.Phi(V("%5", 1), (S("%2", inline=("true",)), S("%4")), ("b1", "b3")),
     "call mix(vf4;f1; (indirect %1) %2, weight %3": n.Call("call", "mix(vf4;f1;", (S("%1"), S("%2"), S("%3")), True),

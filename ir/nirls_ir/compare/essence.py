@@ -40,8 +40,6 @@ def _essence(line: Line) -> str:
             return " ".join(code.replace(node.name, variable_stem(node.name)).split())
         case n.If() | n.Brace():
             unmodelled = _words(line, "hint")
-        case n.Deref():
-            unmodelled = _words(line, "precision") + "in bounds" * ("(in bounds)" in line.text)
         case _:
             unmodelled = ""
     return " ".join(f"{_nameless(node)}{unmodelled}".split())

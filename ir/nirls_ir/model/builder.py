@@ -25,7 +25,6 @@ class Builder:
 
     def __init__(self, function: Function) -> None:
         self.function = function
-        self._shader = function.shader
         self._opinfo = function.shader.opinfo
         self._prefix = "ssa_" if function.shader.parsed.is_old_dialect else "%"
         self._block = function.blocks[0]
@@ -188,7 +187,7 @@ class Builder:
     def _controls_for(self, info: Opcode) -> frozenset[str]:
         """Mesa 26 allows each opcode only some. Before it, any instruction could be exact."""
         allowed = info.float_controls
-        if not self.fp_math_ctrl or allowed is None or not self._shader.parsed.prints_float_controls:
+        if not self.fp_math_ctrl or allowed is None or not self.function.style.prints_float_controls:
             return self.fp_math_ctrl
         return self.fp_math_ctrl & (allowed.union(_PARTS_OF_EXACT) if "exact" in allowed else allowed)
 
@@ -197,7 +196,7 @@ class Builder:
         if self._opinfo.pinned:
             return self._opinfo.opcode("mov") is None
         only_then = {"fmov", *_MESA_19_SPELLING.values()}
-        is_old = self._shader.parsed.is_old_dialect
+        is_old = self.function.style.is_old_dialect
         return is_old and any(instr.op in only_then for instr in self.function.by_row.values())
 
     @lazy

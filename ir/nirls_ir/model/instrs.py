@@ -182,6 +182,8 @@ class Tex(Instr):
 class Deref(Instr):
     dest: Def
     var: Variable | None = None  # of a `deref_var`, even if the dump no longer declares it
+    precision = ""  # of its variable: highp, mediump or lowp
+    in_bounds = False  # of an array's index
     member = ""  # of a `deref_struct`
     indices = Indices()  # a cast's `ptr_stride`, `align_mul` and `align_offset`
 

@@ -19,7 +19,7 @@ def print_instr(instr: ir.Instr) -> str:
 
 class Printer:
     def __init__(self, function: Function) -> None:
-        self.style = Style(function.shader.parsed, function.parsed)
+        self.style = function.style
 
     def instr(self, instr: ir.Instr) -> str:
         if isinstance(instr, ir.DeclReg):
@@ -145,7 +145,8 @@ class Printer:
         return f"{f'({tex.dest_type})' if tex.dest_type else ''}{tex.op} {', '.join(operands)}"
 
     def _deref(self, deref: ir.Deref) -> str:
-        pointee = f"({'|'.join(deref.modes)} {deref.type_name})"
+        precision = f"{deref.precision} " if deref.precision else ""
+        pointee = f"({'|'.join(deref.modes)} {precision}{deref.type_name}){'  (in bounds)' * deref.in_bounds}"
         if deref.var:
             return f"deref_var &{deref.var.name} {pointee}"
         parent = self.src(deref.srcs[0])

@@ -196,6 +196,7 @@ class FunctionReader:
         if node.subscript is not None:
             srcs.append(Src(self._constant_index(node.subscript, dest.bit_size, row)))
         deref = ir.Deref(dest, cast(ir.DerefType, node.kind), srcs, node.modes, node.type)
+        deref.precision, deref.in_bounds = node.precision, node.in_bounds
         if node.kind == "var":
             deref.var = (
                 self._function.locals.get(node.name)

@@ -9,6 +9,7 @@ from nirls_ir.memo import lazy
 from nirls_ir.model.control_flow import Block, CfNode, If
 from nirls_ir.model.defs import Def
 from nirls_ir.model.instrs import Instr
+from nirls_ir.model.style import Style
 from nirls_ir.model.variables import Variable, declared_variable
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.syntax import nodes as n
@@ -50,6 +51,10 @@ class Function:
     def has_sound_cfg(self) -> bool:
         """Whether predecessors and dominance can be trusted."""
         return self.parsed.has_sound_cfg
+
+    @lazy
+    def style(self) -> Style:
+        return Style(self.shader.parsed, self.parsed)
 
     @property
     def instrs(self) -> list[Instr]:

@@ -17,7 +17,8 @@ class Style:
 
     @lazy
     def prints_float_controls(self) -> bool:
-        return self._shader.prints_float_controls
+        """As `// exact, preserve:nan`, and not as `!`."""
+        return any(getattr(template.node, "controls", ()) for template in set(self._shader.lines.templates))
 
     @lazy
     def prints_inline_constants(self) -> bool:

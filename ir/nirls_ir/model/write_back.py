@@ -49,7 +49,7 @@ class _FunctionWriter:
         self._function = function
         self._lines = function.parsed.lines
         self._printer = Printer(function)
-        self._style = self._printer.style
+        self._style = function.style
         self._codes: dict[int, list[str]] = {row: [] for row in function.removed_rows}
 
     def edits(self) -> list[Edit]:

@@ -11,7 +11,7 @@ from nirls_ir.constants import float_bits
 from nirls_ir.syntax import nodes as n
 
 Pairs = tuple[tuple[str, str], ...]
-Pointee = tuple[tuple[str, ...], str]
+Pointee = tuple[tuple[str, ...], str, str]
 
 TABLE_NAME_OF_INDEX = {
     "wrmask": "write_mask",
@@ -235,21 +235,23 @@ def _type(name: str) -> str:
     return re.sub(r"(?<=.)#\d+$", "", name) if "#" in name else name.strip()
 
 
-def pointee(modes: str, _precision: str | None, name: str | None) -> Pointee:
-    return tuple(modes.split("|")), _type(name or "")
+def pointee(modes: str, precision: str | None, name: str | None) -> Pointee:
+    return tuple(modes.split("|")), _type(name or ""), (precision or "").strip()
 
 
 def deref_var(dest: n.Dest, _op: str, name: str | None, pointee: Pointee) -> n.Deref:
     return n.Deref(dest, "var", (), *pointee, name or "")
 
 
-def deref_array(dest: n.Dest, op: str, parent: n.Source, index: n.Source | str, pointee: Pointee) -> n.Deref:
+def deref_array(
+    dest: n.Dest, op: str, parent: n.Source, index: n.Source | str, pointee: Pointee, in_bounds: str | None
+) -> n.Deref:
     kind = op.removeprefix("deref_")
     if not isinstance(index, str):
-        return n.Deref(dest, kind, (parent, index), *pointee)
+        return n.Deref(dest, kind, (parent, index), *pointee, in_bounds=bool(in_bounds))
     if index == "*":
         return n.Deref(dest, "wildcard", (parent,), *pointee)
-    return n.Deref(dest, kind, (parent,), *pointee, subscript=int(index))
+    return n.Deref(dest, kind, (parent,), *pointee, subscript=int(index), in_bounds=bool(in_bounds))
 
 
 def deref_struct(dest: n.Dest, _op: str, parent: n.Source, member: str | None, pointee: Pointee) -> n.Deref:

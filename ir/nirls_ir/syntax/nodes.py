@@ -122,9 +122,11 @@ class Deref(NamedTuple):
     sources: tuple[Source, ...]  # the parent, then an index that is not constant
     modes: tuple[str, ...]
     type: str
+    precision: str  # of its variable: highp, mediump, lowp or nothing
     name: str = ""  # of the variable or the member
     subscript: int | None = None  # Mesa prints a constant index without the name of its value
     indices: tuple[tuple[str, str], ...] = ()  # a cast's stride and alignment
+    in_bounds: bool = False
 
 
 class Phi(NamedTuple):

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from nirls_ir.diagnostics import Diagnostic, counted, error, line_fix
 from nirls_ir.opinfo.signatures import Opcode
-from nirls_ir.syntax.spelling import swizzle_text
 from nirls_ir.opinfo.traits import VIVANTE_PAIRS
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo
 from nirls_ir.syntax.releases import ONE_BIT_BOOLEANS
+from nirls_ir.syntax.spelling import swizzle_text
 from nirls_ir.validate.context import CheckContext, wrong_result
 
 _FLOAT_SIZES = (16, 32, 64)

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 from nirls_ir.constants import base_of_reading, inline_text, is_reading_of
 from nirls_ir.diagnostics import Diagnostic, counted, error, line_fix
-from nirls_ir.syntax.spelling import format_constant_like, spliced, with_role
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo
+from nirls_ir.syntax.spelling import format_constant_like, spliced, with_role
 from nirls_ir.validate.context import CheckContext
 
 BIT_SIZES = (1, 8, 16, 32, 64)
