@@ -26,7 +26,7 @@ LINES = {
     "32 %1 = fneg %0 (nan(snan), 0,500000).y  <-- here": n.Alu(
         V("%1", 32), "fneg", (S("%0", (1,), inline=("nan(snan)", "0.500000")),)
     ),
-    "32 %0 = deref_var &amp;s (function_temp )": n.Deref(V("%0", 32), "var", (), ("function_temp",), "", "s"),
+    "32 %0 = deref_var &amp;s (function_temp )": n.Deref(V("%0", 32), "var", (), ("function_temp",), "", "", "s"),
     "call <A as B>::f r0 %1, abs %2": n.Call("call", "<A as B>::f", (S("%1"), S("%2"))),
     "impl run::{closure#0} {": n.Impl("run::{closure#0}"),
     "decl_function  (2 params)": n.FunctionDecl("(null)", 2, None),
