@@ -50,8 +50,8 @@ EXCEPTIONS = {
         "imadsh_mix16": lambda _, a, b, c: b[0] >> 16,
         "unpack_half_2x16_flush_to_zero": lambda _, a: a[0] >> 16,
     },
-    "Mesa lets the low half's sign run into the high half": {
-        "pack_2x16_to_snorm_2x8_v3d": lambda _, a: a[0] & 0xFFFF > 0x7C00,
+    "Mesa extends the sign of a negative byte over its neighbours": {
+        "pack_2x16_to_snorm_2x8_v3d": lambda _, a: max(divmod(a[0], 1 << 16)) > 0x7C00,
     },
     "Mesa's check for an undefined result overflows": {
         **{name: _part_is_outside(8) for name in ("extract_i8", "insert_u8")},

@@ -4,7 +4,6 @@ from nirls_ir.constants import as_signed, float_text, inline_text, padded_hex
 from nirls_ir.model import instrs as ir
 from nirls_ir.model.defs import Def, Element, Register, Src
 from nirls_ir.model.shader import Function
-from nirls_ir.model.style import Style
 from nirls_ir.syntax.spelling import index_text, swizzle_text
 
 _PRESERVED = ("sz", "inf", "nan")

@@ -12,7 +12,7 @@ from nirls.files import STANDARD_INPUT
 from nirls.settings import config_for
 from nirls.spelling import no_such
 from nirls.topics import Part, Topic, catalogue, topic_names, topics_named
-from nirls_ir.opinfo.explain import Item
+from nirls_ir.semantics.explain import Item
 
 _WIDTH = 100
 

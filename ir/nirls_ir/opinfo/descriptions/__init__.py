@@ -1,1 +1,1 @@
-"""What each name means, in words. `opinfo.explain` joins these with the signatures."""
+"""What each name means, in words. `semantics.explain` joins these with the signatures."""

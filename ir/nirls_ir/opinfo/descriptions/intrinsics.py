@@ -453,7 +453,7 @@ def describe_intrinsic(name: str) -> IntrinsicText | None:
     if name.startswith("load_") and (value := _SYSTEM_VALUES.get(name.removeprefix("load_"))):
         return IntrinsicText(f"A system value: {value}.")
     if derivative := describe_opcode(f"f{name}") if name.startswith("dd") else None:
-        return IntrinsicText(derivative[0], "a", derivative[1])
+        return IntrinsicText(derivative, "a", f"da/d{name[2]}")
     if match := re.fullmatch(
         r"(?:bindless_)?(deref|ssbo|shared|global|image)(?:_deref)?_atomic(?:_(\w+))?", name
     ):

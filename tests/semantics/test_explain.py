@@ -3,16 +3,16 @@ from collections import Counter
 
 import pytest
 
-from nirls_ir.opinfo.explain import explain, explainable_names
 from nirls_ir.opinfo.signatures import for_dialect, pinned, shipped
+from nirls_ir.semantics.explain import explain, explainable_names
 
 ALL = for_dialect(False)
 
 
 def test_every_opcode_has_a_description_and_a_formula():
-    assert [
-        name for name in ALL.opcode_names if not (explain(name).description and explain(name).formula)
-    ] == []
+    assert [name for name in ALL.opcode_names if not explain(name).description] == []
+    derivatives = {name for name in ALL.opcode_names if name.startswith("fdd")}
+    assert {name for name in ALL.opcode_names if not explain(name).formula} == derivatives
 
 
 def test_every_index_of_a_described_intrinsic_is_described():
@@ -27,15 +27,22 @@ def test_every_index_of_a_described_intrinsic_is_described():
     [
         ("flt16", "a < b"),
         ("fneu", "a != b"),
-        ("fneo", "a != b && !isnan(a) && !isnan(b)"),
+        ("fneo", "a < b || a > b"),
+        ("ishr", "a >> (b & (N - 1))"),
+        ("flrp", "a * (1.0 - c) + b * c"),
+        ("f2f32", "float32(a)"),
+        ("extract_u8", "b >= N / 8 ? undefined : uint8(a >> (8 * b))"),
+        ("sdot_4x8_iadd", "sum(a.int8[i] * b.int8[i]) + c"),
+        ("unpack_64_2x32", "(uint32(a), uint32(a >> 32))"),
+        ("ball_iequal8", "a.a == b.a && a.b == b.b && ... && a.h == b.h"),
         ("fgeu", "a >= b || isnan(a) || isnan(b)"),
         ("b32any_inequal2", "a.x != b.x || a.y != b.y"),
-        ("fdot_replicated2", "a.x * b.x + a.y * b.y"),
-        ("pack_snorm_2x16", "round(a.y * 32767):round(a.x * 32767)"),
+        ("fdot_replicated2", "a.y * b.y + a.x * b.x"),
+        ("pack_snorm_2x16", "concat(to_snorm16(a.y), to_snorm16(a.x))"),
         ("ssbo_atomic_add", "old = memory; memory = add(old, value)"),
     ],
 )
-def test_families_are_described_by_rule(name, formula):
+def test_formulas(name, formula):
     assert explain(name).formula == formula
 
 
