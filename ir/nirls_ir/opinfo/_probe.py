@@ -63,4 +63,5 @@ def _main(folder: str) -> None:
 
 
 if __name__ == "__main__":
+    sys.dont_write_bytecode = True  # leave no __pycache__ in the checkout
     _main(sys.argv[1])

@@ -21,12 +21,21 @@ class ExtractionError(Exception):
     """The checkout gave no table. The message says why."""
 
 
-def extract_table(checkout: Path) -> str:
+def extract_table(checkout: Path, more_sections: dict[str, dict[str, Any]] | None = None) -> str:
     """The table of a checkout, or of its `src/compiler/nir` folder, as `Table.from_json` reads it."""
-    probe = Path(__file__).with_name("_probe.py")
-    # -I keeps the working folder off the import path; -B leaves no __pycache__ in the checkout.
-    folder = _nir_folder(checkout)
-    command = [sys.executable, "-I", "-B", str(probe), str(folder)]
+    folder = nir_folder(checkout)
+    output = run_probe(Path(__file__).with_name("_probe.py"), checkout, folder)
+    try:
+        table = Table.from_json(f"what {checkout} defines", output)
+    except ValueError as error:
+        raise ExtractionError(str(error)) from None
+    return format_table(_version_of(folder) or table.version, json.loads(output) | (more_sections or {}))
+
+
+def run_probe(probe: Path, checkout: Path, *arguments: Path) -> str:
+    """What a script prints that runs the checkout's code in a process of its own."""
+    # -I keeps the working folder off the import path.
+    command = [sys.executable, "-I", str(probe), *map(str, arguments)]
     try:
         result = subprocess.run(
             command,
@@ -41,11 +50,7 @@ def extract_table(checkout: Path) -> str:
     if result.returncode:
         reason = result.stderr.strip().rpartition("\n")[2] or f"exit code {result.returncode}"
         raise ExtractionError(f"the definitions in {checkout} failed to run: {reason}")
-    try:
-        table = Table.from_json(f"what {checkout} defines", result.stdout)
-    except ValueError as error:
-        raise ExtractionError(str(error)) from None
-    return format_table(_version_of(folder) or table.version, json.loads(result.stdout))
+    return result.stdout
 
 
 def format_table(version: Version, sections: dict[str, dict[str, Any]]) -> str:
@@ -59,15 +64,15 @@ def format_table(version: Version, sections: dict[str, dict[str, Any]]) -> str:
     return "{" + ",\n".join(formatted) + "}\n"
 
 
-def _version_of(nir_folder: Path) -> Version | None:
+def _version_of(folder: Path) -> Version | None:
     """None where the NIR folder was copied out of its checkout."""
     try:
-        return Version.parse((nir_folder / "../../../VERSION").read_text(encoding="utf-8"))
+        return Version.parse((folder / "../../../VERSION").read_text(encoding="utf-8"))
     except (OSError, ValueError):
         return None
 
 
-def _nir_folder(checkout: Path) -> Path:
+def nir_folder(checkout: Path) -> Path:
     for folder in (checkout / "src/compiler/nir", checkout):
         if all((folder / name).is_file() for name in _DEFINITIONS):
             return folder.resolve()

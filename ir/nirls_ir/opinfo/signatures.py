@@ -201,6 +201,11 @@ class Table:
         rows: dict[str, dict[str, Any]] = json.loads(text)
         return rows
 
+    def section(self, name: str) -> dict[str, Any]:
+        """What an import stored beside the signatures, unchecked. Empty if the table has no such section."""
+        rows = self._rows.get(name)
+        return rows if isinstance(rows, dict) else {}
+
     def opcode(self, name: str) -> Opcode | None:
         row = self._rows["alu"].get(name)
         return None if row is None else _opcode(name, row)

@@ -9,6 +9,7 @@ from nirls.errors import UserError
 from nirls.files import write_file
 from nirls_ir.opinfo.extract import ExtractionError, extract_table
 from nirls_ir.opinfo.signatures import Table
+from nirls_passes.algebraic.extract import extract_rules
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -16,18 +17,26 @@ def add_arguments(parser: ArgumentParser) -> None:
         "checkout", metavar="CHECKOUT", help="a Mesa source tree that you trust: its Python is run"
     )
     parser.add_argument("-o", "--output", metavar="FILE", default="-", help="default: standard output")
+    parser.add_argument("--no-rules", action="store_true", help="leave out the algebraic rules")
 
 
 def run(arguments: Namespace) -> int:
+    checkout = Path(arguments.checkout)
     try:
-        text = extract_table(Path(arguments.checkout))
+        rules, problems = ({}, []) if arguments.no_rules else extract_rules(checkout)
+        text = extract_table(checkout, rules)
     except ExtractionError as error:
         raise UserError(str(error)) from None
+    for problem in problems:
+        remark(problem)
     if arguments.output == "-":
         sys.stdout.write(text)
         return 0
     write_file(arguments.output, text)
     table = Table(arguments.output, text)
-    counts = f"{len(table.opcode_names)} opcodes and {len(table.intrinsic_names)} intrinsics of Mesa {table.version}"
+    counts = (
+        f"{len(table.opcode_names)} opcodes, {len(table.intrinsic_names)} intrinsics and "
+        f"{len(table.section('rules'))} algebraic rules of Mesa {table.version}"
+    )
     remark(f"wrote {counts}; name {arguments.output} with --mesa, or as `mesa` in nirls.toml")
     return 0
