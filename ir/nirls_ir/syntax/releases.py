@@ -1,4 +1,4 @@
-"""Which releases can have printed a dump, as far as its spelling and its opcodes tell."""
+"""Which releases can have printed a dump, as far as its header, its spelling and its opcodes tell."""
 
 from collections.abc import Iterable, Iterator
 
@@ -12,6 +12,11 @@ NEW_DIALECT = Version(23, 2)
 FLOAT_CONTROLS = Version(26, 0)
 
 _RETIRED_OPCODES = ("b2f", "b2i", "f2b", "i2b", "f2i", "f2u", "i2f", "u2f")
+# 25.0 always prints the first, and 26.1 the second.
+_BY_HEADER_FIELD = {
+    "subgroup_size": VersionRange(before=Version(26, 1)),
+    "max_subgroup_size": VersionRange(Version(25, 1)),
+}
 
 
 def evident_releases(lines: Iterable[LineTemplate], is_old_dialect: bool) -> VersionRange:
@@ -22,6 +27,9 @@ def evident_releases(lines: Iterable[LineTemplate], is_old_dialect: bool) -> Ver
         releases = releases.narrowed(_by_old_spelling(templates))
     for evidence in _by_instructions(templates):
         releases = releases.narrowed(evidence)
+    for node in (each.node for each in templates):
+        if isinstance(node, n.Field) and node.key in _BY_HEADER_FIELD:
+            releases = releases.narrowed(_BY_HEADER_FIELD[node.key])
     return releases
 
 
