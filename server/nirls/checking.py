@@ -124,7 +124,7 @@ class _DumpChecker(NamedTuple):
         return invalid + (checked.flagged if self.aim.target else self._as_advice(checked.flagged))
 
     def _flagged(self, rows: set[int] | None) -> list[LocatedDiagnostic]:
-        if not self.aim.is_last:
+        if not self.aim.is_last or self.shader.is_torn:
             return []
         opinfo = opinfo_for(self.shader, self.task.config.opinfo)
         if not (self.aim.target or self.task.hints):

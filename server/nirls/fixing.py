@@ -9,16 +9,17 @@ from nirls.checking import LocatedDiagnostic, Task, check_section
 from nirls_ir.diagnostics import Edit
 from nirls_ir.text.document import Document, Dump
 from nirls_ir.text.parsed_shader import ParsedShader
+from nirls_ir.text.refusal import Refusal
 from nirls_ir.text.section import Section
 from nirls_passes.checks import RULES as TARGET_RULES
-from nirls_passes.driver import Refusal, lower, passes_for
+from nirls_passes.driver import lower, passes_for
 
 _MOST_ROUNDS = 10  # a fix can uncover another, or have to wait for one on the same row
 
 
 class Fixed(NamedTuple):
     analysis: Analysis  # the one that went in, if nothing changed
-    refusals: list[tuple[int, str]]  # the document's row, and why a dump was not lowered
+    refusals: list[tuple[int, str]]  # the document's row, and why it was not changed
 
 
 class Outcome(NamedTuple):
@@ -73,25 +74,37 @@ def _may_lower(analysis: Analysis) -> bool:
 def _fix_section(document: Document, tasks: list[Task], may_lower: bool, number: int) -> Outcome:
     section, task = document.sections[number], tasks[number]
     diagnostics = check_section(section, task)
-    shaders, refusals = {}, []
+    shaders, refusals = {}, list[tuple[int, str]]()
     for dump in document.dumps_in(number) if diagnostics else ():
         extent = section.extents[dump.nth]
         own = [each.shifted(-extent.start) for each in diagnostics if each.location.row in extent]
+        edits, refused = _safe_edits(dump.shader, own)
         try:
-            if shader := _repaired(dump.shader, own) or (may_lower and _lowered(dump, own, task)):
+            if shader := dump.shader.apply(edits) if edits else may_lower and _lowered(dump, own, task):
                 shaders[dump] = shader
         except Refusal as refusal:
-            refusals.append((extent.start + refusal.row, refusal.reason))
+            refused.append(refusal)
+        first_rows = {each.reason: extent.start + each.row for each in reversed(refused)}
+        refusals += sorted((row, reason) for reason, row in first_rows.items())
     text = Document([section]).with_shaders(shaders).text
     return Outcome(None if text == section.text else text, refusals)
 
 
-def _repaired(shader: ParsedShader, diagnostics: list[LocatedDiagnostic]) -> ParsedShader | None:
+def _safe_edits(
+    shader: ParsedShader, diagnostics: list[LocatedDiagnostic]
+) -> tuple[list[Edit], list[Refusal]]:
     edits: dict[int, Edit] = {}
-    for each in diagnostics:
-        if each.fix and each.fix.safe and not any(edit.row in edits for edit in each.fix.edits):
-            edits |= {edit.row: edit for edit in each.fix.edits}
-    return shader.apply(edits.values()) if edits else None
+    refusals = []
+    for fix in (each.fix for each in diagnostics if each.fix and each.fix.safe):
+        try:
+            for edit in fix.edits:
+                shader.render(edit)
+        except Refusal as refusal:
+            refusals.append(refusal)
+        else:
+            if not any(edit.row in edits for edit in fix.edits):
+                edits |= {edit.row: edit for edit in fix.edits}
+    return list(edits.values()), refusals
 
 
 def _lowered(dump: Dump, diagnostics: list[LocatedDiagnostic], task: Task) -> ParsedShader | None:

@@ -9,12 +9,13 @@ from nirls_ir.validate.driver import validate
 MARK = re.compile(r" *(\^+) ([\w-]+)(?:: (.*))?")
 
 
-def findings_of(text, opinfo=None):
+def findings_of(text, opinfo=None, allowed=("cut-off", "fragment")):
     """(row, start, end, finding) in the text's own rows and columns."""
     return [
         (dump.row + finding.place.row, *dump.shader.span(finding.place), finding)
         for dump in Document(text).dumps
         for finding in validate(dump.shader, opinfo).diagnostics
+        if finding.code not in allowed  # a snippet is seldom a whole shader
     ]
 
 

@@ -78,7 +78,10 @@ def test_every_form_gives_the_finding_at_its_own_columns(clean, form):
     assert dump.shader.functions[0].has_sound_cfg
 
 
-@pytest.mark.parametrize("form", FORMS.keys() - {"grep colour", "double spaced", "no-break spaces"})
+@pytest.mark.parametrize(
+    "form",
+    sorted(FORMS.keys() - {"grep colour", "double spaced", "no-break spaces", "patch", "patch with context"}),
+)
 def test_an_edit_keeps_the_form(form):
     document = Document(FORMS[form](NEW))
     (dump,) = document.dumps

@@ -25,7 +25,7 @@ def check_diamond(after, then=""):
 
 @pytest.mark.parametrize("code", sorted(RULES.keys() - {"unknown-target"}))
 def test_each_rule_flags_its_own_example(code):
-    assert [(f.code, f.severity) for *_, f in findings_of(RULES[code].example)] == [
+    assert [(f.code, f.severity) for *_, f in findings_of(RULES[code].example, allowed=())] == [
         (code, RULES[code].severity)
     ]
 

@@ -46,6 +46,8 @@ class Cfg:
         self.errors = builder.errors  # their rows count control-flow lines
         self.edge_comments = builder.edge_comments  # line -> block
         self.index_of = builder.index_of
+        # In a function that is cut off, the blocks that its lost end may lead to.
+        self.open_blocks = builder.open_blocks
 
     @lazy
     def dominance(self) -> Dominance:
@@ -74,6 +76,7 @@ class _Builder:
         self.errors: list[Diagnostic] = []
         self.edge_comments: dict[int, int] = {}
         self.index_of: dict[str, int] = {}
+        self.open_blocks: set[int] = set()
         self._open: list[_Construct] = []
         self._incoming: list[int] = []  # the blocks that lead to the next one
         self._awaited: int | None = 0  # the line after which a label is due
@@ -83,9 +86,16 @@ class _Builder:
         self._last_label = max((at for at, node in enumerate(nodes) if isinstance(node, n.Label)), default=0)
         self._ends_with_label = all(isinstance(node, n.Edges) for node in nodes[self._last_label + 1 : -1])
         self._has_end_block = False
+        certain = 0  # how many errors hold even if the function is cut off
         for line in range(1, len(nodes) - 1):
             self._read(line, nodes[line])
+            if line < len(nodes) - 2 or not isinstance(nodes[line], n.Brace):  # else maybe half of `} else {`
+                certain = len(self.errors)
         self._finish(len(nodes) - 1)
+        if isinstance(nodes[-1], n.Aside):  # `...` stands for its end
+            del self.errors[certain:]
+            loops = {each.head for each in self._open if each.loop is each}
+            self.open_blocks = set(range(len(self.blocks))) if self._unstructured else loops
 
     def _read(self, line: int, node: n.Node) -> None:
         if isinstance(node, n.Label):

@@ -61,7 +61,7 @@ class Dump(NamedTuple):
 
     @property
     def is_headed(self) -> bool:
-        return self.section.headed and self.nth == 0
+        return self.section.headed and self.section.extents[self.nth].start == 0
 
     @property
     def opening(self) -> str:

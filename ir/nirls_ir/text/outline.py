@@ -1,6 +1,8 @@
 """Where each dump, and each function in it, starts and ends among parsed lines."""
 
+import re
 from bisect import bisect_left
+from collections.abc import Callable
 from typing import NamedTuple
 
 from nirls_ir.limits import MAX_LINE_LENGTH
@@ -53,26 +55,29 @@ def is_foreign(line: Line) -> bool:
     return isinstance(node, n.Field) or (isinstance(node, n.Aside) and node.kind == "member")
 
 
-def find_dumps(lines: Lines, whole: bool = False) -> list[DumpOutline]:
-    """With `whole`, the lines are known to be exactly one dump."""
-    return _Finder(lines, whole).dumps()
+def outline_functions(lines: Lines) -> list[FunctionOutline]:
+    """Of lines that are known to be exactly one dump."""
+    return _Finder(lines, lambda row: "", whole=True).dump(0).functions
+
+
+def find_dumps(lines: Lines, prefix_of: Callable[[int], str]) -> list[DumpOutline]:
+    return _Finder(lines, prefix_of, whole=False).dumps()
 
 
 class _Finder:
-    def __init__(self, lines: Lines, whole: bool) -> None:
+    def __init__(self, lines: Lines, prefix_of: Callable[[int], str], whole: bool) -> None:
         self._lines = lines
         self._templates = lines.templates
+        self._prefix_of = prefix_of
         self._whole = whole
         self._notable = lines.notable
 
     def dumps(self) -> list[DumpOutline]:
-        if self._whole:
-            return [self._dump(0)._replace(end=len(self._lines))]
         dumps: list[DumpOutline] = []
         row = 0
         while row < len(self._lines):
             if is_unmistakable(self._lines[row]):
-                dumps.append(self._dump(self._widened(row, dumps[-1].end if dumps else 0)))
+                dumps.append(self.dump(self._widened(row, dumps[-1].end if dumps else 0)))
                 row = max(row, dumps[-1].end - 1)
             row += 1
         return dumps
@@ -85,7 +90,7 @@ class _Finder:
             row -= 1
         return row
 
-    def _dump(self, start: int) -> DumpOutline:
+    def dump(self, start: int) -> DumpOutline:
         templates = self._templates
         functions: list[FunctionOutline] = []
         names: set[str] = set()
@@ -155,13 +160,23 @@ class _Finder:
                     depth += 1
                 elif node.kind == "close":
                     if (depth <= 0 or self._is_end_block(at - 1, first)) and not self._goes_on(at):
-                        return at
+                        return None if self._follows_other_text(notable[at]) else at
                     depth -= 1
             elif isinstance(node, (n.Impl, n.FunctionDecl, n.Field)) or (
                 isinstance(node, n.Broken) and _is_fence(self._lines[notable[at]])
             ):
                 break
         return None
+
+    def _follows_other_text(self, row: int) -> bool:
+        """Whether a brace belongs to what was printed after a dump that lost its end, such as GLSL."""
+        if self._whole:
+            return False
+        foreign = 0
+        while not is_unmistakable(line := self._lines[row - 1]):
+            row, foreign = row - 1, foreign + is_foreign(line)
+        is_end_block = isinstance(line.node, n.Label) and isinstance(self._templates[row - 2].node, n.Edges)
+        return foreign > 1 and not is_end_block
 
     def _is_end_block(self, at: int, first: int) -> bool:
         """Only the end block has no `preds`, and no brace between it and the block before."""
@@ -188,23 +203,32 @@ class _Finder:
         return any(isinstance(self._templates[row].node, n.Label) for row in following)
 
     def _end_of_fragment(self, start: int) -> int:
-        """A fragment runs until other text, or until it defines a value again."""
+        """A fragment runs until other text, or until another fragment defines one of its values again."""
         lines = self._lines
         bare = not isinstance(lines[start].template.node, n.Impl) and not self._whole
-        defined = {lines[start].defines, None}
+        defined = {lines.defines[start]: start}
         end = start + 1
+        paragraph_above = start  # where the lines before the latest gap or comment end
         for row in range(start + 1, len(lines)):
             line = lines[row]
-            if isinstance(line.template.node, (n.Impl, n.FunctionDecl)) or (
-                is_foreign(line) and not self._whole
-            ):
+            node = line.template.node
+            if isinstance(node, (n.Impl, n.FunctionDecl)) or (is_foreign(line) and not self._whole):
                 break
-            if bare and line.defines and line.defines in defined:
-                break
-            defined.add(line.defines)
+            if bare and line.defines and (first := defined.setdefault(line.defines, row)) != row:
+                if first < paragraph_above:
+                    return paragraph_above
+                if self._are_separate_messages(first, row):
+                    break
+            if (isinstance(node, n.Blank) and not line.template.note) or _is_elision(line):
+                paragraph_above = end
             if line.text.strip():
                 end = row + 1
         return end
+
+    def _are_separate_messages(self, first: int, second: int) -> bool:
+        """As the two lines of `Unknown intrinsic: …`, or of a diff."""
+        above, below = (re.sub(r"[\d\s]", "", self._prefix_of(row)) for row in (first, second))
+        return above != below or any(map(str.isalpha, below))
 
 
 def is_abridged(line: Line) -> bool:

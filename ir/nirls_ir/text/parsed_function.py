@@ -39,8 +39,12 @@ class ParsedFunction:
             and dest.debug_name
             and (name := lines.defines[row])
         }
-        # Whether nothing is cut off or elided. What an incomplete function lacks is no error.
-        self.is_complete = outline.closed and not any(map(self._elides, self._unusual_rows))
+        self.is_cut_off = bool(self.name) and not outline.closed
+        # An unclosed function may end in `...` and still have all the lines above that.
+        elisions = [row for row in self._unusual_rows if self._elides(row) and row < outline.end - 1]
+        # Whether every line from `impl` on is there. If not, what it lacks is no error.
+        self.is_unabridged = bool(self.name) and not elisions
+        self.is_complete = self.is_unabridged and outline.closed
 
     def _elides(self, row: int) -> bool:
         node = self.lines.templates[row].node
@@ -50,13 +54,24 @@ class ParsedFunction:
 
     @lazy
     def cfg(self) -> Cfg:
-        edge = read_line("").template
-        return cfgs[(edge, *map(self.lines.templates.__getitem__, self.control_flow_rows[1:-1]), edge)]
+        first, last = read_line("").template, read_line("..." if self.is_cut_off else "").template
+        return cfgs[(first, *map(self.lines.templates.__getitem__, self.control_flow_rows[1:-1]), last)]
 
     @lazy
+    def has_known_dominance(self) -> bool:
+        """The lines that a cut-off function has lost cannot make one block dominate another."""
+        return self.is_unabridged and not self.has_broken_control_flow and not self.cfg.errors
+
+    @property
     def has_sound_cfg(self) -> bool:
-        """Whether predecessors and dominance can be trusted."""
-        return self.is_complete and not self.has_broken_control_flow and not self.cfg.errors
+        """Whether every edge is known too."""
+        return self.outline.closed and self.has_known_dominance
+
+    def has_known_preds(self, row: int) -> bool:
+        """Whether every way into the row's block is in sight."""
+        if not self.is_cut_off:
+            return self.is_complete
+        return self.has_known_dominance and self.block_number(row) not in self.cfg.open_blocks
 
     @lazy
     def has_broken_control_flow(self) -> bool:
@@ -75,7 +90,7 @@ class ParsedFunction:
         line = self.lines[row]
         if not isinstance(line.template.node, n.Broken) or line.defines or "decl_" in line.text:
             return False
-        # A lost label or brace leaves an error in the CFG. A lost jump leaves none, but no instruction follows one.
+        # A lost label or brace spoils the CFG. A lost jump does not, but no instruction follows one.
         return (
             bool(self.cfg.errors) or not self.lines.templates[min(row + 1, self.rows.stop - 1)].is_instruction
         )

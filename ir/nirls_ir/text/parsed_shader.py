@@ -1,7 +1,7 @@
 """One parsed dump. It is immutable, and does not know where in a file it stands."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import chain
 
 from nirls_ir.diagnostics import Edit, Place
@@ -12,14 +12,26 @@ from nirls_ir.syntax.def_info import DefInfo
 from nirls_ir.syntax.lines import Line, Lines, LineTemplate, Span
 from nirls_ir.syntax.releases import evident_releases
 from nirls_ir.text import rows as raw
-from nirls_ir.text.outline import FunctionOutline, find_dumps
+from nirls_ir.text import tearing, write_back
+from nirls_ir.text.outline import FunctionOutline, is_header, outline_functions
 from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.text.refusal import Refusal
 
 
 class ParsedShader:
-    def __init__(self, lines: Lines, outlines: list[FunctionOutline], rows: Callable[[], list[str]]) -> None:
+    def __init__(
+        self,
+        lines: Lines,
+        outlines: list[FunctionOutline],
+        source: raw.Source,
+        start: int = 0,
+        is_piece: bool = False,
+    ) -> None:
+        """It stands at row `start` of `source`. With `is_piece`, the text around it shows that it is torn."""
         self.lines = lines
-        self._rows = rows
+        self._source = source
+        self._start = start
+        self.is_piece = is_piece
         self.functions = [ParsedFunction(lines, outline) for outline in outlines]
         for function in self.functions:
             _read_past_debug_names(function)
@@ -27,7 +39,7 @@ class ParsedShader:
     @lazy
     def rows(self) -> list[str]:
         """Each line as the file has it: with its prefix, colour codes and line end."""
-        return self._rows()
+        return self._source.rows[self._start : self._start + len(self.lines)]
 
     @property
     def code(self) -> str:
@@ -35,6 +47,36 @@ class ParsedShader:
         indent = self.lines[0].span().start
         texts = self.lines.texts
         return "".join(f"{text if text[:indent].strip() else text[indent:]}\n" for text in texts)
+
+    # ---- Damage
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether it has its start and has lost its end, as after a crash."""
+        if any(function.is_cut_off for function in self.functions):
+            return True
+        last = self.lines.templates[-1].node
+        awaits_impl = isinstance(last, n.FunctionDecl) and "entrypoint" in last.attributes
+        is_ended = bool(self.functions) and self.functions[-1].outline.closed and not awaits_impl
+        return not is_ended and is_header(self.lines[0])
+
+    @property
+    def is_torn(self) -> bool:
+        """Whether another thread's output is mixed into it."""
+        return self.torn_row is not None
+
+    @lazy
+    def torn_row(self) -> int | None:
+        """Where that shows."""
+        if self.is_piece:
+            return 0
+        if not is_header(self.lines[0]):
+            return None
+        if any(each.cfg.errors for each in self.functions) and tearing.has_surplus_end(self.lines.texts):
+            return 0
+        return tearing.intruding_row(
+            self.lines, self.functions[0].rows.start if self.functions else len(self.lines)
+        )
 
     # ---- Declarations
 
@@ -137,15 +179,23 @@ class ParsedShader:
         """In the file's columns."""
         return self.file_span(place.row, self.lines[place.row].span(place.role, place.nth))
 
+    @lazy
+    def why_read_only(self) -> str | None:
+        """Why `render` refuses every edit, if it does."""
+        if write_back.is_in_patch(self._source.rows, range(self._start, self._start + len(self.lines))):
+            return "this dump is part of a patch, which an edit would corrupt; edit the patched file instead"
+        return "this dump is torn: some of its lines are another thread's" if self.is_torn else None
+
     def render(self, edit: Edit) -> list[str]:
-        """The rows that take the place of the edit's row, each in that row's prefix, colour and line end."""
-        fallback_end = raw.line_end(self.rows[0]) or "\n"
-        return raw.with_codes(self.rows[edit.row], self.lines[edit.row].text, edit.lines, fallback_end)
+        """The rows that take the place of the edit's, in its prefix, colour and line end. Raises Refusal."""
+        if self.why_read_only:
+            raise Refusal(self.why_read_only, edit.row)
+        return write_back.render(self.rows, self.lines.texts, edit)
 
     # ---- New versions
 
     def apply(self, edits: Iterable[Edit]) -> "ParsedShader":
-        """The dump after edits to distinct rows."""
+        """The dump after edits to distinct rows. Raises Refusal."""
         texts: list[str] = []
         rows: list[str] = []
         old, done = self.lines.texts, 0
@@ -155,7 +205,7 @@ class ParsedShader:
             done = edit.row + 1
         rows += self.rows[done:]
         lines = Lines("\n".join(texts + old[done:]))
-        return ParsedShader(lines, find_dumps(lines, whole=True)[0].functions, lambda: rows)
+        return ParsedShader(lines, outline_functions(lines), raw.Source(rows=rows))
 
     def with_instruction(self, row: int, line: Line, rows: list[str]) -> "ParsedShader | None":
         """The dump with one instruction replaced, if that leaves its outline and its definitions alone."""
@@ -169,7 +219,7 @@ class ParsedShader:
         shader.__dict__.pop("releases", None)
         shader.lines = self.lines.with_line(row, line.past_debug_names(function.debug_names))
         shader.rows = rows
-        shader._rows = lambda: rows
+        shader._source, shader._start = raw.Source(rows=rows), 0
         shader.functions = [each.over(shader.lines) for each in self.functions]
         return shader
 

@@ -18,34 +18,38 @@ from nirls_ir.text.outline import is_header, is_unmistakable
 Prefix = re.Pattern[str]
 
 # Where NIR may start. The grammar then decides whether it does.
-_START = (
+NIR_START = (
     r"(?:\b(?:con|div)\s+)?(?:(?<![\w.%])(?:1|8|16|32|64)(?:x\d+)?\s+%\d+\S*\s*=|\bblock\s+(?:b|block_)\d+:)"
     r"|\bvec\d+\s+(?:\d+\s+)?(?:(?:con|div)\s+)?(?:/\*[^*]*\*/\s*)?ssa_\d"
     r"|@\w+\s\((?:%\d|\w+=)|\bintrinsic\s\w+\s\((?:ssa_|\)|r\d)|\bif\s(?:%|ssa_)\d+[^{\n]{0,60}\{"
     r"|\bimpl\s\S+\s\{|\bdecl_(?:var|function|reg)\s|shader:\s+MESA_SHADER_"
 )
-_HINTS = ("%", "ssa_", "@", "impl", "block", "decl_", "intrinsic", "MESA_SHADER_")
 # The end of a quotation, a string, a table cell or an element, or a colour code that lost its escape.
 _CLOSER = r"`|(?:\\n)?\"|\)(?=\w*\")|['|]\s*$|\]\]>|</|<br|(?:\^\[|\u241b|\ufffd)?\[[\d;]*m"
+# By the last character of a prefix.
+_CLOSER_OF = {'"': r'(?:\\n)?"', "`": "`", ">": r"</\w+>", "": r'\)\w*"[,);]|\]\]>'}
 _MAX_CLOSERS = 4
 _PREFIXES_REMEMBERED = 4
 _MAX_PREFIX = 400
 
 
-def may_hold_nir(text: str) -> bool:
-    return any(map(text.__contains__, _HINTS)) and re.search(_START, text) is not None
-
-
 def prefix_like(sample: str) -> Prefix | None:
     """A pattern for the prefixes that look like this one. None if it is only indentation."""
+    is_spaced = _ends_in_space(sample)
     sample = sample.strip()
     if not sample or len(sample) > _MAX_PREFIX:
         return None
-    return _compile_prefix(re.sub(r"\w*\d\w*", "0", sample))
+    return _compile_prefix(re.sub(r"\w*\d\w*", "0", sample), is_spaced)
+
+
+def _ends_in_space(sample: str) -> bool:
+    """Whether a space parts the prefix from the code. After a quote or a patch's mark it is indentation."""
+    prefix = sample.rstrip()
+    return sample.startswith(" ", len(prefix)) and not prefix.endswith(('"', "+"))
 
 
 @lru_cache(maxsize=64)
-def _compile_prefix(sample: str) -> Prefix:
+def _compile_prefix(sample: str, is_spaced: bool) -> Prefix:
     # A number may be of any length and padded. A word may be another as long: a month, a log level.
     parts = [
         r"[^\S\n]*+(?=[^\W\d]*\d)\w++" if piece == "0"
@@ -53,7 +57,7 @@ def _compile_prefix(sample: str) -> Prefix:
         else rf"[^\S\n]*+{re.escape(piece)}"
         for piece in re.findall(r"\w+|\S", sample)
     ]  # fmt: skip
-    return re.compile(f"^{''.join(parts)} ?", re.MULTILINE)
+    return re.compile(f"^{''.join(parts)}{' ?' * is_spaced}", re.MULTILINE)
 
 
 def without_prefix(prefix: Prefix | None, row: str) -> str:
@@ -74,7 +78,7 @@ def cut_prefixes(rows: list[str]) -> list[str]:
         elif not is_plain and (found := _find_nir(row)) and not _is_between_nir(rows, codes, prefix):
             sample, code = found
             prefix = prefix_like(sample)
-            samples.appendleft(sample)
+            samples.appendleft(sample.rstrip())
             _recut_above(rows, codes, prefix)
         elif prefix and code is row and not prefix.match(row):
             if is_unmistakable(read_line(row)):
@@ -83,19 +87,23 @@ def cut_prefixes(rows: list[str]) -> list[str]:
                 code = recut
             elif not is_plain and at + 1 < len(rows) and prefix.match(rows[at + 1]) and "```" not in row:
                 code = ""  # another program wrote it into the middle of the dump
+        if not is_plain and at and _is_glued_to_last_brace(code, codes[-1]):
+            code = code[: code.index("}") + 1].ljust(len(code))
         codes.append(code)
-    return _without_repeated_closers(rows, codes)
+    return _without_swallowed_closers(rows, codes)
 
 
-def _without_repeated_closers(rows: list[str], codes: list[str]) -> list[str]:
-    """A comment or a field is sound with a closer too, so it loses the one that the line above had."""
-    closer = ""
+def _without_swallowed_closers(rows: list[str], codes: list[str]) -> list[str]:
+    """A comment or a field is sound with a closer too. It loses one that its prefix or the line above foretells."""
+    above = ""
     for at, (row, code) in enumerate(zip(rows, codes, strict=True)):
-        kept = code.rstrip()
+        kept, prefix = code.rstrip(), row[: len(row) - len(code)].rstrip()
         if blanked := row[len(row) - len(code) + len(kept) :].strip():
-            closer = blanked
-        elif closer and kept.endswith(closer):
-            codes[at] = kept.removesuffix(closer).ljust(len(code))
+            above = blanked
+        elif closer := re.search(_CLOSER_OF.get(prefix[-1:], _CLOSER_OF[""]), kept):
+            codes[at] = kept[: closer.start()].ljust(len(code))
+        elif above and kept.endswith(above):
+            codes[at] = kept.removesuffix(above).ljust(len(code))
     return codes
 
 
@@ -125,6 +133,13 @@ def _is_patched(row: str, row_above: str, code_above: str) -> bool:
     """Whether a patch adds or removes the row among lines that it leaves alone."""
     is_in_hunk = row_above.startswith(("+", "-")) or (row_above.startswith(" ") and code_above.strip() != "")
     return is_in_hunk and row.startswith(("+", "-")) and not (_is_broken(code_above) or _is_broken(row[1:]))
+
+
+def _is_glued_to_last_brace(code: str, code_above: str) -> bool:
+    """As in `}Segmentation fault`, when the line end was never flushed."""
+    above = read_line(code_above).template.node
+    is_end_block = isinstance(above, n.Label) and not above.edges
+    return is_end_block and re.match(r"\s*\}(?!\s*(?:el|co|[{}]))", code) is not None and _is_broken(code)
 
 
 def _is_broken(code: str) -> bool:
@@ -159,15 +174,15 @@ def _without_closer(code: str) -> str:
 
 def _find_nir(row: str) -> tuple[str, str] | None:
     """A row's prefix and its code."""
-    start = re.search(_START, row)
+    start = re.search(NIR_START, row)
     if start is None:
         return None
-    sample = row[: start.start()].rstrip()
-    if not sample:
+    sample = row[: start.start()]
+    if not sample.strip():
         return None
-    code = row[len(sample) :].removeprefix(" ")
+    code = row[len(sample.rstrip()) + _ends_in_space(sample) :]
     # A comment or a field would swallow the closer.
-    if sample[-1] in "`\"'" or _is_broken(code):
+    if sample.rstrip()[-1] in "`\"'" or _is_broken(code):
         code = _without_closer(code)
     return (sample, code) if is_unmistakable(read_line(code)) else None
 

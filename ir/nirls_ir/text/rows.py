@@ -7,9 +7,24 @@ difference of the two and needs no record.
 
 import re
 
+from nirls_ir.memo import lazy
+
 # Only these end a line, as in LSP: `str.splitlines` knows more.
 _ROW = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _INVISIBLE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\(B|[\ufeff\u200b]")
+
+
+class Source:
+    """A text that is split into rows only if someone asks: linting a sound dump does not."""
+
+    def __init__(self, text: str = "", rows: list[str] | None = None) -> None:
+        self._text = text
+        if rows is not None:
+            self.rows = rows
+
+    @lazy
+    def rows(self) -> list[str]:
+        return split_rows(self._text)
 
 
 def split_rows(text: str) -> list[str]:
@@ -54,23 +69,6 @@ def code_column(row: str, code: str, column: int) -> int:
     return column - hidden - max(0, len(visible(row)) - len(code))
 
 
-def with_codes(row: str, old: str, codes: tuple[str, ...], fallback_end: str) -> list[str]:
-    """A row for each code, between what stood before and after the old one."""
-    length = len(old.rstrip())
-    start = file_column(row, old, 0)
-    end = file_column(row, old, length - 1) + 1 if length else start
-    head, tail, ending = row[:start], row[end:], line_end(row) or fallback_end
-    # A C++ raw string opens and closes once, however many lines it has.
-    later_head = "" if 'R"' in head else head
-    earlier_tail = ("" if re.match(r'\s*\)\w*"', tail) else tail.rstrip("\r\n")) + ending
-    rows = []
-    for at, code in enumerate(codes):
-        # The old code is kept with any colour codes inside it.
-        middle = row[start:end] if code == old else code.rstrip()
-        rows.append((later_head if at else head) + middle + (earlier_tail if at + 1 < len(codes) else tail))
-    return rows
-
-
 def padded_like(old: str, new: str) -> str:
-    """The code that the row has after `with_codes`."""
+    """The code that the row has once `new` is written back."""
     return new.rstrip() + old[len(old.rstrip()) :]

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from nirls_ir.memo import lazy
 from nirls_ir.syntax.lines import Line, Lines, read_line
-from nirls_ir.text.outline import FunctionOutline, find_dumps
+from nirls_ir.text.outline import outline_functions
 from nirls_ir.text.parsed_shader import ParsedShader
-from nirls_ir.text.prefixes import Prefix, cut_prefixes, may_hold_nir, prefix_like, without_prefix
-from nirls_ir.text.rows import count_line_ends, split_rows, visible
+from nirls_ir.text.prefixes import Prefix, prefix_like, without_prefix
+from nirls_ir.text.rows import Source, count_line_ends, visible
+from nirls_ir.text.searching import may_hold_nir, search, without_label_lines
 
 HEADER = "shader: MESA_SHADER_"
 _SECTIONS_KEPT_PARSED = 32
@@ -23,20 +24,11 @@ class Found(NamedTuple):
     shader: ParsedShader
 
 
-class _Source:
-    def __init__(self, text: str) -> None:
-        self._text = text
-
-    @lazy
-    def rows(self) -> list[str]:
-        return split_rows(self._text)
-
-
 class _Parsed:
     """What is many times the size of a section's text, and so is kept only for the last few."""
 
     def __init__(self, text: str) -> None:
-        self.source = _Source(text)
+        self.source = Source(text)
         self.found: list[Found] | None = None
         # If the section came from one replaced instruction: the section before that, and the row.
         self.edited_from: tuple[Section, int] | None = None
@@ -156,22 +148,14 @@ class Section:
         is_whole = last_block.startswith("block ") and last_block.endswith(":")
         return after if is_whole and not may_hold_nir(after) and " errors:\nerror:" not in after else None
 
-    def _parse(self, source: _Source) -> list[Found]:
-        after = self._after_sole_dump
-        if after is not None:
-            code = (self._code_if_uniform() or "").removesuffix(after)
-        elif may_hold_nir(text := visible(self.text)):
-            code = "\n".join(cut_prefixes(text.removesuffix("\n").split("\n")))
-        else:
-            return []
-        lines = Lines(code)
-
-        def found(start: int, end: int, functions: list[FunctionOutline]) -> Found:
-            return Found(
-                start, ParsedShader(lines.part(start, end), functions, lambda: source.rows[start:end])
-            )
-
-        return [found(*outline) for outline in find_dumps(lines, whole=after is not None)]
+    def _parse(self, source: Source) -> list[Found]:
+        if (after := self._after_sole_dump) is not None:
+            lines = Lines(without_label_lines((self._code_if_uniform() or "").removesuffix(after)))
+            return [Found(0, ParsedShader(lines, outline_functions(lines), source))]
+        return [
+            Found(outline.start, ParsedShader(lines, outline.functions, source, outline.start, is_torn))
+            for lines, outline, is_torn in search(visible(self.text), self.headed)
+        ]
 
 
 _recently_parsed: deque[weakref.ref[Section]] = deque()

@@ -133,7 +133,7 @@ def _must_be_placed(template: LineTemplate, def_infos: DefInfos) -> bool:
 
 def _walk(function: ParsedFunction) -> Iterator[tuple[range, int]]:
     """Ranges of rows, each with the number of earlier ranges whose names are in scope there."""
-    if not function.has_sound_cfg:
+    if not function.has_known_dominance:
         yield function.rows, 0
         return
     starts, dominance = function.block_starts, function.cfg.dominance

@@ -18,6 +18,7 @@ from nirls_ir.validate.placement import check_placement
 from nirls_ir.validate.recent import check_recent_structure
 from nirls_ir.validate.structure import check_structure
 from nirls_ir.validate.subscripts import check_subscripts
+from nirls_ir.validate.unchecked import missing_parts, torn
 from nirls_ir.validate.variables import check_variable
 
 _cache_for = lru_cache(maxsize=8)(ValidationCache)
@@ -44,7 +45,10 @@ class Validation:
         by_row = self._by_row and allowing_for_transport(self.shader.lines, self._by_row)
         diagnostics = [*self._structure, *(diagnostic.at(row) for row, diagnostic in by_row.items())]
         diagnostics += [each for each in self._subscripts if each.place.row not in self._by_row]
-        merged = one_for_each_cause(self.shader, diagnostics)
+        missing = list(missing_parts(self.shader))
+        if (diagnostics or missing or self.shader.is_piece) and (warning := torn(self.shader)):
+            return [warning]
+        merged = one_for_each_cause(self.shader, diagnostics) + missing
         if self.shader.note_rows:
             from nirls_ir.validate.notes import note_diagnostics  # only failure dumps need it
 
@@ -102,7 +106,7 @@ def validate(shader: ParsedShader, pinned: OpInfo | None = None) -> Validation:
     for row in set(shader.lines.notable).intersection(shader.outer_rows):
         if diagnostic := _check_declaration(shader, row):
             by_row[row] = diagnostic
-    if (last := len(shader.lines) - 1) in by_row and _is_cut_off(shader, by_row[last]):
+    if (last := len(shader.lines) - 1) in by_row and _stops_early(shader, by_row[last]):
         del by_row[last]
     return Validation(shader, opinfo, by_row, structure, subscripts)
 
@@ -130,13 +134,13 @@ def _check_rows(
     return diagnostics
 
 
-def _is_cut_off(shader: ParsedShader, diagnostic: Diagnostic) -> bool:
+def _stops_early(shader: ParsedShader, diagnostic: Diagnostic) -> bool:
     """Whether a diagnostic on the dump's last line may only be that the line stops early."""
     function, line = shader.function_at(len(shader.lines) - 1), shader.lines[-1]
     if function and function.outline.closed:
         return False
-    if function and function.name and not line_end(shader.rows[-1]):
-        return True
+    if function and function.name:  # a crash's message may be glued to it
+        return not line_end(shader.rows[-1]) or diagnostic.code in ("syntax", "source-count")
     if diagnostic.code == "syntax":
         is_unbalanced = any(line.text.count(a) > line.text.count(b) for a, b in (("(", ")"), ("/*", "*/")))
         return is_unbalanced or not line.text[line.span("error").end :].strip()

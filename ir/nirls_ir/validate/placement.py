@@ -11,10 +11,10 @@ _DIGITS = "0123456789"
 
 def check_placement(function: ParsedFunction, row: int) -> Diagnostic | None:
     node, uses = function.lines.templates[row].node, function.lines.uses(row)
-    if not function.is_complete or isinstance(node, n.Broken):
+    if not function.is_unabridged or isinstance(node, n.Broken):
         return None
     if isinstance(node, n.Phi):
-        return next(_check_phi(function, row, node, uses), None)
+        return next(_check_phi(function, row, node, uses), None) if function.has_known_preds(row) else None
     if isinstance(node, n.Intrinsic) and node.op == "decl_reg" and function.block_number(row):
         return error("register", "`decl_reg` belongs in the function's first block", "intrinsic")
     for nth, name in enumerate(uses):
@@ -23,7 +23,7 @@ def check_placement(function: ParsedFunction, row: int) -> Diagnostic | None:
         if (definition := function.definitions.get(name)) is None:
             return _undefined(function, row, nth)
         if name[0] == "r" or (
-            function.dominates(definition, row) if function.has_sound_cfg else definition < row
+            function.dominates(definition, row) if function.has_known_dominance else definition < row
         ):
             continue
         message = f"{name} is not defined on every path to this line; define it earlier, or add a phi"
@@ -62,7 +62,7 @@ def _one_slip_from(name: str) -> Iterator[str]:
 
 def _check_phi(function: ParsedFunction, row: int, phi: n.Phi, uses: tuple[str, ...]) -> Iterator[Diagnostic]:
     cfg, templates, number = function.cfg, function.lines.templates, function.block_number(row)
-    if function.has_sound_cfg:
+    if function.has_known_dominance:
         for above in range(row - 1, function.block_starts[number], -1):
             if isinstance(templates[above].node, n.Phi):
                 break
@@ -77,7 +77,7 @@ def _check_phi(function: ParsedFunction, row: int, phi: n.Phi, uses: tuple[str, 
             yield _undefined(function, row, nth)
         elif (
             name[0] != "r"
-            and function.has_sound_cfg
+            and function.has_known_dominance
             and not cfg.dominance.dominates(function.block_number(definition), cfg.index_of[block])
         ):
             message = f"{name} is not defined on every path to the end of {block}"

@@ -291,6 +291,49 @@ _RULES = [
         "Mend the pass named after `NIR validation failed`.",
     ),
     _rule(
+        "cut-off",
+        "A dump that has its start and has lost its end.",
+        "The program crashed or exited while Mesa printed, or another thread began a dump. The lines in "
+        "sight are checked, but for the phis of a loop that is still open. No pass is accused of it.",
+        """
+        impl main {
+            block b0:
+            32 %0 = undefined
+        """,
+        "Record the log again under `stdbuf -oL`, which keeps the last lines before a crash.",
+        "warning",
+    ),
+    _rule(
+        "torn",
+        "A dump with another thread's output mixed into it.",
+        "Up to Mesa 25.0, threads print without a lock. Its lines belong to no one shader, so it is not "
+        "checked, and no pass is accused of it.",
+        """
+        shader: MESA_SHADER_FRAGMENT
+        impl main {
+            block b0:
+        nir_opt_dce
+            32 %0 = undefined
+            block b1:
+        }
+        """,
+        "Print one stage, as with `NIR_DEBUG=print_fs`, or have the driver compile on one thread.",
+        "warning",
+    ),
+    _rule(
+        "fragment",
+        "Control flow in a function that lacks its start, or has `...` for some lines.",
+        "Each line is checked against the definitions in sight. Undefined values, dominance, phis and "
+        "block structure are not checked, and it cannot be run.",
+        """
+        1 %0 = undefined
+        if %0 {
+            block b1:
+        """,
+        "Paste the whole function, from `impl` to its closing brace.",
+        "info",
+    ),
+    _rule(
         "unknown-target",
         "A `// nirls: target=…` comment that names no target.",
         "The rules that the comment asks for would silently not run.",

@@ -12,7 +12,7 @@ from nirls_ir.text.parsed_function import ParsedFunction
 
 def check_structure(function: ParsedFunction) -> Iterator[Diagnostic]:
     yield from _duplicates(function)
-    if not function.is_complete or function.has_broken_control_flow:
+    if not function.is_unabridged or function.has_broken_control_flow:
         return
     if errors := function.cfg.errors:
         # After one misplaced brace or jump, the rest of the structure is guesswork.
@@ -20,7 +20,7 @@ def check_structure(function: ParsedFunction) -> Iterator[Diagnostic]:
         return
     stray = list(_stray_instructions(function))
     yield from stray
-    if not stray:
+    if not stray and function.is_complete:
         yield from _stale_edges(function)
 
 

@@ -73,7 +73,7 @@ def _fix(file: TextFile, analysis: Analysis) -> tuple[Analysis, FileReport]:
     from nirls.fixing import fix
 
     fixed = fix(analysis, range(len(analysis.document.sections)), ordered_map)
-    remarks = [f"{file.path}:{row + 1}: not lowered: {reason}" for row, reason in fixed.refusals]
+    remarks = [f"{file.path}:{row + 1}: not fixed: {reason}" for row, reason in fixed.refusals]
     if fixed.analysis is not analysis:
         try:
             write_in_place(file, fixed.analysis.document.text)

@@ -1,0 +1,73 @@
+"""The traces of two threads that printed at once, as they may up to Mesa 25.0 and through `mesa_log`.
+
+A torn dump is not checked, so each trace must be one that no slip in an editor leaves.
+"""
+
+import re
+from itertools import pairwise
+
+from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax.lines import Lines
+from nirls_ir.text.outline import DumpOutline, is_foreign
+
+# Mesa prints an instruction in many pieces, so another thread's line may start anywhere in it.
+_PASS_NAME = re.compile(r"(?:nir|_lower|_opt)_\w+\)?(?: \(finished\))?\s*$|^(?:skipping )?\w+_\w+_\w+\s*$")
+_FOREIGN_RUN = 4  # fewer may be one line that was wrapped
+_IMPL = re.compile(r"^\s?impl ", re.MULTILINE)
+_END_BLOCK = re.compile(r"^[ \t]+(?:con |div )?block \w+:[ \t]*$(?!\s*/\* preds)", re.MULTILINE)
+_LAST_BRACE = re.compile(r"^\}[ \t]*$", re.MULTILINE)
+
+
+def intruding_row(lines: Lines, body: int) -> int | None:
+    """The first row of a dump that another thread wrote to. Its first function starts at `body`."""
+    templates = lines.templates
+    odd = {each for each in set(templates) if isinstance(each.node, (n.Broken, n.Field))}
+    if odd.isdisjoint(templates[body:]) and not any(isinstance(each.node, n.Broken) for each in odd):
+        return None
+    run = 0
+    for row in [row for row, template in enumerate(templates) if template in odd]:
+        node = templates[row].node
+        if isinstance(node, n.Field):
+            if row > body and "_" in node.key and node.value:
+                return row
+        elif _PASS_NAME.search(lines[row].text[-200:]):
+            return row
+        run = run + 1 if templates[row - 1] in odd else 1
+        if (
+            run >= _FOREIGN_RUN
+            and row > body
+            and all(map(is_foreign, lines[row + 1 - _FOREIGN_RUN : row + 1]))
+        ):
+            return row + 1 - _FOREIGN_RUN
+    return None
+
+
+def has_surplus_end(codes: list[str]) -> bool:
+    """Whether more functions end in these lines than start there."""
+    code = "\n".join(codes).partition("```")[0]
+    ends = min(len(_END_BLOCK.findall(code)), len(_LAST_BRACE.findall(code)))
+    return "preds:" in code and ends > len(_IMPL.findall(code))
+
+
+def torn_dumps(lines: Lines, dumps: list[DumpOutline], has_header: bool) -> list[DumpOutline]:
+    """Those of a section's dumps that the text between them shows to be pieces."""
+    if has_header and len(dumps) > 1:
+        starts_again = any(
+            above.functions
+            and not above.functions[-1].closed
+            and _starts_function(lines, above.end, below.start)
+            for above, below in pairwise(dumps)
+        )
+        if starts_again or has_surplus_end(lines.texts):
+            return dumps
+    return [dump for dump in dumps if _follows_half_a_header(lines, dump.start)]
+
+
+def _starts_function(lines: Lines, above_end: int, row: int) -> bool:
+    return row - above_end <= 1 and isinstance(lines.templates[row].node, (n.Impl, n.FunctionDecl))
+
+
+def _follows_half_a_header(lines: Lines, row: int) -> bool:
+    above, node = lines.templates[max(0, row - 1)].node, lines.templates[row].node
+    is_field = isinstance(above, n.Field) and re.fullmatch(r"[a-z]+_\w+|\w+puts|uniforms|shared", above.key)
+    return bool(is_field) and isinstance(node, (n.Variable, n.FunctionDecl))
