@@ -111,13 +111,19 @@ def test_a_label_may_have_several_lines(label):
         "Each dump starts with shader: MESA_SHADER_VERTEX\nand goes on.\n",
         "shader: MESA_SHADER_VERTEX is its first line.\nNote: it has more.\n",
         "/*\n * vec1 32 ssa_1 = fneg ssa_0\n * vec1 32 ssa_2 = fadd ssa_1, 0.5\n */\n",
-        "// 32 %1 = iadd %0, offset\n",
+        " * 32 %1 = undefined\n * 32 %1 = undefined\n",
         "#  decl_var  INTERP_MODE_NONE highp vec4 a\n#  error: var->data.mode (nir_validate.c:1)\n",
     ],
-    ids=["table", "sentence", "start of a sentence", "block comment", "line comment", "quoted failure"],
+    ids=["table", "sentence", "start of a sentence", "block comment", "two definitions", "quoted failure"],
 )
 def test_prose_and_pseudo_code_are_no_dumps(text):
     assert Document(text).dumps == []
+
+
+@pytest.mark.parametrize("rest", [" on Tuesdays", ", which is wrong.", "."])
+def test_the_rest_of_a_sentence_is_no_syntax_error(rest):
+    (dump,) = Document(f"It stops at 32 %1 = fadd %0, %0.x{rest}\n").dumps
+    assert dump.shader.code.strip() == "32 %1 = fadd %0, %0.x"
 
 
 def test_only_the_lines_near_nir_are_parsed_and_keep_their_rows():

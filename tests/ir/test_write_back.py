@@ -62,6 +62,7 @@ PATCHES = {
     "hunk": lambda text: patch(text, 1000),
     "mailed": lambda text: patch(text, 1000, "> "),
     "context alone": lambda text: patch(f"{text}a\nb\n", 1000),
+    "indented": lambda text: patch(text, 1000, "   "),
     "of a test": lambda text: patch(prefixed("      ")(f"{text}a\nb\n"), 1000),
     "of a C string": lambda text: patch(c_string(text), 1000),
 }
@@ -100,7 +101,7 @@ def random_edits(text, rng):
 def test_the_text_around_the_nir_survives_once_and_in_order(container):
     rng, form = random.Random(container), (EDITABLE | SHARED_LINES)[container]
     whole = [NEW, generate(rng.randrange(1000), statements=6)]
-    for clean in [*whole, *[FRAGMENT] * ("headless" not in container)]:
+    for clean in [*whole, *[FRAGMENT] * (not re.search("headless|line comment", container))]:
         text = f"OUT_ABOVE.\n\n{form(clean)}\n\nOUT_BELOW.\n"
         for count, edited, expected in random_edits(text, rng):
             if edited is None:

@@ -74,7 +74,7 @@ def cut_prefixes(rows: list[str]) -> list[str]:
         code = _code(prefix, row)
         is_plain = _is_plain_nir(code)
         if not (is_plain or prefix) and at and _is_patched(row, rows[at - 1], codes[-1]):
-            code = row[1:] if row[0] == "+" else ""
+            code = row.lstrip()[1:] if row.lstrip()[0] == "+" else ""
         elif not is_plain and (found := _find_nir(row)) and not _is_between_nir(rows, codes, prefix):
             sample, code = found
             prefix = prefix_like(sample)
@@ -94,7 +94,7 @@ def cut_prefixes(rows: list[str]) -> list[str]:
 
 
 def _without_swallowed_closers(rows: list[str], codes: list[str]) -> list[str]:
-    """A comment or a field is sound with a closer too. It loses one that its prefix or the line above foretells."""
+    """A comment or a field is sound with a closer too. Its prefix or the line above foretells that."""
     above = ""
     for at, (row, code) in enumerate(zip(rows, codes, strict=True)):
         kept, prefix = code.rstrip(), row[: len(row) - len(code)].rstrip()
@@ -131,8 +131,14 @@ def _as_many_pieces(row: str, sample: str) -> str:
 
 def _is_patched(row: str, row_above: str, code_above: str) -> bool:
     """Whether a patch adds or removes the row among lines that it leaves alone."""
-    is_in_hunk = row_above.startswith(("+", "-")) or (row_above.startswith(" ") and code_above.strip() != "")
-    return is_in_hunk and row.startswith(("+", "-")) and not (_is_broken(code_above) or _is_broken(row[1:]))
+    marked = row.lstrip()
+    mark_above = row_above[: len(row) - len(marked) + 1]
+    is_in_hunk = mark_above.lstrip() in ("+", "-") or (mark_above.isspace() and code_above.strip() != "")
+    return (
+        is_in_hunk
+        and marked.startswith(("+", "-"))
+        and not (_is_broken(code_above) or _is_broken(marked[1:]))
+    )
 
 
 def _is_glued_to_last_brace(code: str, code_above: str) -> bool:
@@ -172,6 +178,18 @@ def _without_closer(code: str) -> str:
     return code
 
 
+def _without_rest_of_sentence(code: str) -> str:
+    """As in `it stops at 32 %1 = fneg %0 on Tuesdays`."""
+    for rest in islice(re.finditer(r"[,.;:]? +[A-Za-z]{2}|\.$", code), 2 * _MAX_CLOSERS):
+        if (
+            is_unmistakable(line := read_line(code[: rest.start()]))
+            and line.uses
+            and not _is_broken(line.text)
+        ):
+            return line.text.ljust(len(code))
+    return code
+
+
 def _find_nir(row: str) -> tuple[str, str] | None:
     """A row's prefix and its code."""
     start = re.search(NIR_START, row)
@@ -184,6 +202,8 @@ def _find_nir(row: str) -> tuple[str, str] | None:
     # A comment or a field would swallow the closer.
     if sample.rstrip()[-1] in "`\"'" or _is_broken(code):
         code = _without_closer(code)
+    if _is_broken(code) and re.search(r"[a-z] [a-z]", sample):
+        code = _without_rest_of_sentence(code)
     return (sample, code) if is_unmistakable(read_line(code)) else None
 
 

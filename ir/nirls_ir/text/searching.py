@@ -124,10 +124,12 @@ def _is_mention(lines: Lines, dump: DumpOutline, prefix: str) -> bool:
 
 
 def _is_sketch(lines: Lines, dump: DumpOutline, prefix: str) -> bool:
-    """Whether it is pseudo-code: a fragment in a comment, with lines that no Mesa prints or with no code."""
+    """Whether it is pseudo-code: a fragment in a comment, that no Mesa would print."""
     own = lines[dump.start : dump.end] if _COMMENT.fullmatch(prefix) else []
     if not own or is_header(own[0]) or any(function.closed for function in dump.functions):
         return False
-    return not dump.functions or any(
-        isinstance(line.node, n.Broken) and not is_abridged(line) for line in own
+    names = [line.defines for line in own if line.defines]
+    is_misspelt = any(
+        isinstance(line.node, (n.Broken, n.ParallelCopy)) and not is_abridged(line) for line in own
     )
+    return not dump.functions or is_misspelt or len(set(names)) < len(names)
