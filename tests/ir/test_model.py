@@ -147,7 +147,7 @@ def check_round_trip(parsed):
     assert not compare(parsed, parsed.apply(edits_of(shader))).differs
 
 
-@pytest.mark.parametrize("text", OWN_TEXTS[:2], ids=range(2))
+@pytest.mark.parametrize("text", OWN_TEXTS, ids=range(len(OWN_TEXTS)))
 def test_printing_afresh_changes_nothing(text):
     check_round_trip(Document(text).dumps[0].shader)
 

@@ -3,7 +3,6 @@ import random
 import pytest
 
 from logs.builders import dump, log_of
-from nirls_ir.history.sizes import count_values
 
 NO_LOCATIONS = "inputs: 0\noutputs: 0\nuniforms: 0\n"
 LOCATIONS = "inputs: 1\noutputs: 1\nuniforms: 0\n"
@@ -83,7 +82,7 @@ def test_dumps_with_nothing_to_go_by_are_separate():
 def test_the_pass_above_a_dump(above, name, prefix):
     text = "".join(f"{prefix}{row}\r\n" for row in dump(above, source=3, name="GLSL2").splitlines())
     log = log_of(text)
-    assert [(entry.pass_name, count_values(entry)) for entry in log.entries] == [(name, 1)]
+    assert [(entry.pass_name, entry.count_values()) for entry in log.entries] == [(name, 1)]
     assert log.histories[0].name == "GLSL2"
 
 
@@ -98,7 +97,7 @@ def test_the_pass_above_a_dump(above, name, prefix):
     ],
 )
 def test_values_are_counted_alike_with_and_without_parsing(label, body, values):
-    assert count_values(log_of(dump(label, body)).entries[0]) == values
+    assert log_of(dump(label, body)).entries[0].count_values() == values
 
 
 def test_passes_with_no_dump_are_known():

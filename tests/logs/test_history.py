@@ -1,5 +1,5 @@
 from logs.builders import dump, log_of, passes, program
-from nirls_ir.history.origins import brought_in_by, introduced_by
+from nirls_ir.history.origins import brought_in_by, instruction_history
 from nirls_ir.history.steps import pass_sides, steps
 
 LOG = passes(
@@ -39,20 +39,63 @@ def test_sides_of_a_pass():
     assert pass_sides(log, log.entry(3)) == (log.entry(3).dump.shader.code,) * 2
 
 
-def test_an_instruction_is_followed_back_while_it_stands_unchanged():
-    log = log_of(LOG)
+def history(text, line):
+    """Of that line of the last dump."""
+    log = log_of(text)
     last = log.entries[-1]
+    events = instruction_history(log, last, rows_with(line)(last.dump.shader)[0])
+    return [
+        (each.entry.pass_name, each.change.value, each.entry.dump.shader.lines[each.row].text.split("= ")[-1])
+        for each in events
+    ]
 
-    def origin(text):
-        found = introduced_by(log, last, rows_with(text)(last.dump.shader)[0])
-        assert text in found.entry.dump.shader.lines[found.row].text
-        return found.entry.pass_name, found.is_first
 
-    assert origin("fadd") == ("nir_spoil", False)
-    assert origin("fneg") == ("nir_lower", False)
-    assert origin("fsin") == ("nir_propagate", False)
-    assert origin("@store_output") == ("nir_first", True)
-    assert introduced_by(log, last, [line.text for line in last.dump.shader.lines].index("")) is None
+def test_an_instruction_is_followed_back_through_changes():
+    assert history(LOG, "fsin") == [
+        ("nir_first", "there from the first dump", "fsin %3"),
+        ("nir_propagate", "operands changed", "fsin %1"),
+    ]
+    assert [each[:2] for each in history(LOG, "fadd")] == [
+        ("nir_lower", "introduced"),
+        ("nir_spoil", "changed"),
+    ]
+    assert history(LOG, "fneg") == [("nir_lower", "introduced", "fneg %2")]
+    log = log_of(LOG)
+    assert instruction_history(log, log.entries[0], 3) == []
+
+
+def test_each_channel_is_followed_to_its_own_vector():
+    def scalars(at, source):
+        channels = [f"32 %{at}{n} = fsin %{source}.{channel}" for n, channel in enumerate("xy")]
+        return [*channels, f"32x2 %{at} = vec2 %{at}0, %{at}1"]
+
+    pair = "32x2 %3 = vec2 %1, %2"
+    log = passes(
+        nir_first=program(pair, "32x2 %4 = fsin %3", "32 %6 = fdot2 %4, %4"),
+        nir_more=program(pair, "32x2 %4 = fsin %3", "32x2 %5 = fsin %4", "32 %6 = fdot2 %5, %5"),
+        nir_split=program(pair, *scalars(4, 3), *scalars(5, 4), "32 %6 = fmul %5.x, %5.y"),
+    )
+    for channel in "xy":
+        assert history(log, f"fsin %3.{channel}")[0] == ("nir_first", "there from the first dump", "fsin %3")
+        assert history(log, f"fsin %4.{channel}") == [
+            ("nir_more", "introduced", "fsin %4"),
+            ("nir_split", "scalarised", f"fsin %4.{channel}"),
+        ]
+    assert history(log, "fmul") == [("nir_split", "introduced", "fmul %5.x, %5.y")]
+
+
+def test_a_variant_is_followed_to_the_dump_that_it_started_from():
+    base = ["32 %3 = mov %1", "32 %4 = frcp %3", "32 %5 = fsub %4, %2"]
+    log = passes(
+        nir_first=program("32 %5 = fdiv %2, %1"),
+        nir_lower=program(*base),
+        nir_a=program("32 %4 = frcp %1", "32 %5 = fsub %4, %2"),
+        nir_b=program("32 %4 = frsq %1", "32 %5 = fsub %4, %2"),
+        nir_c=program("32 %4 = frsq %1", "32 %5 = fadd %4, %2"),
+        nir_blend=program(*base, "32 %6 = fsat %5"),
+    )
+    assert history(log, "frcp") == [("nir_lower", "introduced", "frcp %3")]
+    assert history(log, "fsat") == [("nir_blend", "introduced", "fsat %5")]
 
 
 def test_a_row_of_the_log_finds_its_dump():

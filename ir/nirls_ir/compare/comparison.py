@@ -78,9 +78,9 @@ class Comparison:
             self._pair_undefined(old.sources[was], sources)
         divergences = old.divergences[was], new.divergences[now]
         return (
-            old.essences[was] == new.essences[now]
+            old.operations[was] == new.operations[now]
             and old.sources[was] == tuple(map(self.old_of.get, sources))
-            and (divergences[0] == divergences[1] or not all(divergences))
+            and (divergences[0] == divergences[1] or None in divergences)
         )
 
     def _pair_undefined(self, olds: tuple[int, ...], news: tuple[int, ...]) -> None:
@@ -121,7 +121,7 @@ def compare_listings(old: Listing, new: Listing) -> Comparison:
 
 def is_renaming(old: Listing, new: Listing) -> bool:
     """Whether there is no change. Much quicker than finding out what the changes are."""
-    return old.essences == new.essences and not _line_by_line(old, new).altered
+    return old.operations == new.operations and not _line_by_line(old, new).altered
 
 
 def _line_by_line(old: Listing, new: Listing) -> Comparison:

@@ -1,59 +1,51 @@
 """A dump as a list of items that refer to each other by position, so that no name is left."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property
 
-from nirls_ir.compare.essence import essences, kind
-from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.lines import Line
+from nirls_ir.analysis.value_numbering import operands, operation, value_numbers
+from nirls_ir.model import instrs as ir
+from nirls_ir.model.control_flow import If
+from nirls_ir.model.defs import Def
+from nirls_ir.model.reader import read_shader
+from nirls_ir.model.shader import Function
+from nirls_ir.text.normal_form import normal_line
 from nirls_ir.text.parsed_shader import ParsedShader
-
-Scope = int
-"""The number of a function, or `GLOBAL`."""
-GLOBAL = -1
 
 
 class Listing:
     """An item is a line that says something. Each list has one entry for each."""
 
-    def __init__(self, shader: ParsedShader) -> None:
-        self.shader = shader
-        said = essences(shader.lines)
-        self.rows = [row for row, each in enumerate(said) if each]
-        self.nodes = [shader.lines.templates[row].node for row in self.rows]  # right in all but value names
-        self.essences = [said[row] for row in self.rows]
-        # The item that defines each name used. A name that nothing defines has a negative number.
-        self.sources: list[tuple[int, ...]] = []
-        self.names: dict[Scope, dict[str, int]] = {
-            scope: {} for scope in range(GLOBAL, len(shader.functions))
-        }
-        self._undefined = 0
+    def __init__(self, parsed: ParsedShader) -> None:
+        self.parsed = parsed
+        self.shader = read_shader(parsed)
+        self.rows: list[int] = []
+        self.instrs: list[ir.Instr | If | None] = []
+        self.kinds: list[str] = []  # an opcode, or the sort of any other line
+        self.operations: list[Hashable] = []
+        self.divergences: list[bool | None] = []  # Mesa prints them only while its analysis is up to date
+        self._add_items()
+        self.item_at = {row: item for item, row in enumerate(self.rows)}
+        # The item that defines each name. A name that nothing defines gets a negative number.
+        self.names: dict[Function | None, dict[str, int]] = {None: {}}
+        self.sources: list[tuple[int, ...]] = [()] * len(self.rows)
         self._resolve_names()
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def line(self, item: int) -> Line:
-        return self.shader.lines[self.rows[item]]
+    def function(self, item: int) -> Function | None:
+        return self.shader.function_at(self.rows[item])
+
+    def num_components(self, item: int) -> int:
+        instr = self.instrs[item]
+        return instr.dest.num_components if isinstance(instr, ir.Instr) and instr.dest else 0
 
     @cached_property
-    def kinds(self) -> list[str]:
-        return self._for_each_form(kind)
-
-    @cached_property
-    def scopes(self) -> list[Scope]:
-        by_row = [GLOBAL] * len(self.shader.lines)
-        for scope, function in enumerate(self.shader.functions):
-            by_row[function.rows.start : function.rows.stop] = [scope] * len(function.rows)
-        return [by_row[row] for row in self.rows]
-
-    @cached_property
-    def computations(self) -> list[int]:
-        """For each item, a hash of all that goes into it. What comes round a loop is left out."""
-        hashes: list[int] = []
-        for at, (said, sources) in enumerate(zip(self.essences, self.sources, strict=True)):
-            hashes.append(hash((said, *[hashes[source] for source in sources if 0 <= source < at])))
-        return hashes
+    def value_numbers(self) -> list[Hashable]:
+        pairs = list(zip(self.instrs, self.operations, strict=True))
+        numbers = value_numbers({instr: each for instr, each in pairs if instr})
+        return [numbers[instr] if instr else each for instr, each in pairs]
 
     @cached_property
     def uses(self) -> list[list[tuple[int, int]]]:
@@ -65,66 +57,65 @@ class Listing:
                     uses[source].append((user, slot))
         return uses
 
-    @cached_property
-    def divergences(self) -> list[str]:
-        """`con`, `div` or nothing. Mesa prints them only while its analysis is up to date."""
-        return self._for_each_form(_divergence)
-
-    def _for_each_form(self, describe: Callable[[n.Node], str]) -> list[str]:
-        templates = self.shader.lines.templates
-        known = {template: describe(template.node) for template in set(templates)}
-        return [known[templates[row]] for row in self.rows]
+    def _add_items(self) -> None:
+        by_row = {row: instr for each in self.shader.functions for row, instr in each.by_row.items()}
+        for row in range(len(self.parsed.lines)):
+            instr = by_row.get(row)
+            if isinstance(instr, ir.Instr) and not isinstance(instr, ir.Unknown):
+                kind, said, divergent = (
+                    instr.op,
+                    operation(instr),
+                    instr.dest.divergent if instr.dest else None,
+                )
+            elif line := normal_line(self.parsed.lines[row]):
+                kind, said, divergent = line.kind, (line.kind, line.words), line.divergent
+            else:
+                continue
+            self.rows.append(row)
+            self.instrs.append(instr)
+            self.kinds.append(kind)
+            self.operations.append(said)
+            self.divergences.append(divergent)
 
     def _resolve_names(self) -> None:
-        lines = self.shader.lines
-        defined = [
-            node.name if type(node) is n.Label else lines.defines[row]
-            for row, node in zip(self.rows, self.nodes, strict=True)
-        ]
-        for at, (scope, name) in enumerate(zip(self.scopes, defined, strict=True)):
-            if name:
-                self.names[scope].setdefault(name, at)
-        for at, (scope, name, row) in enumerate(zip(self.scopes, defined, self.rows, strict=True)):
-            names = self.names[scope]
-            used = (
-                tuple(_used_names(lines[row], names))
-                if type(self.nodes[at]) in _NAMING_MORE
-                else lines.uses(row)
-            )
-            if name and names[name] != at:  # defining a name again is not the same as defining a new one
-                used = (*used, name)
-            try:
-                self.sources.append(tuple(map(names.__getitem__, used)))
-            except KeyError:
-                self.sources.append(tuple([self._look_further(names, each) for each in used]))
-
-    def _look_further(self, names: dict[str, int], name: str) -> int:
-        found = names.get(name, self.names[GLOBAL].get(name))
-        if found is None:
-            self._undefined += 1
-            found = names[name] = -self._undefined
-        return found
+        item_at, undefined = self.item_at, 0
+        shared = self.names[None]
+        shared.update((f"&{name}", item_at[var.row or 0]) for name, var in self.shader.variables.items())
+        for function in self.shader.functions:
+            names = self.names[function] = {}
+            for name, row in _definitions(function):
+                if names.setdefault(name, item_at[row]) != item_at[row]:
+                    self.sources[item_at[row]] = (
+                        names[name],
+                    )  # defining a name again is not defining a new one
+            for row, instr in function.by_row.items():
+                used = _names_used(instr, names)
+                for name in used:
+                    if name not in names and name not in shared:
+                        names[name] = undefined = undefined - 1
+                self.sources[item_at[row]] += tuple(
+                    [names[each] if each in names else shared[each] for each in used]
+                )
 
 
-_NAMING_MORE = (n.Phi, n.Jump, n.ParallelCopy)
+def _definitions(function: Function) -> Iterator[tuple[str, int]]:
+    yield from ((f"&{name}", var.row or 0) for name, var in function.locals.items())
+    yield from ((block.name, block.rows.start) for block in function.blocks if block.name)
+    yield from ((each.dest.name, each.row) for each in function.instrs if each.dest and not each.reg_write)
 
 
-def _used_names(line: Line, names: dict[str, int]) -> Iterator[str]:
-    node = line.template.node
-    if isinstance(node, n.Phi):
-        # The order in which a phi lists its sources means nothing.
-        for block, name in sorted(
-            zip(node.blocks, line.uses, strict=False), key=lambda by: names.get(by[0], -1)
-        ):
-            yield from (block, name)
-        yield from line.uses[len(node.blocks) :]
-        return
-    yield from line.uses
-    if isinstance(node, n.Jump):
-        yield from node.targets
-    elif isinstance(node := line.node, n.ParallelCopy):
-        yield from (dest.name for dest, _ in node.copies if isinstance(dest, n.Def))
-
-
-def _divergence(node: n.Node) -> str:
-    return getattr(getattr(node, "dest", node), "divergence", "")
+def _names_used(instr: ir.Instr | If, names: dict[str, int]) -> list[str]:
+    used = [src.ssa.name for src in operands(instr)]
+    match instr:
+        case ir.Phi():  # the order in which it lists its sources means nothing
+            pairs = zip([block.name or "" for block in instr.preds], used, strict=False)
+            return [name for pair in sorted(pairs, key=lambda pair: names.get(pair[0], -1)) for name in pair]
+        case ir.Instr(reg_write=write) if write:
+            used.append(write.register.name)
+        case ir.Deref(var=var) if var:
+            used.append(f"&{var.name}")
+        case ir.Jump():
+            used += [block.name or "" for block in instr.targets]
+        case ir.ParallelCopy():
+            used += [copy.dest.name for copy in instr.copies if isinstance(copy.dest, Def)]
+    return used

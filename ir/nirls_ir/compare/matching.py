@@ -16,9 +16,9 @@ _Trait = Callable[[Listing, int], Hashable]
 def match(old: Listing, new: Listing) -> dict[int, int]:
     """From the items of `new` to those of `old`, one to one."""
     matcher = _Matcher(old, new)
-    matcher.pair_unique_computations()
+    matcher.pair_unique_values()
     matcher.pair_by_users(surely=True)
-    for trait in (_computation, _neighbourhood, _essence):
+    for trait in (_value_number, _neighbourhood, _operation):
         matcher.pair_in_gaps(trait)
         matcher.pair_by_users(surely=True)
     matcher.pair_in_gaps(_kind)
@@ -37,11 +37,11 @@ class _Matcher:
         self.old_of: dict[int, int] = {}
         self._taken: set[int] = set()
 
-    def pair_unique_computations(self) -> None:
-        old, new = _unique(self._old.computations), _unique(self._new.computations)
-        for computation, at in new.items():
-            if computation in old:
-                self._pair(old[computation], at)
+    def pair_unique_values(self) -> None:
+        old, new = _unique(self._old.value_numbers), _unique(self._new.value_numbers)
+        for number, at in new.items():
+            if number in old:
+                self._pair(old[number], at)
 
     def pair_in_gaps(self, trait: _Trait) -> None:
         for olds, news in list(self._gaps()):
@@ -79,14 +79,11 @@ class _Matcher:
 
     def _may_replace(self, old: int, new: int) -> bool:
         """Another opcode with another number of components is another value, whoever reads it."""
-        was, now = (
-            getattr(getattr(node, "dest", None), "num_components", 0)
-            for node in (self._old.nodes[old], self._new.nodes[new])
-        )
+        was, now = self._old.num_components(old), self._new.num_components(new)
         return old not in self._taken and (was == now or self._old.kinds[old] == self._new.kinds[new])
 
     def _is_same_value(self, old: int, new: int, votes: int) -> bool:
-        if old in self._taken or self._old.essences[old] != self._new.essences[new]:
+        if old in self._taken or self._old.operations[old] != self._new.operations[new]:
             return False
         uses = self._old.uses[old]
         # The first test bounds the cost of the second, for a value with very many uses.
@@ -107,21 +104,21 @@ class _Matcher:
         self._taken.add(old)
 
 
-def _unique(hashes: list[int]) -> dict[int, int]:
-    counts = Counter(hashes)
-    return {each: at for at, each in enumerate(hashes) if counts[each] == 1}
+def _unique(numbers: list[Hashable]) -> dict[Hashable, int]:
+    counts = Counter(numbers)
+    return {each: at for at, each in enumerate(numbers) if counts[each] == 1}
 
 
-def _computation(listing: Listing, at: int) -> Hashable:
-    return listing.computations[at]
+def _value_number(listing: Listing, at: int) -> Hashable:
+    return listing.value_numbers[at]
 
 
 def _neighbourhood(listing: Listing, at: int) -> Hashable:
-    return listing.essences[at], *[listing.essences[each] for each in listing.sources[at] if each >= 0]
+    return listing.operations[at], *[listing.operations[each] for each in listing.sources[at] if each >= 0]
 
 
-def _essence(listing: Listing, at: int) -> Hashable:
-    return listing.essences[at]
+def _operation(listing: Listing, at: int) -> Hashable:
+    return listing.operations[at]
 
 
 def _kind(listing: Listing, at: int) -> Hashable:

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from nirls_ir.compare.comparison import Change, Comparison, Fate
-from nirls_ir.compare.respelling import Respelling
-from nirls_ir.syntax import nodes as n
+from nirls_ir.compare.renaming import Renaming
 
 
 class Sides(NamedTuple):
@@ -14,8 +13,8 @@ class Sides(NamedTuple):
 
 
 def sides(comparison: Comparison) -> Sides:
-    after, new = comparison.new.shader.code, comparison.new
-    rows, respelling = after.split("\n")[:-1], Respelling(comparison)
+    after, new = comparison.new.parsed.code, comparison.new
+    rows, renaming = after.split("\n")[:-1], Renaming(comparison)
     before: list[str] = []
     done, is_block_new = 0, False
     for fate, was, now in comparison.changes:
@@ -23,10 +22,10 @@ def sides(comparison: Comparison) -> Sides:
             # Comments and blank lines are no change, so both sides have those of the later dump.
             before += [] if is_block_new else rows[done : new.rows[now]]
             done = new.rows[now] + 1
-            if isinstance(new.nodes[now], n.Label) or not new.line(now).template.in_body:
-                is_block_new = was is None and new.line(now).template.in_body
+            if new.instrs[now] is None:
+                is_block_new = was is None and new.kinds[now] == "block"
         if was is not None:
-            before.append(rows[done - 1] if fate is Fate.SAME else respelling.line(was))
+            before.append(rows[done - 1] if fate is Fate.SAME else renaming.line(was))
     return Sides("".join(f"{row}\n" for row in (*before, *rows[done:])), after)
 
 
@@ -35,11 +34,11 @@ def unified(comparison: Comparison, context: int = 3) -> Iterator[str]:
     if not comparison.differs:
         return
     old, new, changes = comparison.old, comparison.new, comparison.changes
-    rows, respelling = new.shader.code.split("\n"), Respelling(comparison)
+    rows, renaming = new.parsed.code.split("\n"), Renaming(comparison)
     for hunk in _hunks(changes, context):
         olds = [old.rows[each.old] for each in hunk if each.old is not None]
         news = [new.rows[each.new] for each in hunk if each.new is not None]
-        function = new.shader.function_at(news[-1]) if news else None
+        function = new.parsed.function_at(news[-1]) if news else None
         yield f"@@ -{_extent(olds)} +{_extent(news)} @@ {function.name if function else ''}".rstrip()
         added: list[str] = []
         for fate, was, now in hunk:
@@ -49,7 +48,7 @@ def unified(comparison: Comparison, context: int = 3) -> Iterator[str]:
                 yield f" {rows[new.rows[now]]}"
                 continue
             if was is not None:
-                yield f"-{respelling.line(was)}"
+                yield f"-{renaming.line(was)}"
             if now is not None:
                 added.append(f"+{rows[new.rows[now]]}")
         yield from added

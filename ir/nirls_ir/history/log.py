@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from nirls_ir.history.grouping import fingerprint, number_shaders
 from nirls_ir.history.pass_names import Caption, is_surely_a_pass, passes_named
+from nirls_ir.text.counting import count_values
 from nirls_ir.text.document import Document, Dump, Identity
 
 
@@ -26,6 +27,9 @@ class Entry(NamedTuple):
     def title(self) -> str | None:
         """Its pass, or else the heading that a driver printed above it."""
         return self.caption.text
+
+    def count_values(self) -> int:
+        return count_values(self.dump, self.pass_name is not None)
 
     @property
     def is_cut_off(self) -> bool:

@@ -1,39 +1,5 @@
-"""How big a dump is."""
-
-import re
-from collections import Counter
-
-from nirls_ir.history.log import Entry
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.lines import LineTemplate
-from nirls_ir.text.parsed_shader import ParsedShader
-
-# Each matches one character, so that counting allocates nothing.
-_NEW_DEFINITION = re.compile(r"\n(?=[\t condiv]*+[0-9][0-9x]*+ ++%)")
-_OLD_DEFINITION = re.compile(r"_(?<=ssa_)(?=[0-9]++ = )")
-
-
-def count_values(entry: Entry) -> int:
-    """Its number of SSA definitions. What a pass printed is regular enough to count without parsing."""
-    section = entry.dump.section
-    # A semicolon may join the parts of a parallel copy.
-    if entry.pass_name and len(section.extents) == 1 and ";" not in section.text:
-        text = entry.dump.without_prefixes(section.text)
-        return len(_NEW_DEFINITION.findall(text) or _OLD_DEFINITION.findall(text))
-    lines = entry.dump.shader.lines
-    return sum(map(_values_defined, lines.templates, lines.defines))
-
-
-def count_instructions(shader: ParsedShader) -> int:
-    templates = Counter(shader.lines.templates)
-    return sum(count for template, count in templates.items() if is_instruction(template.node))
 
 
 def is_instruction(node: n.Node) -> bool:
     return node.is_instruction if isinstance(node, n.Broken) else isinstance(node, n.Instruction)
-
-
-def _values_defined(template: LineTemplate, name: str | None) -> int:
-    if isinstance(node := template.node, n.ParallelCopy):
-        return sum(isinstance(dest, n.Def) for dest, _ in node.copies)
-    return bool(name and name.startswith(("%", "ssa_")))

@@ -7,8 +7,8 @@ from nirls_ir.compare.comparison import Comparison, compare, is_renaming
 from nirls_ir.compare.listing import Listing
 from nirls_ir.compare.texts import Sides, sides
 from nirls_ir.history.log import Entry, History, Log
-from nirls_ir.history.sizes import count_instructions
 from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.text.counting import count_instructions
 from nirls_ir.validate.driver import validate
 
 
@@ -31,11 +31,11 @@ def steps(
             continue
         earlier = listing or (previous and Listing(previous.dump.shader))
         listing = Listing(entry.dump.shader)
-        count, errors = count_instructions(listing.shader), len(validate(listing.shader, opinfo).errors)
+        count, errors = count_instructions(listing.parsed), len(validate(listing.parsed, opinfo).errors)
         if earlier is None:
             yield Step(entry, count, None, True, errors)
         else:
-            delta = count - count_instructions(earlier.shader)
+            delta = count - count_instructions(earlier.parsed)
             yield Step(entry, count, delta, not is_renaming(earlier, listing), errors)
 
 

@@ -19,12 +19,10 @@ from nirls.parallel import ordered_map
 from nirls.rules import RULES
 from nirls.settings import config_for
 from nirls.spelling import no_such
-from nirls_ir.compare.essence import kind
 from nirls_ir.diagnostics import counted
 from nirls_ir.history.blame import first_different, first_invalid
 from nirls_ir.history.log import Entry, History, Log
-from nirls_ir.history.origins import Selector, brought_in_by
-from nirls_ir.history.sizes import is_instruction
+from nirls_ir.history.origins import Selector, brought_in_by, rows_with_op
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.validate.driver import opinfo_for, validate
 from nirls_ir.verify.verdict import Counterexample, Outcome
@@ -98,7 +96,7 @@ def run(arguments: Namespace) -> int:
 def _inquiry(log: Log, config: Config, arguments: Namespace) -> Callable[[History], _Report]:
     if arguments.op is not None:
         op = arguments.op.removeprefix("@")
-        return lambda history: _origin(log, history, "op", op, partial(_rows_with_op, op))
+        return lambda history: _origin(log, history, "op", op, partial(rows_with_op, op))
     if arguments.code is not None:
         analysis, code = Analysis(log.document, config), arguments.code
         return lambda history: _origin(log, history, "code", code, _flagged_by(code, analysis, history))
@@ -126,7 +124,7 @@ def _faults(config: Config, behaviour: bool, history: History) -> _Report:
 
 
 def _origin(log: Log, history: History, question: str, name: str, select: Selector) -> _Report:
-    last = history.entries[-1]
+    last = next((each for each in reversed(history.entries) if not each.damage), history.entries[0])
     origins = brought_in_by(log, last, select)
     if not origins:
         return _Report([], Counter())
@@ -136,13 +134,6 @@ def _origin(log: Log, history: History, question: str, name: str, select: Select
     if later:
         message += f"; more come from {', '.join(_describe_pass(each.entry) for each in later)}"
     return _Report([_Accusation(oldest.entry.number, question, message, oldest.row)], Counter())
-
-
-def _rows_with_op(op: str, shader: ParsedShader) -> list[int]:
-    wanted = {
-        form for form in set(shader.lines.templates) if is_instruction(form.node) and kind(form.node) == op
-    }
-    return [row for row, form in enumerate(shader.lines.templates) if form in wanted]
 
 
 def _flagged_by(code: str, analysis: Analysis, history: History) -> Selector:

@@ -11,7 +11,6 @@ from nirls.cli.output import inert, one_line, remark, write_json
 from nirls.parallel import ordered_map
 from nirls_ir.diagnostics import counted
 from nirls_ir.history.log import Entry, History, Log, short_stage
-from nirls_ir.history.sizes import count_values
 
 if TYPE_CHECKING:
     from nirls_ir.history.steps import Step
@@ -88,7 +87,7 @@ def _contains(text: str | None, wanted: str | None) -> bool:
 def _as_json(log: Log, entries: list[Entry]) -> Iterator[dict[str, object]]:
     # Counting is about ten times as quick as the checking that shares are measured in.
     size = sum(len(entry.dump.section.text) for entry in entries) // 10
-    for entry, values in zip(entries, ordered_map(count_values, entries, size), strict=True):
+    for entry, values in zip(entries, ordered_map(Entry.count_values, entries, size), strict=True):
         history, rows = log.history_of(entry), entry.dump.rows
         yield {
             "index": entry.number,
@@ -112,7 +111,7 @@ def _print_shaders(histories: list[History]) -> None:
             len(each.entries),
             each.entries[0].number,
             each.entries[-1].number,
-            count_values(each.entries[-1]),
+            each.entries[-1].count_values(),
         )
         for each in histories
     ]

@@ -1,5 +1,6 @@
 """What the commands that read a pass log share."""
 
+import gc
 from argparse import ArgumentParser
 
 from nirls.cli.options import pick_dump, read_document
@@ -17,7 +18,14 @@ def add_log(parser: ArgumentParser) -> None:
 
 
 def read_log(path: str) -> Log:
+    collect_cycles()
     return Log(read_document(path)[1])
+
+
+def collect_cycles() -> None:
+    """A short run does without, but the IR of each dump is a cycle, and a log has thousands."""
+    gc.set_threshold(200_000)
+    gc.enable()
 
 
 def pick_entry(log: Log, number: int | None, path: str) -> Entry:

@@ -1,0 +1,79 @@
+"""Numbers instructions by what they compute, so that they can be recognised under other names."""
+
+from collections.abc import Hashable, Mapping
+
+from nirls_ir.model import instrs as ir
+from nirls_ir.model.control_flow import If
+from nirls_ir.model.defs import Element, Src
+from nirls_ir.text.normal_form import variable_stem
+
+
+def operation(instr: ir.Instr) -> Hashable:
+    """All that an instruction says, but which values, registers and blocks it names."""
+    dest, write = instr.dest, instr.reg_write
+    size = (
+        (write.write_mask, _element(write.element))
+        if write
+        else dest and (dest.bit_size, dest.num_components)
+    )
+    return instr.op, size, _attributes(instr), *map(_access, instr.srcs)
+
+
+def operands(instr: ir.Instr | If) -> list[Src]:
+    """Its sources, but for a deref's constant index, which counts to the operation."""
+    if isinstance(instr, ir.Deref) and instr.index and instr.index.constant:
+        return instr.srcs[:1]
+    return instr.srcs if isinstance(instr, If) else instr.all_srcs
+
+
+def value_numbers(operations: Mapping[ir.Instr | If, Hashable]) -> dict[ir.Instr | If, int]:
+    """A hash of all that goes into each, given in order. What comes round a loop is left out."""
+    numbers: dict[ir.Instr | If, int] = {}
+    for instr, each in operations.items():
+        numbers[instr] = hash(
+            (each, *[src.ssa.parent and numbers.get(src.ssa.parent) for src in operands(instr)])
+        )
+    return numbers
+
+
+def _attributes(instr: ir.Instr) -> Hashable:
+    match instr:
+        case ir.Alu():
+            return instr.flags, instr.fp_math_ctrl
+        case ir.Intrinsic():
+            return instr.printed_indices, instr.positional
+        case ir.Deref():
+            place = (
+                instr.var and variable_stem(instr.var.name),
+                instr.member,
+                instr.index and instr.index.constant,
+            )
+            return (
+                place,
+                instr.modes,
+                instr.type_name,
+                instr.precision,
+                instr.in_bounds,
+                *instr.indices.items(),
+            )
+        case ir.Tex():
+            return instr.src_types, instr.dest_type, instr.fields
+        case ir.Call():
+            return instr.callee, instr.is_indirect
+        case ir.ParallelCopy():
+            sizes = [(each.bit_size, each.num_components) for each in instr.defs]
+            return tuple(sizes), tuple(
+                [(isinstance(each.dest, Src), each.src_is_reg) for each in instr.copies]
+            )
+        case ir.DeclReg():
+            return instr.dest.num_array_elems
+    return instr.values
+
+
+def _access(src: Src) -> Hashable:
+    is_whole = src.swizzle and len(src.swizzle) == src.ssa.num_components
+    return src.swizzle, is_whole, src.negate, src.absolute, src.element and _element(src.element)
+
+
+def _element(element: Element | None) -> Hashable:
+    return element and (element.base_offset, element.indirect is not None)

@@ -1,0 +1,33 @@
+"""How big a dump is, without building its IR."""
+
+import re
+
+from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax.lines import LineTemplate
+from nirls_ir.text.document import Dump
+from nirls_ir.text.parsed_shader import ParsedShader
+
+# Each matches one character, so that counting allocates nothing.
+_NEW_DEFINITION = re.compile(r"\n(?=[\t condiv]*+[0-9][0-9x]*+ ++%)")
+_OLD_DEFINITION = re.compile(r"_(?<=ssa_)(?=[0-9]++ = )")
+
+
+def count_values(dump: Dump, is_from_pass: bool) -> int:
+    """Its number of SSA definitions. What a pass printed is regular enough to count without parsing."""
+    section = dump.section
+    # A semicolon may join the parts of a parallel copy.
+    if is_from_pass and len(section.extents) == 1 and ";" not in section.text:
+        text = dump.without_prefixes(section.text)
+        return len(_NEW_DEFINITION.findall(text) or _OLD_DEFINITION.findall(text))
+    lines = dump.shader.lines
+    return sum(map(_values_defined, lines.templates, lines.defines))
+
+
+def count_instructions(shader: ParsedShader) -> int:
+    return sum(template.is_instruction for template in shader.lines.templates)
+
+
+def _values_defined(template: LineTemplate, name: str | None) -> int:
+    if isinstance(node := template.node, n.ParallelCopy):
+        return sum(isinstance(dest, n.Def) for dest, _ in node.copies)
+    return bool(name and name.startswith(("%", "ssa_")))
