@@ -157,7 +157,7 @@ def _is_plain_nir(code: str) -> bool:
     line = read_line(code)
     node = line.template.node
     if isinstance(node, n.Blank):
-        return not line.template.note
+        return not line.template.note and "shader: MESA_SHADER_" not in code
     return is_header(line) or not isinstance(node, (n.Broken, n.Field))
 
 
