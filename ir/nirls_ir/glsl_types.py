@@ -7,10 +7,12 @@ from typing import NamedTuple
 _SCALARS = {
     "float": ("float", 32), "double": ("float", 64), "float16_t": ("float", 16), "bool": ("bool", 1),
     "int": ("int", 32), "uint": ("uint", 32),
+    "bfloat16_t": ("uint", 16), "e4m3fn_t": ("uint", 8), "e5m2_t": ("uint", 8),  # bare bits to NIR
     **{f"{base}{bit_size}_t": (base, bit_size) for base in ("int", "uint") for bit_size in (8, 16, 64)},
 }  # fmt: skip
 _SCALAR_OF_PREFIX = {
     "": "float", "d": "double", "f16": "float16_t", "b": "bool", "i": "int", "u": "uint",
+    "bf16": "bfloat16_t", "e4m3fn": "e4m3fn_t", "e5m2": "e5m2_t",
     **{f"{base[0]}{bit_size}": f"{base}{bit_size}_t" for base in ("int", "uint") for bit_size in (8, 16, 64)},
 }  # fmt: skip
 _EXPLICIT_LAYOUT = re.compile(r"(?:x\d+a\d+B|S\d+)(?:RM)?$")

@@ -27,7 +27,7 @@ LINES = {
         V("%1", 32), "fneg", (S("%0", (1,), inline=("nan(snan)", "0.500000")),)
     ),
     "32 %0 = deref_var &amp;s (function_temp )": n.Deref(V("%0", 32), "var", (), ("function_temp",), "", "", "s"),
-    "call <A as B>::f r0 %1, abs %2": n.Call("call", "<A as B>::f", (S("%1"), S("%2"))),
+    "call <A as B>::f r0 %1, abs %2": n.Call("call", "<A as B>::f", (S("%1"), S("%2")), words="r0"),
     "impl run::{closure#0} {": n.Impl("run::{closure#0}"),
     "decl_function  (2 params)": n.FunctionDecl("(null)", 2, None),
     "decl_var  INTERP_MODE_NONE int compact": n.Variable("compact", "", "int", ("INTERP_MODE_NONE",)),

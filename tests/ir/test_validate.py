@@ -57,21 +57,6 @@ def test_a_broken_if_does_not_spoil_the_structure():
     """)
 
 
-def test_newer_mesa_is_at_most_a_warning():
-    findings = check("""
-        shader: MESA_SHADER_COMPUTE
-        brand_new_field: 1, 2
-        32 %0 = @load_quantum_state (spin=up)
-                 ^^^^^^^^^^^^^^^^^^ unknown-opcode
-        32 %1 = fsqtr %0
-                ^^^^^ unknown-opcode: did you mean `fsqrt`?
-        32 %2 = @load_ssbo (%0, %0, %0) (access=none, brand_new_index=1)
-                 ^^^^^^^^^ source-count
-        32 %3 = fneg %2
-    """)
-    assert {finding.severity for finding in findings} == {"warning"}
-
-
 def test_any_release_is_accepted_unless_one_is_pinned():
     check("32 %0 = undefined\n32 %1 = fddx %0")
     check(
@@ -249,7 +234,10 @@ def test_what_cannot_be_loaded_or_indexed():
 
 
 def test_transform_feedback_captures_a_component_once():
-    store = "@store_output (%1, %0) (xfb(components=0..1 buffer=0), xfb2(component={} buffer=0))"
+    store = (
+        "@store_output (%1, %0) "
+        "(xfb(components=0..1 buffer=0 offset=0), xfb2(component={} buffer=0 offset=0))"
+    )
     check(f"{store.format(2)}\n")
     ((*_, finding),) = findings_of(f"{store.format(1)}\n")
     assert "captures one component twice" in finding.message

@@ -60,3 +60,8 @@ def test_a_write_that_fails_keeps_the_old_table(nirls, checkout, write):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50)),
     )
     assert (result.returncode, path.read_text()) == (2, "the old table")
+
+
+def test_the_table_stores_the_checkouts_version(nirls, checkout, write):
+    write("mesa/VERSION", "26.3.0-devel\n")
+    assert Table.from_json("mine", nirls("import-mesa", checkout).stdout).version == (26, 3)

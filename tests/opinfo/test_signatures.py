@@ -1,9 +1,11 @@
 import json
 import pickle
+from importlib.resources import files
 
 import pytest
 
 from nirls_ir.opinfo.signatures import RELEASES, AluType, Table, for_dialect, pinned, shipped
+from nirls_ir.opinfo.versions import Version
 
 
 def test_a_signature_has_sizes_and_types():
@@ -61,3 +63,39 @@ def test_shipped_tables_agree_with_mesas(shared, release):
     assert set(table.intrinsic_names) == set(theirs["intrinsics"])
     ours = {name: list(map(str, table.opcode(name).input_types)) for name in table.opcode_names}
     assert ours == {name: row["input_types"] for name, row in theirs["alu"].items()}
+
+
+def test_versions_are_ordered_by_number():
+    assert Version.parse("9.2") < Version.parse("26.2.0-devel\n") < Version.parse("26.10")
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_table_that_stores_no_version_is_dated_by_its_names(release):
+    rows = json.loads(files("nirls_ir.opinfo").joinpath(f"tables/{release}.json").read_text())
+    assert rows.pop("version") == release
+    assert Table.from_json("mine.json", json.dumps(rows)).version == shipped(release).version
+
+
+def test_traits():
+    opinfo = for_dialect(False)
+
+    def having(trait, look_up, names):
+        return [name for name in names.split() if getattr(look_up(name), trait)]
+
+    opcodes = "flt ball_iequal2 i2b1 fadd fsub fdot3"
+    assert having("is_comparison", opinfo.opcode, opcodes) == ["flt", "ball_iequal2"]
+    assert having("is_conversion", opinfo.opcode, opcodes) == ["i2b1"]
+    assert having("is_commutative", opinfo.opcode, opcodes) == ["ball_iequal2", "fadd", "fdot3"]
+    intrinsics = "load_ubo load_ssbo store_ssbo image_atomic barrier load_global_amd"
+    assert having("is_pure", opinfo.intrinsic, intrinsics) == ["load_ubo"]
+    assert having("writes_memory", opinfo.intrinsic, intrinsics) == ["store_ssbo", "image_atomic"]
+    assert having("vendor", opinfo.intrinsic, intrinsics) == ["load_global_amd"]
+
+
+def test_the_number_of_sources_picks_the_signature():
+    picked = [for_dialect(False).intrinsic_for("load_shared_nv", count) for count in (1, 2, 3)]
+    assert picked == [
+        shipped("26.1").intrinsic("load_shared_nv"),
+        shipped("26.2").intrinsic("load_shared_nv"),
+        None,
+    ]

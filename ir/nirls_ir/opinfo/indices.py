@@ -12,7 +12,8 @@ NO_SUCH_CHANNEL = 16
 
 _INDICES_OF_C_TYPE = {
     "int": "base",
-    "unsigned": "align_mul align_offset arg_upper_bound_u32_amd binding bit_size call_idx cluster_size "
+    "unsigned": "arg_num_lsb_zero "
+    "align_mul align_offset arg_upper_bound_u32_amd binding bit_size call_idx cluster_size "
     "column component desc_set driver_location enabled_channels flags fmt_idx fp_math_ctrl interp_mode "
     "mutex_id_pco mutex_op_pco neg_hi_amd neg_lo_amd num_array_elems num_components num_matrices "
     "offset_shift offset_shift_nv param_idx range range_base reduction_op repeat_count resource_block_intel "

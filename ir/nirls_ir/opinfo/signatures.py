@@ -104,6 +104,11 @@ class Intrinsic(NamedTuple):
         return self.can_eliminate and self.can_reorder
 
     @property
+    def is_common(self) -> bool:
+        """Whether so many drivers use it that a release without a table will hardly differ in it."""
+        return traits.is_common(self.name)
+
+    @property
     def writes_memory(self) -> bool:
         """Stores, copies and atomics, to outputs and registers too. Barriers and discards do not."""
         return not self.can_eliminate and traits.is_named_as_a_write(self.name)
@@ -300,11 +305,17 @@ class OpInfo:
     def intrinsic_for(
         self, name: str, num_sources: int, printed: Collection[str] = (), num_positional: int = 0
     ) -> Intrinsic | None:
-        """Of the signatures that take as many sources, the one whose indices are nearest to those printed."""
+        """Of the signatures that take as many sources, the one whose indices are nearest to those printed.
+
+        In `printed`, the empty name stands for indices that are printed without theirs.
+        """
 
         def distance(signature: Intrinsic) -> tuple[int, int]:
             surplus = abs(len(signature.indices) - num_positional) if num_positional else 0
-            return surplus, len(set(signature.indices).symmetric_difference(printed))
+            names = {
+                "" if index.endswith(("fp_math_ctrl", "cmat_desc")) else index for index in signature.indices
+            }
+            return surplus, len(names.symmetric_difference(printed))
 
         newest = self.intrinsic(name)
         if newest and len(newest.src_components) == num_sources and distance(newest) == (0, 0):

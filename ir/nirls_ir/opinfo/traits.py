@@ -1,5 +1,7 @@
 """The traits that Mesa records only in how it names things. Ask a signature for them, not this module."""
 
+import re
+
 # Newer Vivante cores give these as a vec2, whose product is the result. etnaviv widens them after NIR
 # is validated, and leaves the write mask at `x`.
 VIVANTE_PAIRS = ("flog2", "fsin", "fcos", "fdiv")
@@ -22,6 +24,20 @@ _WRITING_WORDS = frozenset(
     {"store", "st", "write", "atomic", "copy", "memcpy", "append", "consume", "counter", "printf", "cmat"}
 )
 _READING_WORDS = frozenset({"read", "length", "extract"})
+_COMMON = (
+    r"(load|store)_(deref|uniform|push_constant|constant|ubo|ssbo|shared|scratch|global(_constant)?"
+    r"|reg(_indirect)?|(per_(vertex|primitive|view)_|interpolated_)?(in|out)put)"
+    r"|(deref|ssbo|shared|global)_atomic\w*|(bindless_)?image(_deref)?_(load|store|size|atomic\w*)"
+    r"|(discard|demote|terminate)(_if)?|dd[xy](_fine|_coarse)?|copy_deref|decl_reg|barrier|load_param"
+    r"|load_barycentric_(pixel|centroid|sample|at_offset|at_sample)|interp_deref_at_\w+"
+    r"|load_(frag_coord|front_face|(vertex|instance|primitive|sample|invocation|workgroup)_id"
+    r"|(local|global)_invocation_(id|index))"
+    r"|vote_\w+|ballot|read_(first_)?invocation|shuffle\w*|reduce|(in|ex)clusive_scan"
+)
+
+
+def is_common(name: str) -> bool:
+    return not vendor_of(name) and bool(re.fullmatch(_COMMON, name))
 
 
 def vendor_of(name: str) -> str | None:

@@ -275,12 +275,21 @@ def phi(dest: n.Dest, _op: str, *incoming: tuple[str, n.Source]) -> n.Phi:
     return n.Phi(dest, tuple([source for _, source in incoming]), tuple([block for block, _ in incoming]))
 
 
-def argument(*named_source: n.Source) -> n.Source:
-    return named_source[-1]
+def argument(name: str | None, source: n.Source) -> tuple[str, n.Source]:
+    return name or "", source
 
 
-def call(op: str, callee: str, pointer: n.Source | None, *arguments: n.Source) -> n.Call:
-    return n.Call(op, callee, (pointer, *arguments) if pointer else arguments, pointer is not None)
+def _function_name(start: str | None, rest: str | None) -> str:
+    return f"{start} {rest.strip()}" if start and rest else start or _UNNAMED
+
+
+def call(
+    op: str, callee: str, rest: str | None, pointer: n.Source | None, *arguments: tuple[str, n.Source]
+) -> n.Call:
+    name, sources = _function_name(callee, rest), tuple([source for _, source in arguments])
+    if pointer:
+        return n.Call(op, name, (pointer, *sources), indirect=True)
+    return n.Call(op, name, sources, words=arguments[0][0] if arguments else "")
 
 
 def jump(op: str) -> n.Jump:
@@ -305,8 +314,9 @@ def parallel_copy(*copies: tuple[n.Dest | n.Handle, n.Source | n.Handle]) -> n.P
 # ---- Control flow
 
 
-def impl(name: str | None, *_old_parameters: str) -> n.Impl:
-    return n.Impl(name or _UNNAMED)
+def impl(name: str | None, rest: str | None) -> n.Impl:
+    has_old_parameters = rest and re.search(r"\breturning\b|,|@", rest)
+    return n.Impl(_function_name(name, None if has_old_parameters else rest))
 
 
 def label(divergence: str | None, name: str, edges: n.Edges | None) -> n.Label:
@@ -390,13 +400,15 @@ def attributes(*attributes: str) -> tuple[str, ...]:
 
 
 def function_decl(
-    name: str | None, listed: tuple[n.Parameter, ...], attributes: tuple[str, ...]
+    name: str | None, rest: str | None, listed: tuple[n.Parameter, ...], attributes: tuple[str, ...]
 ) -> n.FunctionDecl:
-    return n.FunctionDecl(name or _UNNAMED, len(listed), listed, attributes)
+    return n.FunctionDecl(_function_name(name, rest), len(listed), listed, attributes)
 
 
-def counted_function_decl(name: str | None, count: str, attributes: tuple[str, ...]) -> n.FunctionDecl:
-    return n.FunctionDecl(name or _UNNAMED, int(count.split()[0]), None, attributes)
+def counted_function_decl(
+    name: str | None, rest: str | None, count: str, attributes: tuple[str, ...]
+) -> n.FunctionDecl:
+    return n.FunctionDecl(_function_name(name, rest), int(count.split()[0]), None, attributes)
 
 
 def old_function_decl(name: str, _returning: str) -> n.FunctionDecl:

@@ -54,7 +54,10 @@ def def_info_of(node: n.Node) -> DefInfo | None:
     if isinstance(node, n.Phi):
         return _def_infos["phi", dest.bit_size, dest.num_components, (), (), ""]
     if isinstance(node, n.Intrinsic) and node.op == "decl_reg":
-        layout = tuple(node.number(name) or 0 for name in ("bit_size", "num_components", "num_array_elems"))
+        indices = node.decoded()
+        layout = tuple(
+            indices.number(name) or 0 for name in ("bit_size", "num_components", "num_array_elems")
+        )
         return _def_infos["handle", dest.bit_size, dest.num_components, layout, (), ""]
     return plain_def_info(dest)
 

@@ -33,6 +33,9 @@ def describe_expected(stand_ins: tuple[str, ...]) -> str:
     terminals = acceptable_terminals(stand_ins)
     if not terminals:
         return "well-formed numbers and an SSA result"  # what the builders refuse
+    words = [each for each in stand_ins if each not in (" ", "con", "div")]
+    if words[:2] in (["%1", "="], ["ssa_1", "="]):
+        return f"the result's size, such as {'32x4' if words[0] == '%1' else 'vec4 32'}, before its name"
     if "KEY" in terminals:
         return "an instruction, a block, a brace or a declaration"
     if "OPCODE" in terminals:

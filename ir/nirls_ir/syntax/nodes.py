@@ -4,6 +4,8 @@ They are named tuples because those are the cheapest to import and to build. Tel
 `isinstance` or `match`, never with `==`.
 """
 
+import re
+from collections.abc import Container
 from typing import NamedTuple
 
 from nirls_ir.opinfo import indices as typed
@@ -88,7 +90,7 @@ class Intrinsic(NamedTuple):
 
     def signature(self, opinfo: OpInfo) -> Signature | None:
         """That of the release which likeliest printed it. None if no release gives it as many sources."""
-        printed = [name for name, _ in self.indices if name]
+        printed = [name for name, _ in self.indices]
         return opinfo.intrinsic_for(self.op, len(self.sources), printed, len(self.positional))
 
     def decoded(self, signature: Signature | None = None) -> typed.Indices:
@@ -141,6 +143,13 @@ class Call(NamedTuple):
     sources: tuple[Source, ...]  # an indirect callee comes first
     indirect: bool = False
     dest: None = None
+    words: str = ""  # before the first argument: the rest of the callee's name, then the parameter's
+
+    def callee_among(self, declared: Container[str]) -> str:
+        """Only the declarations tell where a name with spaces ends."""
+        words = self.words.split()[:16]
+        names = (" ".join([self.callee, *words[:count]]) for count in range(len(words), 0, -1))
+        return next((name for name in names if name in declared), self.callee)
 
 
 class Jump(NamedTuple):
@@ -194,6 +203,14 @@ class Brace(NamedTuple):
 
 # ---- Declarations
 
+STAGES_OF_MODE = {
+    "shader_call_data": ("ANY_HIT", "CLOSEST_HIT", "MISS", "INTERSECTION", "CALLABLE"),
+    "ray_hit_attrib": ("ANY_HIT", "CLOSEST_HIT", "INTERSECTION"),
+    "task_payload": ("TASK", "MESH"),
+    "node_payload": ("COMPUTE",),
+    "node_payload_in": ("COMPUTE",),
+}
+
 
 class Field(NamedTuple):
     key: str
@@ -213,7 +230,23 @@ class Variable(NamedTuple):
         """Whether its mode, a qualifier or an initialiser asks something of its type or of the stage."""
         if self.initializer and "[" in self.type:
             return True
-        return self.mode == "image" or not {"compact", "per_view", "per_vertex"}.isdisjoint(self.qualifiers)
+        if self.mode == "image" or self.mode in STAGES_OF_MODE:
+            return True
+        return not {"compact", "per_view", "per_vertex"}.isdisjoint(self.qualifiers)
+
+    @property
+    def image_format(self) -> str | None:
+        """Such as `r32_uint`. None if it shows none."""
+        return next((word for word in self.qualifiers if re.match(r"r\d+\w*_[a-z]+$", word)), None)
+
+    @property
+    def initializer_length(self) -> int:
+        """How many braced elements stand inside the outer braces. 0 if it has none, or is cut off."""
+        depth = elements = 0
+        for brace in re.findall("[{}]", self.initializer or ""):
+            depth += 1 if brace == "{" else -1
+            elements += (brace, depth) == ("{", 2)
+        return 0 if depth or "..." in (self.initializer or "") else elements
 
 
 class RegisterDecl(NamedTuple):

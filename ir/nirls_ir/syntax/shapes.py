@@ -23,9 +23,15 @@ VALUE_NAME = re.compile(r"(%\d+\b|\bssa_\d+\b)", re.ASCII)
 _KEYWORDS = frozenset(re.findall(r"\w+", re.sub(r"(?m)^//.*|\\.", " ", GRAMMAR)))
 # A list of numbers in parentheses is one piece after a value, however long it is.
 _INLINE = r"(?<=\d )\((?:-?\d+\.\d|0x)[\w.,+ -]*\)"
-_cut_into_pieces = re.compile(rf"\s+|[%.]?\w+|{_INLINE}|.", re.ASCII | re.DOTALL).findall
+# When ir3 fails, it prints the shader with its reason after an instruction. That counts as a comment.
+_IR3_NOTE = (
+    r"(?:Unhandled (?:ALU|NIR|intrinsic|convert_alu_types) |ALU op should have |failed assert: |bogus reg: "
+    r"|invalid (?:conversion op|src bit size): |unknown (?:\w+ ){1,2}(?:output name|type): ).*"
+)
+_cut_into_pieces = re.compile(rf"\s+|(?<=\S ){_IR3_NOTE}|[%.]?\w+|{_INLINE}|.", re.ASCII | re.DOTALL).findall
 _STAND_INS = {
     r"\s+": " ",
+    _IR3_NOTE: "//",
     r"0x[0-9a-fA-F]+": "0x0",
     r"0x": "0x",
     r"\d+": "1",
@@ -65,6 +71,12 @@ def parse(text: str) -> n.Statement:
     head = _built([*pieces[: pieces.index("=") + 1], "undefined"]) if "=" in pieces else None
     if head and isinstance(head.node, n.Undefined):
         return n.Statement(n.Broken(head.node.dest, is_instruction=True))
+    if (
+        "=" in pieces
+        and VALUE_NAME.match(text.lstrip())
+        and _built(["32", " ", *pieces[pieces[0].isspace() :]])
+    ):
+        return n.Statement(n.Broken(is_instruction=True))  # only its size is missing
     has_no_dest = text.lstrip().startswith(("@", "intrinsic ", "call ")) and VALUE_NAME.search(text)
     return n.Statement(n.Broken(is_instruction=bool(has_no_dest)))
 

@@ -13,6 +13,7 @@ from nirls_ir.syntax.def_info import DefInfo
 from nirls_ir.syntax.lines import Line, LineTemplate
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
+from nirls_ir.validate.chains import follows_chain
 from nirls_ir.validate.context import CheckContext
 from nirls_ir.validate.line import check_line
 from nirls_ir.validate.operands import fits_its_value
@@ -123,7 +124,11 @@ def _likeness(template: LineTemplate, def_infos: DefInfos) -> Hashable:
 def _must_be_placed(template: LineTemplate, def_infos: DefInfos) -> bool:
     """Whether only `check_placement` can clear the line: its place matters, or a name is out of scope."""
     node = template.node
-    if isinstance(node, n.Phi) or (isinstance(node, n.Intrinsic) and node.op == "decl_reg"):
+    if (
+        isinstance(node, n.Phi)
+        or (isinstance(node, n.Intrinsic) and node.op == "decl_reg")
+        or follows_chain(node)
+    ):
         return True
     # A variable need not be declared.
     return None in def_infos and not (

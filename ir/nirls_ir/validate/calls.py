@@ -6,31 +6,32 @@ from itertools import islice
 from nirls_ir.diagnostics import Diagnostic, counted, error, line_fix
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import size_text
+from nirls_ir.syntax.releases import FLOAT_CONTROLS
 from nirls_ir.validate.context import CheckContext, nearest, wrong_width
 
 _MAX_CANDIDATES = 200
+_ARITY_OF_REDUCTION = {"cmat_call_reduce": 2, "cmat_call_reduce_finish": 3, "cmat_call_reduce_2x2": 5}
 
 
 def check_call(node: n.Call, context: CheckContext) -> Iterator[Diagnostic]:
     shader = context.shader
-    callee = shader.declaration(node.callee)
+    name = node.callee_among(shader.declarations)
+    callee = shader.declaration(name)
     if callee is None:
         # A header shows that the dump has all its declarations, unless it is cut off.
         if shader.stage and shader.declarations and shader.functions[-1].is_complete:
             yield _unknown_callee(node, context)
         return
     arguments = node.sources[node.indirect :]
-    if node.indirect and shader.function_named(node.callee) and not shader.is_overloaded(node.callee):
-        yield error("call", f"`{node.callee}` has an `impl`, so it cannot be called indirectly", "function")
+    if node.indirect and shader.function_named(name) and not shader.is_overloaded(name):
+        yield error("call", f"`{name}` has an `impl`, so it cannot be called indirectly", "function")
     # OpenCL C overloads share a name, and Mesa does not tell them apart when it prints.
-    if node.op != "call" or callee.arity is None or shader.is_overloaded(node.callee):
+    if callee.arity is None or shader.is_overloaded(name):
         return
-    if len(arguments) != callee.arity:
-        yield error(
-            "call",
-            f"`{callee.name}` takes {counted(callee.arity, 'argument')}, not {len(arguments)}",
-            "function",
-        )
+    if len(arguments) != (arity := _ARITY_OF_REDUCTION.get(node.op, callee.arity)):
+        what = node.op if node.op in _ARITY_OF_REDUCTION else name
+        yield error("call", f"`{what}` takes {counted(arity, 'argument')}, not {len(arguments)}", "function")
+    if len(arguments) != arity or node.op != "call":
         return
     for nth, (argument, (bit_size, num_components, _)) in enumerate(
         zip(arguments, callee.parameters or (), strict=False)
@@ -53,6 +54,12 @@ def _unknown_callee(node: n.Call, context: CheckContext) -> Diagnostic:
         f"Change to `{guess}`", context.line.replaced(context.line.span("function"), guess), safe=False
     )
     return error("call", f"{message}; did you mean `{guess}`?", "function", fix=fix)
+
+
+def check_preamble(context: CheckContext) -> Iterator[Diagnostic]:
+    owner = context.shader.declaration(context.function.name)
+    if owner and "entrypoint" not in owner.attributes and context.is_since(FLOAT_CONTROLS):
+        yield error("call", f"only the entry point has a preamble, and `{owner.name}` is not it")
 
 
 def check_condition(node: n.If | n.Jump, context: CheckContext) -> Iterator[Diagnostic]:

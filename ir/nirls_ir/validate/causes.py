@@ -1,8 +1,9 @@
 """Merges diagnostics, so that one mistake is reported once however many lines it spoils."""
 
-from nirls_ir.diagnostics import Diagnostic, Place, Related
+from nirls_ir.diagnostics import Diagnostic, Place, Related, counted
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
+from nirls_ir.validate.other_releases import ADVICE, OTHER_RELEASE
 
 _MAX_RELATED = 20
 
@@ -12,6 +13,8 @@ def one_for_each_cause(shader: ParsedShader, diagnostics: list[Diagnostic]) -> l
     claims: dict[tuple[ParsedFunction | None, str], list[Diagnostic]] = {}
     for diagnostic in sorted(diagnostics, key=_precedence):
         causes = [(shader.function_at(diagnostic.place.row), name) for name in diagnostic.suspects]
+        if diagnostic.code == OTHER_RELEASE:
+            causes = [(None, OTHER_RELEASE)]
         group = next((claims[cause] for cause in causes if cause in claims), None)
         if group is None or diagnostic.code == "duplicate-value":
             groups.append(group := [])
@@ -27,6 +30,9 @@ def _precedence(diagnostic: Diagnostic) -> tuple[bool, bool, int]:
 
 def _merged(shader: ParsedShader, group: list[Diagnostic]) -> Diagnostic:
     first, *others = group
+    if first.code == OTHER_RELEASE:
+        also = f" (and {counted(len(others), 'more such line')})" if others else ""
+        first = first._replace(message=f"{first.message}{also}. {ADVICE}")
     related = [*(first.related or _definitions(shader, first))]
     related += [Related(other.place, f"also here: {other.message}") for other in others[:_MAX_RELATED]]
     edits = (edit for each in group if each.fix and each.code == first.code for edit in each.fix.edits)

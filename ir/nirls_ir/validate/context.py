@@ -1,9 +1,10 @@
 """What a check may know about the surroundings of one line, and what it may say."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
-from nirls_ir.diagnostics import Diagnostic, error, line_fix, listed
+from nirls_ir.diagnostics import Diagnostic, error, listed
+from nirls_ir.opinfo.indices import Indices
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.opinfo.versions import Version, VersionRange, only
 from nirls_ir.syntax import nodes as n
@@ -59,15 +60,14 @@ class CheckContext:
             return self.def_info(dest.name)
         return dest and plain_def_info(dest)
 
-    def misspelling(self, code: str, what: str, role: str, name: str, known: Iterable[str]) -> Diagnostic:
-        """For a name that no table has. It may come from a newer Mesa, so it is only a warning."""
-        message = f"no known Mesa release has the {what} `{name}`"
-        if self.opinfo.pinned:
-            message = f"Mesa {self.opinfo.tables[0].release} has no {what} `{name}`"
-        if (guess := nearest(name, known)) is None:
-            return error(code, f"{message}, so it is not checked", role, severity="warning")
-        fix = line_fix(f"Change to `{guess}`", self.line.replaced(self.line.span(role), guess), safe=False)
-        return error(code, f"{message}; did you mean `{guess}`?", role, severity="warning", fix=fix)
+    def moved_value(self, node: n.Intrinsic) -> tuple[str, str, DefInfo | None]:
+        """The role, name and def info of what a load gives or a store takes."""
+        if node.dest:
+            return "dest", node.dest.name, self.dest_info(node.dest)
+        return "source", node.sources[0].name, self.def_info(node.sources[0].name)
+
+
+IntrinsicCheck = Callable[[n.Intrinsic, Indices, CheckContext], Iterator[Diagnostic]]
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:
@@ -92,6 +92,10 @@ def wrong_width(what: str, source: n.Source, nth: int, def_info: DefInfo, wanted
 
 def wrong_result(code: str, dest: n.Dest, def_info: DefInfo, reason: str, *suspects: str) -> Diagnostic:
     return error(code, f"{reason}, but {dest.name} is {def_info.size}", "dest", 0, (dest.name, *suspects))
+
+
+def wrong_index(node: n.Intrinsic, name: str, message: str) -> Diagnostic:
+    return error("intrinsic-index", message, *index_place(node, name))
 
 
 def index_place(node: n.Intrinsic, name: str) -> tuple[str, int]:

@@ -4,12 +4,19 @@ from collections.abc import Iterator
 
 from nirls_ir.diagnostics import Diagnostic, error
 from nirls_ir.glsl_types import Array, Numeric, describe_type, same_type
+from nirls_ir.opinfo.indices import Indices, decode_indices
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo, size_text
-from nirls_ir.validate.context import CheckContext, wrong_width
+from nirls_ir.validate.context import CheckContext, IntrinsicCheck, wrong_width
+from nirls_ir.validate.memory import check_alignment
 
 _READ_ONLY_MODES = {"shader_in", "uniform", "system", "constant", "ubo"}
 _GENERIC_MODES = {"shader_temp", "function_temp", "shared", "global", "generic"}
+_MODES_IN_HEAP = {"resource_heap": ("image", "uniform", "ubo", "ssbo"), "sampler_heap": ("uniform",)}
+_MODES_OF_WHOLE_VECTORS = {
+    "shader_in", "uniform", "constant", "image", "shader_call_data", "ray_hit_attrib",
+    "node_payload", "node_payload_in", "pixel_local", "pixel_local_in", "pixel_local_out",
+}  # fmt: skip
 _TEMPORARY_MODES = {"shader_temp", "function_temp", "local", "global"}  # the last two until 2019
 
 
@@ -22,13 +29,6 @@ def check_deref(node: n.Deref, context: CheckContext) -> Iterator[Diagnostic]:
         yield from _check_cast(node, parent)
     elif parent and (result := context.dest_info(node.dest)):
         yield from _check_link(node, parent, result, context)
-
-
-def check_alignment(multiple: int, offset: int, role: str, nth: int) -> Iterator[Diagnostic]:
-    if multiple.bit_count() != 1:
-        yield error("intrinsic-index", f"align_mul is {multiple}; make it a power of two", role, nth)
-    elif not 0 <= offset < multiple:
-        yield error("intrinsic-index", f"align_offset is {offset}; make it less than align_mul", role, nth)
 
 
 def _modes(modes: tuple[str, ...]) -> str:
@@ -50,22 +50,18 @@ def _check_variable(node: n.Deref, context: CheckContext) -> Iterator[Diagnostic
 
 
 def _check_cast(node: n.Deref, parent: DefInfo | None) -> Iterator[Diagnostic]:
-    suspects = (node.sources[0].name, node.dest.name)
+    suspects, indices = (node.sources[0].name, node.dest.name), decode_indices(node.indices)
     if len(node.modes) > 1 and not _GENERIC_MODES.issuperset(node.modes):
         yield error("deref", "only a generic pointer may have several modes", "modes", 0, suspects[1:])
-    if (
-        parent
-        and parent.is_deref
-        and "heap" not in parent.modes[0]
-        and set(node.modes).isdisjoint(parent.modes)
-    ):
-        message = f"a cast cannot turn {_modes(parent.modes)} memory into {_modes(node.modes)}"
-        # Before Mesa 21 it could, and casts had no alignment.
-        if len(node.indices) > 1:
+    # Before Mesa 21 casts had no alignment, and could change the mode.
+    if parent and parent.is_deref and "align_mul" in indices:
+        allowed = {*parent.modes, *_MODES_IN_HEAP.get(parent.modes[0], ())}
+        if allowed.isdisjoint(node.modes):
+            message = f"a cast cannot turn {_modes(parent.modes)} memory into {_modes(node.modes)}"
             yield error("deref", message, "modes", 0, suspects)
-    numbers = {name: int(value) for name, value in node.indices if value.isdecimal() and len(value) < 20}
-    if numbers.get("align_mul") or numbers.get("align_offset"):
-        yield from check_alignment(numbers.get("align_mul", 0), numbers.get("align_offset", 0), "", 0)
+    multiple, offset = indices.number("align_mul") or 0, indices.number("align_offset") or 0
+    if multiple or offset:
+        yield from check_alignment(multiple, offset, "", 0)
 
 
 def _check_link(
@@ -112,12 +108,13 @@ def _type_problem(node: n.Deref, parent: DefInfo) -> str | None:
         is_pointer = parent.kind in ("deref_array", "deref_ptr_as_array", "deref_cast")
         return None if is_pointer else "but only a cast or an array element can be indexed as a pointer"
     if node.kind == "struct":
-        # A struct may be called `sampler` or `image`.
-        return "which has no members" if isinstance(whole, (Numeric, Array)) else None
+        # A struct from SPIR-V may be called `vec3`, `mat4` or `sampler`.
+        is_scalar = isinstance(whole, Numeric) and whole.num_components == 1
+        return "which has no members" if is_scalar or isinstance(whole, Array) else None
     if isinstance(whole, Array):
         return None if same_type(whole.element, node.type) else f"whose elements are {whole.element}"
     if isinstance(whole, Numeric) and (whole.columns > 1 or whole.num_components > 1):
-        if whole.columns == 1 and node.modes in (("shader_in",), ("uniform",)):
+        if whole.columns == 1 and _MODES_OF_WHOLE_VECTORS.issuperset(node.modes):
             return f"and the channels of a {node.modes[0]} vector cannot be indexed; load it whole"
         element = whole._replace(columns=1) if whole.columns > 1 else whole._replace(num_components=1)
         return None if describe_type(node.type) == element else f"whose elements are not {node.type}"
@@ -177,18 +174,18 @@ def _matches_pointee(
             yield error(code, f"{message}but {name} is {value.size}", role, nth, (name, pointer))
 
 
-def check_load(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
+def _load(node: n.Intrinsic, indices: Indices, context: CheckContext) -> Iterator[Diagnostic]:
     yield from _pointer(node, 0, context)
     if node.dest:
         yield from _matches_pointee(node, node.dest.name, context.dest_info(node.dest), context)
 
 
-def check_store(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
+def _store(node: n.Intrinsic, indices: Indices, context: CheckContext) -> Iterator[Diagnostic]:
     yield from _pointer(node, 0, context, written=True)
     yield from _matches_pointee(node, node.sources[1].name, context.def_info(node.sources[1].name), context)
 
 
-def check_copy(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
+def _copy(node: n.Intrinsic, indices: Indices, context: CheckContext) -> Iterator[Diagnostic]:
     yield from _pointer(node, 0, context, written=True)
     yield from _pointer(node, 1, context)
     names = node.sources[0].name, node.sources[1].name
@@ -198,3 +195,6 @@ def check_copy(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]
             f"a copy needs one type, but {names[0]} points to {target.type} and {names[1]} to {origin.type}"
         )
         yield error("deref", message, "source", 1, names)
+
+
+CHECKS: dict[IntrinsicCheck, str] = {_load: "load_deref", _store: "store_deref", _copy: "copy_deref"}

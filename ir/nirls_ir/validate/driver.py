@@ -12,7 +12,9 @@ from nirls_ir.text.rows import line_end
 from nirls_ir.validate.abridged import allowing_for_transport
 from nirls_ir.validate.cache import ValidationCache
 from nirls_ir.validate.causes import one_for_each_cause
+from nirls_ir.validate.chains import check_chains, follows_chain
 from nirls_ir.validate.context import CheckContext
+from nirls_ir.validate.header import check_subgroup_sizes
 from nirls_ir.validate.line import check_line, syntax_error
 from nirls_ir.validate.placement import check_placement
 from nirls_ir.validate.recent import check_recent_structure
@@ -83,6 +85,10 @@ class Validation:
         has_duplicates = any(diagnostic.code == "duplicate-value" for diagnostic in self._structure)
         if has_duplicates or (len(kinds) > 1 and n.Phi in kinds):
             return True
+        if not kinds.isdisjoint((n.Deref, n.Intrinsic)) and any(
+            follows_chain(template.node) for template in set(shader.lines.templates)
+        ):
+            return True
         # No check can have relied on releases that were never worked out.
         return "releases" in vars(self.shader) and shader.releases != self.shader.releases
 
@@ -95,7 +101,7 @@ def validate(shader: ParsedShader, pinned: OpInfo | None = None) -> Validation:
     opinfo = opinfo_for(shader, pinned)
     cache = _cache_for(opinfo)
     by_row: dict[int, Diagnostic] = {}
-    structure: list[Diagnostic] = []
+    structure = list(check_subgroup_sizes(shader))
     subscripts: list[Diagnostic] = []
     for function in shader.functions:
         structure += check_structure(function)
@@ -104,17 +110,17 @@ def validate(shader: ParsedShader, pinned: OpInfo | None = None) -> Validation:
         subscripts += check_subscripts(function)
         by_row.update(_check_rows(shader, function, opinfo, cache.suspects(shader, function)))
     for row in set(shader.lines.notable).intersection(shader.outer_rows):
-        if diagnostic := _check_declaration(shader, row):
+        if diagnostic := _check_declaration(shader, row, opinfo):
             by_row[row] = diagnostic
     if (last := len(shader.lines) - 1) in by_row and _stops_early(shader, by_row[last]):
         del by_row[last]
     return Validation(shader, opinfo, by_row, structure, subscripts)
 
 
-def _check_declaration(shader: ParsedShader, row: int) -> Diagnostic | None:
+def _check_declaration(shader: ParsedShader, row: int, opinfo: OpInfo) -> Diagnostic | None:
     node = shader.lines.templates[row].node
     if isinstance(node, n.Variable):
-        return next(check_variable(node, lambda: shader.stage), None)
+        return next(check_variable(node, shader.stage, opinfo.pinned), None)
     return syntax_error(shader.lines[row]) if isinstance(node, n.Broken) else None
 
 
@@ -129,7 +135,7 @@ def _check_rows(
             shader, function, lines.templates[row], tuple(map(def_info, lines.uses(row)))
         ):
             diagnostic = check_line(CheckContext(shader, function, opinfo, lines[row], def_info))
-        if diagnostic:
+        if diagnostic := diagnostic or next(check_chains(shader, function, row), None):
             diagnostics[row] = diagnostic
     return diagnostics
 

@@ -8,7 +8,7 @@ from nirls_ir.diagnostics import Diagnostic, error
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Line
 from nirls_ir.validate.alu import check_alu
-from nirls_ir.validate.calls import check_call, check_condition, check_phi_sizes
+from nirls_ir.validate.calls import check_call, check_condition, check_phi_sizes, check_preamble
 from nirls_ir.validate.context import CheckContext
 from nirls_ir.validate.derefs import check_deref
 from nirls_ir.validate.intrinsics import check_intrinsic
@@ -47,6 +47,8 @@ def check_line(context: CheckContext) -> Diagnostic | None:
         return syntax_error(context.line)
     if isinstance(node, n.RegisterDecl):
         return next(check_size(node.name, node.bit_size, node.num_components), None)
+    if isinstance(node, n.Aside) and node.kind == "preamble":
+        return next(check_preamble(context), None)
     if isinstance(node, n.Field) or (isinstance(node, n.Aside) and node.kind in ("struct", "member")):
         return error("syntax", "expected an instruction, a block or a brace")
     return None

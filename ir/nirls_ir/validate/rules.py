@@ -23,14 +23,26 @@ _RULES = [
     ),
     _rule(
         "unknown-opcode",
-        "An opcode or intrinsic that no op-info table has.",
-        "It is misspelt, or comes from a newer Mesa or from a branch. Its line is not checked further.",
+        "A misspelt opcode or intrinsic, or one that the pinned release lacks.",
+        "Its line is not checked further.",
         """
         32 %0 = undefined
         32 %1 = fsqtr %0
         """,
         "Correct the name, or make a table for your Mesa with `nirls import-mesa`.",
         "warning",
+    ),
+    _rule(
+        "other-release",
+        "An instruction that fits no release that nirls knows, but may fit another.",
+        "Each release adds opcodes and intrinsics, and changes the operands of rare and vendor ones. "
+        "This is said once for a dump, and such lines are not checked further. With `--mesa`, an unknown "
+        "name is a warning and a wrong operand is an error.",
+        """
+        32 %0 = @load_next_years_value
+        """,
+        "Make a table for your Mesa with `nirls import-mesa`, and name it with `--mesa`.",
+        "info",
     ),
     _rule(
         "undefined-value",
@@ -156,6 +168,18 @@ _RULES = [
         decl_var shader_out INTERP_MODE_NONE none vec4 clip (VARYING_SLOT_CLIP_DIST0.xyzw, 0, 0) compact
         """,
         "Remove the qualifier, or correct the type.",
+    ),
+    _rule(
+        "shader-info",
+        "A value in the header that Mesa does not allow.",
+        "Subgroup sizes are powers of two up to 128, and the smallest is no larger than the largest.",
+        """
+        shader: MESA_SHADER_COMPUTE
+        max_subgroup_size: 48
+        min_subgroup_size: 32
+        decl_function main () (entrypoint)
+        """,
+        "Correct the value.",
     ),
     _rule(
         "deref",

@@ -1,41 +1,54 @@
 """Texture instructions. A dump shows only part of their state, so each check allows for the rest."""
 
-import re
 from collections.abc import Iterator
 
 from nirls_ir.diagnostics import Diagnostic, counted, error
 from nirls_ir.glsl_types import Array, Numeric, Opaque, describe_type
+from nirls_ir.opinfo.indices import decode_index
+from nirls_ir.opinfo.signatures import AluType
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo
 from nirls_ir.validate.context import CheckContext, alternatives, wrong_result, wrong_width
 
 _SAMPLING = ("tex", "txb", "txl", "txd", "txf", "txf_ms", "tg4")
-_WIDTH_OF_QUERY = {"lod": 2, "texture_samples": 1, "query_levels": 1, "samples_identical": 1}
+_OPS_OF_WIDTHS = {
+    (1, 4): "tex txb txl txd txf txf_ms txf_ms_fb tg4 txf_ms_mcs_intel fragment_fetch_amd",
+    (1, 2, 3, 4): "txs",
+    (1,): "texture_samples query_levels samples_identical lod_bias fragment_mask_fetch_amd image_min_lod_agx "
+    "has_custom_border_color_agx sparse_residency_intel sparse_residency_txf_intel",
+    (2,): "lod",
+    (4,): "sampler_descriptor_amd hdr_dim_nv tex_type_nv sample_pos_nv custom_border_color_agx resinfo_intel "
+    "sample_weighted_qcom box_filter_qcom block_match_sad_qcom block_match_ssd_qcom",
+    (4, 8): "descriptor_amd",
+}
+_RESULT_WIDTHS = {op: widths for widths, ops in _OPS_OF_WIDTHS.items() for op in ops.split()}
 _BASES_OF_QUERY = {
-    "lod": ("float",),
-    "samples_identical": ("bool",),
+    **dict.fromkeys(("lod", "lod_bias"), ("float",)),
+    **dict.fromkeys(("samples_identical", "has_custom_border_color_agx"), ("bool",)),
     **dict.fromkeys(("txs", "texture_samples", "query_levels"), ("int", "uint")),
+    **dict.fromkeys(("fragment_mask_fetch_amd", "txf_ms_mcs_intel"), ("int", "uint")),
+    "image_min_lod_agx": ("float", "uint"),
 }
-_SCALAR_ROLES = (
-    "projector", "comparator", "bias", "lod", "min_lod", "ms_index", "plane",
-    "texture_offset", "sampler_offset", "texture_deref", "sampler_deref",
-)  # fmt: skip
-_OPS_WITHOUT_ROLE = {
-    "bias": ("tex", "txl", "txd", "txf", "txf_ms", "txs"),
-    "lod": ("tex", "txb", "txd", "lod"),
-    **dict.fromkeys(("ddx", "ddy"), ("tex", "txb", "txl", "txf", "txf_ms", "txs", "tg4", "lod")),
+_DEREF_ROLES = ("texture_deref", "sampler_deref", "texture_2_deref", "sampler_2_deref")
+_WIDTH_OF_ROLE = {
+    **dict.fromkeys(("projector", "comparator", "bias", "lod", "min_lod", "ms_index", "plane"), 1),
+    **dict.fromkeys(("texture_offset", "sampler_offset", "texture_heap_offset", "sampler_heap_offset"), 1),
+    **dict.fromkeys(("max_lod_kk", "lod_bias_min_agx", *_DEREF_ROLES), 1),
+    "box_size": 2,
+    "ms_mcs_intel": 4,
 }
+_OPS_OF_ROLE = {
+    "bias": {"txb", "tg4", "lod"},
+    "lod": _RESULT_WIDTHS.keys() - {"tex", "txb", "txd", "lod"},
+    **{role: {"txd", "sparse_residency_intel"} for role in ("ddx", "ddy")},
+    "block_size": {"block_match_sad_qcom", "block_match_ssd_qcom"},
+    "box_size": {"box_filter_qcom"},
+}
+_MULTISAMPLED = ("2D-MSAA", "Subpass-MSAA")
 _AXES = {
-    "1D": 1,
-    "Buffer": 1,
-    "Buf": 1,
-    "2D": 2,
-    "2DRect": 2,
-    "Rect": 2,
-    "2DMS": 2,
-    "2D-MSAA": 2,
-    "3D": 3,
-    "Cube": 3,
+    **dict.fromkeys(("1D", "Buffer", "Buf"), 1),
+    **dict.fromkeys(("2D", "2DRect", "Rect", "2DMS", "External", "Subpass", *_MULTISAMPLED), 2),
+    **dict.fromkeys(("3D", "Cube"), 3),
 }
 
 
@@ -57,6 +70,7 @@ def check_texture(node: n.Texture, context: CheckContext) -> Iterator[Diagnostic
             )
     if result := context.dest_info(node.dest):
         yield from _check_result(node, result, opaque)
+    yield from _check_fields(node)
 
 
 def _check_role(node: n.Texture, nth: int, def_info: DefInfo | None) -> Iterator[Diagnostic]:
@@ -64,20 +78,43 @@ def _check_role(node: n.Texture, nth: int, def_info: DefInfo | None) -> Iterator
     if role in node.roles[:nth]:
         yield error("texture", f"there is already a {role} source; remove one", "source", nth)
     # Mesa has checked this since 21.1, the first release to print a size in the type.
-    if node.op in _OPS_WITHOUT_ROLE.get(role, ()) and (node.type or "")[-1:].isdigit():
+    is_refused = node.op in _RESULT_WIDTHS and node.op not in _OPS_OF_ROLE.get(role, _RESULT_WIDTHS)
+    if is_refused and _sized_type(node):
         yield error("texture", f"`{node.op}` takes no {role} source", "source", nth)
     if role == "offset" and any(field == "offsets" for field, _ in node.fields):
         yield error("texture", "a gather has either one offset source or four fixed offsets", "source", nth)
-    if role in ("texture_deref", "sampler_deref") and def_info and def_info.kind != "register":
-        if not def_info.is_deref:
-            yield error("texture", f"the {role} must be a deref, which {name} is not", "source", nth)
-        elif isinstance(describe_type(def_info.type), (Numeric, Array)):
-            message = f"the {role} must point to a texture or a sampler, but {name} points to {def_info.type}"
-            yield error("texture", message, "source", nth, (name,))
-        # Since Mesa 22 a texture is a kind of its own, which cannot stand in for a sampler.
-        elif role == "sampler_deref" and name[0] == "%" and _kind(def_info.type) in ("texture", "image"):
-            message = f"the {role} must point to a sampler, but {name} points to {def_info.type}"
-            yield error("texture", message, "source", nth, (name,))
+    if role in _DEREF_ROLES:
+        yield from check_texture_deref(role, nth, name, def_info)
+
+
+def check_texture_deref(role: str, nth: int, name: str, def_info: DefInfo | None) -> Iterator[Diagnostic]:
+    if def_info is None or def_info.kind == "register":
+        return
+    if not def_info.is_deref:
+        yield error("texture", f"the {role} must be a deref, which {name} is not", "source", nth)
+    elif isinstance(describe_type(def_info.type), (Numeric, Array)):
+        message = f"the {role} must point to a texture or a sampler, but {name} points to {def_info.type}"
+        yield error("texture", message, "source", nth, (name,))
+    # Since Mesa 22 a texture is a kind of its own, which cannot stand in for a sampler.
+    elif role.startswith("sampler") and name[0] == "%" and _kind(def_info.type) in ("texture", "image"):
+        message = f"the {role} must point to a sampler, but {name} points to {def_info.type}"
+        yield error("texture", message, "source", nth, (name,))
+
+
+def _check_fields(node: n.Texture) -> Iterator[Diagnostic]:
+    dimension = _printed_dimension(node)
+    if node.op == "txf" and dimension in _MULTISAMPLED:
+        yield error("texture", "a multisampled texture is fetched with `txf_ms`", "texture_op")
+    if node.op == "txf_ms" and dimension not in (None, *_MULTISAMPLED):
+        yield error("texture", f"a {dimension} texture has no samples; fetch it with `txf`", "texture_op")
+    for field, value in node.fields if node.op in _RESULT_WIDTHS and node.op != "tg4" else ():
+        if field == "offsets" or value == "implicit lod" or (field == "gather_component" and value != "0"):
+            yield error("texture", f"only `tg4` has {field or value}", "texture_op")
+
+
+def _sized_type(node: n.Texture) -> AluType | None:
+    alu_type = decode_index("dest_type", node.type or "")
+    return alu_type if isinstance(alu_type, AluType) and alu_type.bit_size else None
 
 
 def _kind(type_name: str) -> str | None:
@@ -91,23 +128,26 @@ def _printed_dimension(node: n.Texture) -> str | None:
     return next((value for field, value in node.fields if not field and value in _AXES), None)
 
 
-def _is_packed(node: n.Texture) -> bool:
+def _is_packed(node: n.Texture, coord: DefInfo | None) -> bool:
     """Whether a back end may have moved operands into the coordinate, or out of it."""
     has_lost_its_level = node.op in ("txb", "txl") and {"bias", "lod"}.isdisjoint(node.roles)
-    return has_lost_its_level or "backend1" in node.roles
+    # etnaviv puts the level of a `txf`, or the comparator of a `txd`, in the last of four components.
+    is_vec4 = coord is not None and coord.num_components == 4
+    fills_vec4 = is_vec4 and node.op in ("txf", "txd") and {"lod", "comparator"}.isdisjoint(node.roles)
+    return has_lost_its_level or fills_vec4 or "backend1" in node.roles
 
 
 def _widths_of_role(node: n.Texture, role: str, texture: Opaque | None, coord: DefInfo | None) -> list[int]:
     """Empty if the text does not tell."""
-    if role in _SCALAR_ROLES:
-        return [1]
+    if role in _WIDTH_OF_ROLE:
+        return [_WIDTH_OF_ROLE[role]]
     if role in ("ddx", "ddy", "offset") and coord:
         return sorted({max(1, coord.num_components - 1), coord.num_components})
-    if role != "coord" or node.op not in (*_SAMPLING, "lod") or _is_packed(node):
+    if role != "coord" or node.op not in (*_SAMPLING, "lod") or _is_packed(node, coord):
         return []
     printed = _printed_dimension(node)
     dimension = printed or (texture.dimension if texture else "")
-    if dimension not in _AXES:
+    if dimension not in _AXES or dimension.startswith("Subpass"):
         return []
     axes = _AXES[dimension]
     # Drivers turn 1D into 2D and cubes into arrays, and leave the variable's type as it was.
@@ -116,32 +156,30 @@ def _widths_of_role(node: n.Texture, role: str, texture: Opaque | None, coord: D
     return [axes] if texture and not texture.is_array and texture.dimension == dimension else [axes, axes + 1]
 
 
-def _check_result(node: n.Texture, result: DefInfo, texture: Opaque | None) -> Iterator[Diagnostic]:
-    fields = [value for field, value in node.fields if not field]
-    widths = [_WIDTH_OF_QUERY[node.op]] if node.op in _WIDTH_OF_QUERY else []
-    if node.op in _SAMPLING:
-        is_plain = texture and not texture.is_shadow and {"comparator", "backend1"}.isdisjoint(node.roles)
-        widths = [4] if is_plain else [1, 4]
+def _result_widths(node: n.Texture, texture: Opaque | None) -> tuple[int, ...]:
+    """Without the residency code of a sparse access. Empty if the operation is unknown."""
     dimension = _printed_dimension(node)
+    if node.op in _SAMPLING and texture and not texture.is_shadow:
+        return (4,) if {"comparator", "backend1"}.isdisjoint(node.roles) else (1, 4)
     if node.op == "txs" and dimension:
         axes = 2 if dimension == "Cube" else _AXES[dimension]
-        widths = [axes, axes + 1]
-    widths = [num_components + ("sparse" in fields) for num_components in widths]
+        return axes, axes + 1
+    if node.op == "descriptor_amd" and dimension:
+        return (4,) if dimension == "Buf" else (8,)
+    return _RESULT_WIDTHS.get(node.op, ())
+
+
+def _check_result(node: n.Texture, result: DefInfo, texture: Opaque | None) -> Iterator[Diagnostic]:
+    widths = [each + (("", "sparse") in node.fields) for each in _result_widths(node, texture)]
     if widths and result.num_components not in widths:
         reason = f"this `{node.op}` gives {alternatives(widths)} component{'s' * (widths != [1])}"
         yield wrong_result("component-count", node.dest, result, reason)
-    if node.op == "txf" and dimension == "2D-MSAA":
-        yield error("texture", "a multisampled texture is fetched with `txf_ms`", "texture_op")
-    if node.op == "txf_ms" and dimension not in (None, "2D-MSAA"):
-        yield error("texture", f"a {dimension} texture has no samples; fetch it with `txf`", "texture_op")
-    sized = re.fullmatch(r"([a-z]+)(\d\d?)", node.type or "")
-    if sized is None:
+    if (alu_type := _sized_type(node)) is None:
         return
-    base, bit_size = sized[1], int(sized[2])
-    if result.bit_size != bit_size:
-        yield wrong_result("bit-size", node.dest, result, f"the result's type is {node.type}")
+    if result.bit_size != alu_type.bit_size:
+        yield wrong_result("bit-size", node.dest, result, f"the result's type is {alu_type}")
     bases = _BASES_OF_QUERY.get(node.op)
     if node.op in _SAMPLING and texture and texture.result:
         bases = ("float",) if texture.result == "float" else ("int", "uint")
-    if texture and bases and base not in bases:
-        yield error("texture", f"this `{node.op}` gives {' or '.join(bases)}, not {node.type}", "result_type")
+    if texture and bases and alu_type.base not in bases:
+        yield error("texture", f"this `{node.op}` gives {' or '.join(bases)}, not {alu_type}", "result_type")

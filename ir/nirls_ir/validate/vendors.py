@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from nirls_ir.diagnostics import Diagnostic, error
+from nirls_ir.opinfo.indices import Indices
+from nirls_ir.opinfo.signatures import shipped
 from nirls_ir.syntax import nodes as n
-from nirls_ir.validate.context import CheckContext, index_place, wrong_result
+from nirls_ir.validate.context import CheckContext, IntrinsicCheck, index_place, wrong_index, wrong_result
 
-BITS_OF_NVIDIA_BASE = {
+_BITS_OF_NVIDIA_BASE = {
     **{
         f"{access}_{space}_nv": 24
         for access in ("load", "store")
@@ -20,28 +22,57 @@ BITS_OF_NVIDIA_BASE = {
 }
 
 
-def check_nvidia_base(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
+def _is_as_in_mesa_26_1(node: n.Intrinsic) -> bool:
+    """Later releases add sources, and may allow other values with them."""
+    signature = shipped("26.1").intrinsic(node.op)
+    return signature is not None and len(signature.src_components) == len(node.sources)
+
+
+def _nvidia_base(node: n.Intrinsic, indices: Indices, context: CheckContext) -> Iterator[Diagnostic]:
     """The field is unsigned if the offset beside it is a constant zero, and signed otherwise."""
-    base, bit_size = node.number("base"), BITS_OF_NVIDIA_BASE[node.op]
-    offset = context.def_info(node.sources[node.op.startswith(("store", "ldc"))].name)
-    if base is None or offset is None:
+    base, bit_size = indices.number("base"), _BITS_OF_NVIDIA_BASE[node.op]
+    if base is None or not _is_as_in_mesa_26_1(node):
+        return
+    if (offset := context.def_info(node.sources[node.op.startswith(("store", "ldc"))].name)) is None:
         return
     is_zero = offset.kind == "constant" and not any(offset.values)
     allowed = range((1 << bit_size) - 1) if is_zero else range(-(1 << bit_size - 1), (1 << bit_size - 1) - 1)
     if base not in allowed:
         message = f"base must be {allowed[0]} to {allowed[-1]} here; add the rest to the offset"
-        yield error("intrinsic-index", message, *index_place(node, "base"))
+        yield wrong_index(node, "base", message)
 
 
-def check_formatted_buffer(node: n.Intrinsic, context: CheckContext) -> Iterator[Diagnostic]:
-    if "uses-format-amd" not in (node.named("access") or ""):
+def _nvidia_predicate(node: n.Intrinsic, indices: Indices, context: CheckContext) -> Iterator[Diagnostic]:
+    if context.opinfo.pinned and _is_as_in_mesa_26_1(node):
+        name = node.sources[1].name
+        if (predicate := context.def_info(name)) and predicate.bit_size != 1:
+            message = f"the predicate of `{node.op}` is a 1-bit boolean, but {name} is {predicate.size}"
+            yield error("bit-size", message, "source", 1, (name,))
+
+
+def _nvidia_shift(node: n.Intrinsic, indices: Indices, context: CheckContext) -> Iterator[Diagnostic]:
+    if indices.number("offset_shift_nv") not in (None, 0, 2, 3, 4):
+        yield wrong_index(node, "offset_shift_nv", "offset_shift_nv is 0, 2, 3 or 4")
+
+
+def _formatted_buffer(node: n.Intrinsic, indices: Indices, context: CheckContext) -> Iterator[Diagnostic]:
+    value = context.moved_value(node)[2]
+    if value is None or "uses-format-amd" not in indices.flags("access"):
         return
     if node.dest is None:
-        value, mask = context.def_info(node.sources[0].name), node.named("write_mask")
-        if value and mask is not None and len(mask) != value.num_components:
+        if indices.number("write_mask") not in (None, (1 << min(value.num_components, 16)) - 1):
             message = "a formatted store writes every component; name them all in the mask"
             yield error("write-mask", message, *index_place(node, "write_mask"))
-        return
-    kind, result = node.named("dest_type"), context.dest_info(node.dest)
-    if kind and result and not kind.endswith(str(result.bit_size)):
-        yield wrong_result("bit-size", node.dest, result, f"a formatted load gives its dest_type, {kind}")
+    elif "dest_type" in indices:
+        dest_type = indices.alu_type("dest_type")
+        if dest_type is None or dest_type.bit_size != value.bit_size:
+            reason = f"a formatted load gives its dest_type, {indices['dest_type']}"
+            yield wrong_result("bit-size", node.dest, value, reason)
+
+
+CHECKS: dict[IntrinsicCheck, str] = {
+    _nvidia_base: " ".join(_BITS_OF_NVIDIA_BASE),
+    _nvidia_predicate: "load_global_nv",
+    _nvidia_shift: "=offset_shift_nv",
+    _formatted_buffer: "load_buffer_amd store_buffer_amd",
+}
