@@ -90,7 +90,7 @@ def test_a_table_file_teaches_an_opcode(nirls, write):
     table["alu"]["fwobble"] = table["alu"]["fsin"]
     write("project/tables/branch.json", json.dumps(table))
     path = write("project/a.nir", shader("32 %0 = undefined", "32 %1 = fwobble %0"))
-    assert codes(nirls.json("lint", path)) == ["unknown-opcode"]
+    assert codes(nirls.json("lint", path)) == ["other-release"]
     assert nirls.json("lint", path, "--mesa", "project/tables/branch.json") == []
     write("project/nirls.toml", 'mesa = "tables/branch.json"')
     assert nirls.json("lint", path) == []

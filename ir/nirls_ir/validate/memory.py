@@ -33,7 +33,7 @@ def check_atomic_format(
     node: n.Intrinsic, indices: Indices, image_format: str, result: DefInfo | None
 ) -> Iterator[Diagnostic]:
     op = indices.text("atomic_op")
-    if op is None:
+    if op is None or (result and result.num_components > 1):  # Mesa 26.2 adds atomics on vectors
         return
     if image_format == "none":
         yield wrong_index(node, "format", "an atomic needs to know its image's format, such as r32_uint")

@@ -177,7 +177,10 @@ _RULES = [
         shader: MESA_SHADER_COMPUTE
         max_subgroup_size: 48
         min_subgroup_size: 32
-        decl_function main () (entrypoint)
+        impl main {
+            block b0:
+            block b1:
+        }
         """,
         "Correct the value.",
     ),

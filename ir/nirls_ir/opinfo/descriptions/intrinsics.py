@@ -165,6 +165,16 @@ _INPUTS_AND_OUTPUTS: dict[str, _Row] = {
 }
 
 _MEMORY: dict[str, _Row] = {
+    "load_global_offset": (
+        "Reads memory at an offset from an address.",
+        "address offset",
+    ),
+    "store_global_offset": (
+        "Writes memory at an offset from an address.",
+        "value address offset",
+    ),
+    "deref_buffer_address": ("The address of the buffer that a deref points at.", "deref", "&*deref"),
+    "abort": ("Stops the shader for good, and leaves a message for the application.", "message"),
     "load_uniform": (
         "Reads a uniform outside any block. The driver chooses the offset's unit.",
         "offset",
@@ -236,6 +246,7 @@ _MEMORY: dict[str, _Row] = {
 }
 
 _FRAGMENTS: dict[str, _Row] = {
+    "load_tile_image": ("Reads what an attachment already holds at this fragment.",),
     "discard": ("Throws the fragment away.",),
     "discard_if": ("Throws the fragment away if the condition holds.", "condition", "if (condition) discard"),
     "terminate": ("Throws the fragment away and stops the invocation.",),
@@ -330,6 +341,11 @@ _SUBGROUPS: dict[str, _Row] = {
 }
 
 _VENDORS: dict[str, _Row] = {
+    "load_global_intel": ("Reads memory at an address.", "address", "*(address + base)"),
+    "store_global_intel": ("Writes memory at an address.", "value address", "*(address + base) = value"),
+    "match_any_nv": ("The mask of the subgroup's invocations that hold the same value.", "value"),
+    "load_tex_pan": ("Reads a texel of an image, without a sampler.", "coordinates image"),
+    "lea_tex_pan": ("The address of a texel, and how to convert its format.", "coordinates image"),
     "load_scalar_arg_amd": (
         "Reads an argument that the hardware put in scalar registers.",
         "",
@@ -385,7 +401,14 @@ _VENDORS: dict[str, _Row] = {
 }
 
 _SYSTEM_VALUES = {
+    "abort_buffer_address": "the address of the buffer that takes the message of `abort`",
+    "abort_buffer_size": "the size of the buffer that takes the message of `abort`",
+    "clip_z_coeff": "how far to move z towards w: 0 if clipping is from 0 to 1, and 0.5 if from -1 to 1",
+    "coverage_mask_intel": "the samples that the primitive covers, as the hardware gives them",
+    "frag_shading_rate_intel": "the width and height of the fragment, in pixels",
+    "ps_iter_mask_amd": "the pattern of samples that one invocation shades",
     "frag_coord": "the fragment's window position, depth and 1/w",
+    "frag_coord_xy": "the fragment's window position",
     "frag_coord_zw": "the fragment's depth or 1/w, as `component` says",
     "frag_coord_zw_pan": "the fragment's depth or 1/w, as `component` says",
     "pixel_coord": "the pixel's position in whole numbers",
