@@ -154,3 +154,12 @@ def test_in_fragments_a_removed_value_keeps_its_name(nirls, write):
     output = nirls("diff", "a.nir", "b.nir").stdout
     assert "%91 = @load_interpolated_input (%90, %80)" in output
     assert "broken" not in output
+
+
+def test_a_torn_dump_accuses_no_pass(nirls):
+    torn = SUM.replace("32 %3", "nir_opt_if\n32 %3").replace("%1, %2", "%1, %7")
+    log = passes(nir_a=SUM, nir_b=torn, nir_c=SUM)
+    result = nirls("blame", "-", input=log)
+    assert (result.returncode, result.stdout) == (3, "")
+    assert "dump 2 is torn" in result.stderr
+    assert "torn" in nirls("dumps", "-", input=log).stdout

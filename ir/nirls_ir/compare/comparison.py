@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from nirls_ir.compare.listing import Listing
 from nirls_ir.compare.matching import in_place, match
+from nirls_ir.text.counting import opcodes
+from nirls_ir.text.normal_form import normal_code
 from nirls_ir.text.parsed_shader import ParsedShader
 
 
@@ -117,6 +119,15 @@ def compare_listings(old: Listing, new: Listing) -> Comparison:
         return line_by_line
     matched = Comparison(old, new, match(old, new))
     return matched if matched.length <= 2 * len(line_by_line.altered) else line_by_line
+
+
+def differ(before: ParsedShader, after: ParsedShader) -> bool:
+    """`compare(before, after).differs`, mostly without building the IR."""
+    if opcodes(before) != opcodes(after):
+        return True
+    return normal_code(before.code) != normal_code(after.code) and not is_renaming(
+        Listing(before), Listing(after)
+    )
 
 
 def is_renaming(old: Listing, new: Listing) -> bool:

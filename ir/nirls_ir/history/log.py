@@ -34,13 +34,12 @@ class Entry(NamedTuple):
     @property
     def is_cut_off(self) -> bool:
         """Whether Mesa's output stops in the middle of it, as after a crash. This parses the dump."""
-        functions = self.dump.shader.functions
-        return self.dump.is_headed and not (functions and functions[-1].outline.closed)
+        return self.dump.shader.is_cut_off
 
     @property
     def damage(self) -> str | None:
         """Why its text is not the shader that Mesa had, so that it says nothing about a pass."""
-        return "cut off" if self.is_cut_off else None
+        return "torn" if self.dump.shader.is_torn else "cut off" if self.is_cut_off else None
 
 
 class History(NamedTuple):

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from nirls_ir.compare.comparison import Comparison, compare, is_renaming
-from nirls_ir.compare.listing import Listing
+from nirls_ir.analysis.liveness import peak_pressure
+from nirls_ir.compare.comparison import Comparison, compare, differ
 from nirls_ir.compare.texts import Sides, sides
 from nirls_ir.history.log import Entry, History, Log
+from nirls_ir.model.reader import read_shader
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.text.counting import count_instructions
 from nirls_ir.validate.driver import validate
@@ -19,24 +20,22 @@ class Step(NamedTuple):
     changed: bool  # False if only numbers, padding or comments differ
     errors: int  # of validity
 
+    @property
+    def peak_pressure(self) -> int:
+        """In 32-bit registers. It takes the dump's IR, which the rest mostly does without."""
+        return peak_pressure(read_shader(self.entry.dump.shader))
+
 
 def steps(
     history: History, opinfo: OpInfo | None = None, wanted: Callable[[Entry], bool] = lambda _: True
 ) -> Iterator[Step]:
     """One for each wanted dump. Each is parsed only when its turn comes, so a caller can pause or stop."""
-    listing: Listing | None = None
     for previous, entry in zip([None, *history.entries], history.entries, strict=False):
-        if not wanted(entry):
-            listing = None
-            continue
-        earlier = listing or (previous and Listing(previous.dump.shader))
-        listing = Listing(entry.dump.shader)
-        count, errors = count_instructions(listing.parsed), len(validate(listing.parsed, opinfo).errors)
-        if earlier is None:
-            yield Step(entry, count, None, True, errors)
-        else:
-            delta = count - count_instructions(earlier.parsed)
-            yield Step(entry, count, delta, not is_renaming(earlier, listing), errors)
+        if wanted(entry):
+            before, after = previous and previous.dump.shader, entry.dump.shader
+            count, errors = count_instructions(after), len(validate(after, opinfo).errors)
+            delta = None if before is None else count - count_instructions(before)
+            yield Step(entry, count, delta, before is None or differ(before, after), errors)
 
 
 def pass_comparison(log: Log, entry: Entry) -> Comparison | None:

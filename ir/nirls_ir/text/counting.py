@@ -1,4 +1,4 @@
-"""How big a dump is, without building its IR."""
+"""How big a dump is and what it holds, without building its IR."""
 
 import re
 
@@ -25,6 +25,11 @@ def count_values(dump: Dump, is_from_pass: bool) -> int:
 
 def count_instructions(shader: ParsedShader) -> int:
     return sum(template.is_instruction for template in shader.lines.templates)
+
+
+def opcodes(shader: ParsedShader) -> list[str]:
+    """Of its instructions, in order. Empty for those that have none, such as constants."""
+    return [getattr(each.node, "op", "") for each in shader.lines.templates if each.is_instruction]
 
 
 def _values_defined(template: LineTemplate, name: str | None) -> int:

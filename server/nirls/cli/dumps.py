@@ -2,10 +2,18 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from nirls.cli.logs import add_log, add_shader, describe_shader, pick_histories, read_log
+from nirls.cli.logs import (
+    add_log,
+    add_shader,
+    describe_shader,
+    pick_histories,
+    print_table,
+    read_log,
+    size_of,
+)
 from nirls.cli.options import add_format, add_mesa
 from nirls.cli.output import inert, one_line, remark, write_json
 from nirls.parallel import ordered_map
@@ -70,14 +78,14 @@ def _wanted_entries(history: History, arguments: Namespace) -> list[Entry]:
     return [entry for entry in history.entries if _contains(entry.title, arguments.pass_name)]
 
 
-def _wanted_steps(history: History, arguments: Namespace) -> list["Step"]:
+def _wanted_steps(history: History, arguments: Namespace) -> Iterator["Step"]:
     # Only now is there something to parse, and these take as long to import as a log takes to list.
     from nirls.settings import config_for
     from nirls_ir.history.steps import steps
 
     opinfo = config_for(arguments.log, mesa=arguments.mesa).opinfo
     found = steps(history, opinfo, lambda entry: _contains(entry.title, arguments.pass_name))
-    return [step for step in found if step.changed or not arguments.changed]
+    return (step for step in found if step.changed or not arguments.changed)
 
 
 def _contains(text: str | None, wanted: str | None) -> bool:
@@ -86,7 +94,7 @@ def _contains(text: str | None, wanted: str | None) -> bool:
 
 def _as_json(log: Log, entries: list[Entry]) -> Iterator[dict[str, object]]:
     # Counting is about ten times as quick as the checking that shares are measured in.
-    size = sum(len(entry.dump.section.text) for entry in entries) // 10
+    size = size_of(entries) // 10
     for entry, values in zip(entries, ordered_map(Entry.count_values, entries, size), strict=True):
         history, rows = log.history_of(entry), entry.dump.rows
         yield {
@@ -115,16 +123,21 @@ def _print_shaders(histories: list[History]) -> None:
         )
         for each in histories
     ]
-    _print_table(("shader", "stage", "name", "source", "dumps", "first", "last", "values"), "><<<>>>>", rows)
+    print_table(("shader", "stage", "name", "source", "dumps", "first", "last", "values"), "><<<>>>>", rows)
 
 
 def _print_passes(log: Log, histories: list[History], arguments: Namespace) -> None:
     gap = ""
-    for history in histories:
-        if steps := _wanted_steps(history, arguments):
+    titles = ("dump", "line", "pass", "instructions", "change", "registers" * (len(histories) == 1), "")
+
+    def describe(history: History) -> list[tuple[object, ...]]:
+        return [_describe_step(step, len(histories) == 1) for step in _wanted_steps(history, arguments)]
+
+    size = sum(size_of(history.entries) for history in histories)
+    for history, rows in zip(histories, ordered_map(describe, histories, size), strict=True):
+        if rows:
             print(inert(gap + one_line(describe_shader(history))))
-            titles = ("dump", "line", "pass", "instructions", "change", "")
-            _print_table(titles, ">><>><", [_describe_step(step) for step in steps])
+            print_table(titles, ">><>>><", rows)
             gap = "\n"
     if not gap:
         idle = [name for name in log.passes_run() if _contains(name, arguments.pass_name)]
@@ -132,7 +145,7 @@ def _print_passes(log: Log, histories: list[History], arguments: Namespace) -> N
         remark(f"no dump for `{arguments.pass_name}`: {why if idle else 'the log names no such pass'}")
 
 
-def _describe_step(step: "Step") -> tuple[object, ...]:
+def _describe_step(step: "Step", with_pressure: bool) -> tuple[object, ...]:
     entry = step.entry
     notes = {
         f"invalid: {counted(step.errors, 'error')}": step.errors,
@@ -141,12 +154,12 @@ def _describe_step(step: "Step") -> tuple[object, ...]:
     }
     delta = f"{step.delta:+}" if step.delta else "" if step.delta is None else "0"
     noted = ", ".join(words for words, applies in notes.items() if applies)
-    return entry.number, entry.dump.row + 1, entry.title or "-", step.instructions, delta, noted
-
-
-def _print_table(titles: Sequence[str], alignments: str, rows: Sequence[Sequence[object]]) -> None:
-    table = [[inert(one_line(str(cell))) for cell in row] for row in (titles, *rows)]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for row in table:
-        cells = zip(row, alignments, widths, strict=True)
-        print("  ".join(f"{cell:{alignment}{width}}" for cell, alignment, width in cells).rstrip())
+    return (
+        entry.number,
+        entry.dump.row + 1,
+        entry.title or "-",
+        step.instructions,
+        delta,
+        step.peak_pressure if with_pressure else "",
+        noted,
+    )

@@ -2,8 +2,10 @@
 
 import gc
 from argparse import ArgumentParser
+from collections.abc import Sequence
 
 from nirls.cli.options import pick_dump, read_document
+from nirls.cli.output import inert, one_line
 from nirls.errors import UserError
 from nirls_ir.history.log import Entry, History, Log, short_stage
 
@@ -47,3 +49,16 @@ def describe_shader(history: History) -> str:
     stage = history.stage and short_stage(history.stage)
     known = [each for each in (stage, history.name, history.mda_object) if each]
     return f"shader {history.number}" + (f" ({', '.join(known)})" if known else "")
+
+
+def size_of(entries: list[Entry]) -> int:
+    """In characters, for sharing out work."""
+    return sum(len(entry.dump.section.text) for entry in entries)
+
+
+def print_table(titles: Sequence[str], alignments: str, rows: Sequence[Sequence[object]]) -> None:
+    table = [[inert(one_line(str(cell))) for cell in row] for row in (titles, *rows)]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for row in table:
+        cells = zip(row, alignments, widths, strict=True)
+        print("  ".join(f"{cell:{alignment}{width}}" for cell, alignment, width in cells).rstrip())
