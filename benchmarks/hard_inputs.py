@@ -50,9 +50,40 @@ def nested(depth: int) -> str:
     return shader([*opening, *closing], "%3", 3 * depth)
 
 
+def many_functions(functions: int) -> str:
+    """As in an OpenCL library: each has a variable, and calls the one before."""
+
+    def function(at: int) -> str:
+        return (
+            f"decl_function f{at} (32)\n\nimpl f{at} {{\nblock b0:\n32 %0 = @load_param (param_idx=0)\n"
+            f"32 %1 = deref_var &g{at} (shared uint)\n"
+            + f"call f{at - 1} %0\n" * bool(at)
+            + "block b1:\n}\n\n"
+        )
+
+    variables = "".join(f"decl_var shared INTERP_MODE_NONE none uint g{at}\n" for at in range(functions))
+    header, main = chain(1).split("\n", 1)
+    return f"{header}\n{variables}{''.join(map(function, range(functions)))}{main}"
+
+
+def in_application_log(lines: int) -> str:
+    half = "".join(
+        f"[{at:9}] frame {at} took 16 ms; the GPU is {at % 100}% busy\n" for at in range(lines // 2)
+    )
+    return f"{chain(1)}{half}Unknown instruction: 32 %1 = fneg %0\n{half}"
+
+
+def after_blank_lines(lines: int) -> str:
+    text = chain(1)
+    return "\n" * lines + text[text.index("decl_function") :]
+
+
 SHAPES = {
     "a chain of 100,000 values": (chain, 100_000),
     "a value with 100,000 uses": (many_uses, 100_000),
     "30,000 blocks": (many_blocks, 30_000),
     "ifs nested 1,000 deep": (nested, 1_000),
+    "12,000 functions": (many_functions, 12_000),
+    "one stray instruction in a 12 MB log": (in_application_log, 200_000),
+    "5 MB of blank lines before a dump": (after_blank_lines, 5_000_000),
 }

@@ -12,6 +12,7 @@ from nirls_ir.text.outline import DumpOutline, is_foreign
 
 # Mesa prints an instruction in many pieces, so another thread's line may start anywhere in it.
 _PASS_NAME = re.compile(r"(?:nir|_lower|_opt)_\w+\)?(?: \(finished\))?\s*$|^(?:skipping )?\w+_\w+_\w+\s*$")
+_TWO_LINES = re.compile(r"(?:[=@{:]|decl_).*(?:(?:%|ssa_)\d+ = |decl_|block \w+:|(?:succs|loop|impl)\b)")
 _FOREIGN_RUN = 4  # fewer may be one line that was wrapped
 _IMPL = re.compile(r"^\s?impl ", re.MULTILINE)
 _END_BLOCK = re.compile(r"^[ \t]+(?:con |div )?block \w+:[ \t]*$(?!\s*/\* preds)", re.MULTILINE)
@@ -24,21 +25,22 @@ def intruding_row(lines: Lines, body: int) -> int | None:
     odd = {each for each in set(templates) if isinstance(each.node, (n.Broken, n.Field))}
     if odd.isdisjoint(templates[body:]) and not any(isinstance(each.node, n.Broken) for each in odd):
         return None
-    run = 0
-    for row in [row for row, template in enumerate(templates) if template in odd]:
-        node = templates[row].node
+    rows = [row for row, template in enumerate(templates) if template in odd]
+    rows = [row for row in rows if row > body or isinstance(templates[row].node, n.Broken)]
+    for at, row in enumerate(rows):
+        node, text = templates[row].node, lines[row].text[-400:]
         if isinstance(node, n.Field):
-            if row > body and "_" in node.key and node.value:
+            if node.value and ("_" in node.key or node.value.isdigit()):
                 return row
-        elif _PASS_NAME.search(lines[row].text[-200:]):
+        elif _PASS_NAME.search(text) or (len(rows) > 2 and _TWO_LINES.search(text)):
             return row
-        run = run + 1 if templates[row - 1] in odd else 1
+        run = range(row, row + _FOREIGN_RUN)
         if (
-            run >= _FOREIGN_RUN
-            and row > body
-            and all(map(is_foreign, lines[row + 1 - _FOREIGN_RUN : row + 1]))
+            row > body
+            and rows[at : at + _FOREIGN_RUN] == [*run]
+            and all(is_foreign(lines[each]) for each in run)
         ):
-            return row + 1 - _FOREIGN_RUN
+            return row
     return None
 
 

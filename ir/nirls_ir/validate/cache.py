@@ -36,7 +36,12 @@ class ValidationCache:
             self._cleared.clear()
         lines, cleared = shader.lines, self._cleared
         templates, names, starts, defines = lines.templates, lines.names, lines.starts, lines.defines
-        scope = {defines[row]: templates[row].def_info for row in shader.outer_rows}
+        scope: dict[str | None, DefInfo | None] = {}
+
+        def in_scope(name: str) -> DefInfo | None:
+            row = shader.globals.get(name)
+            return scope.get(name) or (None if row is None else templates[row].def_info)
+
         entered: list[range] = []
         suspects = []
         for rows, depth in _walk(function):
@@ -52,9 +57,9 @@ class ValidationCache:
                         branch = branch[scope[names[at + slot]]]
                     if template.fixed_uses:
                         for name in template.fixed_uses:
-                            branch = branch[scope.get(name)]
+                            branch = branch[in_scope(name)]
                 except KeyError:
-                    if not self._clears(shader, function, template, tuple(map(scope.get, lines.uses(row)))):
+                    if not self._clears(shader, function, template, tuple(map(in_scope, lines.uses(row)))):
                         suspects.append(row)
                 scope[defines[row]] = template.def_info
         return suspects
