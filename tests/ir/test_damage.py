@@ -78,7 +78,7 @@ def test_a_fragment_may_not_define_a_value_twice():
         NEW.replace("fexp2 %9", "fexp2 %9GENX(pan_nir_lower_x)\n"),
         NEW.replace(ROWS[BODY], f"inputs_read: 15\n{ROWS[BODY]}"),
         NEW.replace(ROWS[BODY], "(sy)(ss)mov.u32u32 r0.x, c0.x\n" * 4 + ROWS[BODY]),
-        NEW.replace("= fexp2", "= 32 %70 = fneg fexp2").replace("= flt", "= %69\nflt"),
+        NEW.replace("= fexp2", "= 32 %70 = fneg fexp2").replace("= flt", "= fabs,\nflt"),
         "".join(ROWS[:BODY] + ROWS[BODY : BODY + 2] + ROWS[BODY:] + ROWS[BODY + 2 :]),
         "".join(ROWS[:BODY]) + NEW[NEW.index("decl_function") :] + "".join(ROWS[BODY:]),
     ],
