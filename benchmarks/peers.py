@@ -12,13 +12,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import mlir_inputs
 import nir_inputs
 from client import Client, replacing
 
 from nirls_ir.syntax import grammar
-from nirls_ir.syntax.parse_cache import cache_path
 
 BIN = Path(sys.executable).parent
 NIRLS, XDSL = str(BIN / "nirls"), str(BIN / "xdsl-opt")
@@ -143,7 +143,7 @@ def command_rows(inputs: Inputs, runs: int) -> Iterator[Row]:
         return lambda: seconds(NIRLS, "lint", path)
 
     def cold(path: Path) -> Callable[[], float]:
-        return lambda: forget_shapes() or seconds(NIRLS, "lint", path)
+        return lambda: first_run(path)
 
     ours, mlir_opt, lark = best(
         runs, cold(inputs.log), lambda: seconds(MLIR_OPT, inputs.mlir_log), lambda: lark_alone(inputs.log)
@@ -159,11 +159,10 @@ def command_rows(inputs: Inputs, runs: int) -> Iterator[Row]:
         yield Row(work.format(", cold"), first, theirs, "ms", 0)
 
 
-def forget_shapes() -> None:
-    """A cold run finds none of the line shapes that earlier runs stored."""
-    stored = Path(cache_path("*.shapes"))
-    for path in stored.parent.glob(stored.name):
-        path.unlink()
+def first_run(path: Path) -> float:
+    """With an empty cache folder, so with only the line shapes that ship."""
+    with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, XDG_CACHE_HOME=empty):
+        return seconds(NIRLS, "lint", path)
 
 
 def add_input_options(parser: argparse.ArgumentParser) -> None:

@@ -1,13 +1,14 @@
-"""Runs lark on the shape of a line, and turns its tree into a recipe that needs no lark."""
+"""Runs lark on the shape of a line, and turns its tree into steps that need no lark."""
 
-import sys
+import json
 from bisect import bisect_left, bisect_right
+from contextlib import suppress
 from functools import cache
 from itertools import accumulate
 
 import lark
 
-from nirls_ir.syntax.parse_cache import GRAMMAR, Recipe, cache_path
+from nirls_ir.syntax.parse_cache import CHECKSUM, GRAMMAR, SHIPPED_PARSER, ParsedShape
 
 _ROLE_OF_RULE = {
     "value": "dest",
@@ -20,12 +21,24 @@ _ROLE_OF_RULE = {
 }
 
 
+TABLES_VERSION = [CHECKSUM, lark.__version__]
+
+
 @cache
 def parser() -> lark.Lark:
-    return lark.Lark(GRAMMAR, parser="lalr", cache=cache_path(f"tables.{sys.implementation.cache_tag}"))
+    """From the shipped tables, unless another grammar or another lark made them."""
+    with suppress(OSError, ValueError), open(SHIPPED_PARSER, encoding="ascii") as file:
+        tables = json.load(file, object_pairs_hook=_with_integer_keys)
+        if tables["version"] == TABLES_VERSION:
+            return lark.Lark.load(tables)
+    return lark.Lark(GRAMMAR, parser="lalr")
 
 
-def parse_shape(stand_ins: tuple[str, ...]) -> Recipe:
+def _with_integer_keys(pairs: list[tuple[str, object]]) -> dict[str | int, object]:
+    return {int(key) if key.isdecimal() else key: value for key, value in pairs}
+
+
+def parse_shape(stand_ins: tuple[str, ...]) -> ParsedShape:
     starts = [0, *accumulate(map(len, stand_ins))]
     try:
         tree = parser().parse("".join(stand_ins))
@@ -33,10 +46,10 @@ def parse_shape(stand_ins: tuple[str, ...]) -> Recipe:
         at_end = isinstance(error, lark.UnexpectedToken) and error.token.type == "$END"
         first = len(stand_ins) if at_end else bisect_right(starts, error.pos_in_stream or 0) - 1
         last = next((at for at in range(first, len(stand_ins)) if stand_ins[at] == " "), len(stand_ins))
-        return Recipe([], [("error", first, last)])
-    recipe = Recipe([], [])
-    _compile(tree, starts, recipe)
-    return recipe
+        return ParsedShape([], [("error", first, last)])
+    parsed = ParsedShape([], [])
+    _compile(tree, starts, parsed)
+    return parsed
 
 
 def acceptable_terminals(stand_ins: tuple[str, ...]) -> set[str]:
@@ -50,9 +63,11 @@ def acceptable_terminals(stand_ins: tuple[str, ...]) -> set[str]:
     return set()
 
 
-def _compile(tree: "lark.Tree[lark.Token] | lark.Token | None", starts: list[int], recipe: Recipe) -> int:
+def _compile(
+    tree: "lark.Tree[lark.Token] | lark.Token | None", starts: list[int], parsed: ParsedShape
+) -> int:
     """Adds the steps that build `tree` and the parts that it has. Gives the place of its value."""
-    steps, parts = recipe
+    steps, parts = parsed
     absent = len(starts) - 1
     if tree is None:
         return absent
@@ -64,7 +79,7 @@ def _compile(tree: "lark.Tree[lark.Token] | lark.Token | None", starts: list[int
         steps.append(("token", list(range(first, last))))
         return absent + len(steps)
     inner = len(parts)
-    children = [_compile(child, starts, recipe) for child in tree.children]
+    children = [_compile(child, starts, parsed) for child in tree.children]
     if role := _ROLE_OF_RULE.get(tree.data):
         parts.insert(inner, (role, parts[inner][1], parts[-1][2]))
     steps.append((str(tree.data), children))

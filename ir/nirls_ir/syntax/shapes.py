@@ -2,7 +2,7 @@
 
 A line is cut into pieces (words, runs of space, single marks). Its shape is the same line with a
 stand-in for each piece, so `32x4 %7 = fadd %1.xy, %2` and `16x2 %9 = imul %3.zw, %8` share one. lark
-parses the shape, and the tree becomes a recipe: the steps that build such a line's node from its pieces.
+parses the shape, and the tree becomes the steps that build such a line's node from its pieces.
 """
 
 import re
@@ -15,7 +15,7 @@ from nirls_ir.limits import MAX_LINE_LENGTH
 from nirls_ir.memo import Memo
 from nirls_ir.syntax import build
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.parse_cache import GRAMMAR, recipe_for
+from nirls_ir.syntax.parse_cache import GRAMMAR, parsed_shape
 
 VALUE_NAME = re.compile(r"(%\d+\b|\bssa_\d+\b)", re.ASCII)
 
@@ -28,10 +28,14 @@ _IR3_NOTE = (
     r"(?:Unhandled (?:ALU|NIR|intrinsic|convert_alu_types) |ALU op should have |failed assert: |bogus reg: "
     r"|invalid (?:conversion op|src bit size): |unknown (?:\w+ ){1,2}(?:output name|type): ).*"
 )
-_cut_into_pieces = re.compile(rf"\s+|(?<=\S ){_IR3_NOTE}|[%.]?\w+|{_INLINE}|.", re.ASCII | re.DOTALL).findall
+_DEREF_COMMENT = r"// &(?:(?!\serror: ).)*"  # it spells out the whole chain, in endless shapes
+_cut_into_pieces = re.compile(
+    rf"\s+|{_DEREF_COMMENT}|(?<=\S ){_IR3_NOTE}|[%.]?\w+|{_INLINE}|.", re.ASCII | re.DOTALL
+).findall
 _STAND_INS = {
     r"\s+": " ",
     _IR3_NOTE: "//",
+    _DEREF_COMMENT: "//",
     r"0x[0-9a-fA-F]+": "0x0",
     r"0x": "0x",
     r"\d+": "1",
@@ -55,7 +59,7 @@ class Token(NamedTuple):
 
 
 class _Shape(NamedTuple):
-    """A `Recipe`, ready to run."""
+    """A `ParsedShape`, ready to run."""
 
     steps: list[tuple[Callable[..., Any], Callable[[list[Any]], Any]]]
     parts: list[tuple[str, int, int]]
@@ -121,7 +125,7 @@ def _stand_in(piece: str) -> str:
 
 
 def _shape(stand_ins: tuple[str, ...]) -> _Shape:
-    steps, parts = recipe_for(stand_ins)
+    steps, parts = parsed_shape(stand_ins)
     return _Shape([(getattr(build, name), _picker(places)) for name, places in steps], parts)
 
 
