@@ -24,6 +24,8 @@ def commands(path: Path) -> dict[str, list[object]]:
     one = ["--dump", 1000] if is_log else []
     changed = path.with_name(f"changed-{path.name}")
     changed.write_text(path.read_text().replace("= fadd ", "= fmul ", 1))
+    renumbered = path.with_name(f"renumbered-{path.name}")
+    renumbered.write_text(path.read_text().replace("%", "%1"))
     return {
         "lint": ["lint", path],
         "lint --target bifrost": ["lint", path, "--target", "bifrost"],
@@ -33,6 +35,8 @@ def commands(path: Path) -> dict[str, list[object]]:
         "dumps --format json": ["dumps", path, "--format", "json"],
         "show": ["show", path, *one],
         "diff": ["diff", path, *(one or [changed])],
+        "compare": ["compare", path, changed],
+        "compare, all renumbered": ["compare", path, renumbered],
         "blame": ["blame", path],
         "run": ["run", path, *one],
         "verify": ["verify", path, changed, *one],

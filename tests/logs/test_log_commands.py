@@ -163,3 +163,11 @@ def test_a_torn_dump_accuses_no_pass(nirls):
     assert (result.returncode, result.stdout) == (3, "")
     assert "dump 2 is torn" in result.stderr
     assert "torn" in nirls("dumps", "-", input=log).stdout
+
+
+def test_another_threads_output_accuses_no_pass(nirls):
+    garbled = passes(nir_a=SUM, nir_b=SUM.replace("32 %3", "0012: add.f r0.x, r0.y\n32 %3"))
+    interrupted = dump("nir_a", SUM, source=2).partition("@store")[0] + "\n"
+    for log in (garbled, interrupted + passes(nir_b=program("32 %3 = fadd %1, %7"))):
+        result = nirls("blame", "-", input=log)
+        assert (result.returncode, result.stdout) == (3, "")

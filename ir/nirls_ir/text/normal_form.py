@@ -6,6 +6,10 @@ from typing import NamedTuple
 
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import VALUE_NAME, Line
+from nirls_ir.text.document import Dump
+
+NAMING_FIELDS = frozenset({"name:", "label:", "source_blake3:", "source_sha1:"})
+_NAMING_LINE = re.compile(f"\n(?:{'|'.join(NAMING_FIELDS)}).*")
 
 # The printer tells variables of one name apart by a count, which shifts when one of them goes.
 _ORDINAL = re.compile(r"[#@]\d+$")
@@ -49,6 +53,18 @@ def normal_line(line: Line) -> NormalLine | None:
     words = VALUE_NAME.sub("%", code).split()
     kind = node.op if isinstance(node, n.Alu) else _KINDS.get(type(node), "(other lines)")
     return NormalLine(kind, " ".join(word for word in words if word not in _DIVERGENT))
+
+
+def anonymous_code(dump: Dump) -> str:
+    """Without the fields that name its shader. A dump as Mesa prints it is not parsed for this."""
+    section = dump.section
+    if dump.is_headed:
+        rows_after = section.line_ends - len(dump.rows) + 1
+        code = dump.without_prefixes(section.text).rsplit("\n", rows_after)[0]
+    else:
+        code = dump.shader.code
+    header, mark, rest = code.partition("\ndecl_")
+    return _NAMING_LINE.sub("", header) + mark + rest
 
 
 def normal_code(code: str) -> tuple[list[str], list[int]]:

@@ -100,13 +100,13 @@ def _inquiry(log: Log, config: Config, arguments: Namespace) -> Callable[[Histor
     if arguments.code is not None:
         analysis, code = Analysis(log.document, config), arguments.code
         return lambda history: _origin(log, history, "code", code, _flagged_by(code, analysis, history))
-    return partial(_faults, config, arguments.behaviour)
+    return partial(_faults, log, config, arguments.behaviour)
 
 
-def _faults(config: Config, behaviour: bool, history: History) -> _Report:
-    invalid, damaged = first_invalid(history, config.opinfo)
+def _faults(log: Log, config: Config, behaviour: bool, history: History) -> _Report:
+    invalid, damaged = first_invalid(log, history, config.opinfo)
     valid = [entry for entry in history.entries if invalid is None or entry.number < invalid.dump]
-    verdicts, accused = first_different(valid, config.opinfo) if behaviour else (Counter(), None)
+    verdicts, accused = first_different(valid, damaged, config.opinfo) if behaviour else (Counter(), None)
     accusations = []
     if accused:
         number, verdict = accused

@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nirls.cli.logs import pick_entry, read_log
+from nirls.cli.logs import describe_shader, pick_entry, read_log
 from nirls.cli.options import add_dump
-from nirls.cli.output import inert, one_line, wants_colour
+from nirls.cli.output import inert, one_line, remark, wants_colour
 from nirls.errors import UserError
 from nirls_ir.compare.comparison import Comparison, Fate, compare
 from nirls_ir.compare.texts import unified
@@ -46,6 +46,7 @@ def run(arguments: Namespace) -> int:
     if arguments.context < 0:
         raise UserError("--context cannot be negative")
     before, after = _in_one_log(arguments) if arguments.second is None else _in_two_files(arguments)
+    _warn_of_other_shader(before, after)
     comparison = compare(before.entry.dump.shader, after.entry.dump.shader)
     if not comparison.differs:
         return 0
@@ -75,6 +76,10 @@ def _in_two_files(arguments: Namespace) -> tuple[_Side, _Side]:
     """`--dump` picks from whichever of the two is a log."""
     first = read_log(arguments.first)
     second = first if arguments.second == arguments.first else read_log(arguments.second)
+    if arguments.dump is None and len(first.entries) > 1 and len(second.entries) > 1:
+        raise UserError(
+            "both files are logs; `nirls compare` finds where they part, and --dump N picks a dump"
+        )
     has_log = len(first.entries) > 1 or len(second.entries) > 1
 
     def side(path: str, log: Log, number: int | None) -> _Side:
@@ -82,6 +87,14 @@ def _in_two_files(arguments: Namespace) -> tuple[_Side, _Side]:
 
     since = arguments.dump if arguments.since is None else arguments.since
     return side(arguments.first, first, since), side(arguments.second, second, arguments.dump)
+
+
+def _warn_of_other_shader(before: _Side, after: _Side) -> None:
+    old, new = (side.log.history_of(side.entry) for side in (before, after))
+    fields = (old.stage, new.stage), (old.source_hash, new.source_hash)
+    if any(was and now and was != now for was, now in fields):
+        shaders = f"{describe_shader(old)} and {describe_shader(new)}"
+        remark(f"{shaders} are not the same shader; `nirls compare` pairs those of two logs")
 
 
 def _summary(comparison: Comparison) -> Iterator[str]:

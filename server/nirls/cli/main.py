@@ -24,6 +24,7 @@ COMMANDS = {
     "dumps": "list the shaders and passes in a log",
     "show": "print one dump of a log",
     "diff": "show what changed between two dumps, renumbering aside",
+    "compare": "compare two builds: where they part, and what got better or worse",
     "blame": "name the pass that broke each shader",
     "run": "run a shader and show its values",
     "verify": "look for an input on which two shaders differ",
@@ -31,7 +32,7 @@ COMMANDS = {
     "serve": "run the language server on standard input and output",
 }
 _HELP_WIDTH = 80
-_LISTING_COMMANDS = ("lint", "dumps", "blame")  # their JSON is an array, even after a failure
+_LISTING_COMMANDS = ("lint", "dumps", "compare", "blame")  # their JSON is an array, even after a failure
 
 _EPILOGUE = """\
 examples:
