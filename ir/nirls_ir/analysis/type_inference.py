@@ -1,4 +1,4 @@
-"""Infers what sort of number a value holds. NIR values have no types, so this only decides how to show one."""
+"""Infers what sort of number a value holds. NIR has no types, so this only decides how to show one."""
 
 from collections.abc import Iterator
 
