@@ -27,9 +27,12 @@ class Client:
         self.version = 1
         self.requests = 0
         self.diagnostics: Message = {}
-        capabilities = {
-            "textDocument": {"codeAction": {"dataSupport": True, "resolveSupport": {"properties": ["edit"]}}}
+        actions = {
+            "codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}},
+            "dataSupport": True,
+            "resolveSupport": {"properties": ["edit"]},
         }
+        capabilities = {"textDocument": {"codeAction": actions}}
         self.request("initialize", {"processId": None, "rootUri": None, "capabilities": capabilities})
         self.send(framed("initialized", {}))
 

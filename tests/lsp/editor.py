@@ -12,13 +12,20 @@ from contextlib import asynccontextmanager
 from itertools import count
 from textwrap import dedent, indent
 
-import attrs
 from lsprotocol import types
 from pygls.protocol import default_converter
 from pytest_lsp import LanguageClient, LanguageClientProtocol
 
 SERVER = [sys.executable, "-m", "nirls", "serve"]
-PATIENCE = 120  # seconds; only a hang should reach it
+PATIENCE = 12  # seconds; only a hang should reach it
+ACTION_LITERALS = {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}
+SEMANTIC_TOKENS = {
+    "requests": {},
+    "tokenTypes": [],
+    "tokenModifiers": [],
+    "formats": ["relative"],
+    "serverCancelSupport": True,
+}
 CAPABILITIES = {
     "workspace": {
         "configuration": True,
@@ -29,18 +36,33 @@ CAPABILITIES = {
     },
     "textDocument": {
         "hover": {"contentFormat": ["markdown"]},
-        "completion": {"completionItem": {"documentationFormat": ["markdown"]}},
+        "completion": {
+            "completionItem": {"documentationFormat": ["markdown"]},
+            "completionItemKind": {"valueSet": [*range(1, 26)]},
+        },
         "signatureHelp": {
             "signatureInformation": {
                 "documentationFormat": ["markdown"],
                 "parameterInformation": {"labelOffsetSupport": True},
             }
         },
-        "codeAction": {"dataSupport": True, "resolveSupport": {"properties": ["edit"]}},
-        "documentSymbol": {"hierarchicalDocumentSymbolSupport": True},
+        "codeAction": {
+            **ACTION_LITERALS,
+            "isPreferredSupport": True,
+            "dataSupport": True,
+            "resolveSupport": {"properties": ["edit"]},
+        },
+        "publishDiagnostics": {"relatedInformation": True},
+        "semanticTokens": SEMANTIC_TOKENS,
+        "rename": {"prepareSupport": True},
+        "documentSymbol": {
+            "hierarchicalDocumentSymbolSupport": True,
+            "symbolKind": {"valueSet": [*range(1, 27)]},
+        },
     },
     "window": {"workDoneProgress": True, "showDocument": {"support": True}},
 }
+FORMATTING = {"tabSize": 4, "insertSpaces": True}
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _converter = default_converter()
 _numbers = count(1)
@@ -69,10 +91,13 @@ def plain(value):
 class _Protocol(LanguageClientProtocol):
     """Sends parameters that are plain JSON as they are."""
 
-    def _serialize_message(self, data):
-        if isinstance(getattr(data, "params", None), dict):
-            return attrs.asdict(data, recurse=False)
-        return super()._serialize_message(data)
+    def get_message_type(self, method):
+        is_ours = (
+            method in types.METHOD_TO_TYPES
+            and method != types.PROGRESS
+            and types.message_direction(method) != "serverToClient"
+        )
+        return None if is_ours else super().get_message_type(method)
 
 
 class Editor:
@@ -91,6 +116,7 @@ class Editor:
             "workspace/inlayHint/refresh": lambda: None,
             "workspace/codeLens/refresh": lambda: None,
             "workspace/configuration": lambda: [self.settings],
+            "workspace/applyEdit": lambda: types.ApplyWorkspaceEditResult(applied=True),
             "window/showDocument": lambda: types.ShowDocumentResult(success=True),
         }.items():
             self.client.feature(method)(self._recorder(method, answer))
@@ -227,7 +253,8 @@ class Buffer:
 
     async def ask(self, feature, **params):
         """A `textDocument/…` request at the cursor."""
-        return await self.editor.request(f"textDocument/{feature}", {**self.cursor, **params})
+        params = {**self.cursor, "options": FORMATTING, **params}
+        return await self.editor.request(f"textDocument/{feature}", params)
 
     async def diagnostics(self, accepts=lambda found: True):
         """Of the current version."""

@@ -1,9 +1,11 @@
 """Quick fixes and passes as code actions."""
 
+import re
+
 import pytest
 from pygls.exceptions import JsonRpcException
 
-from lsp.editor import Editor, shader
+from lsp.editor import shader
 from lsp.samples import BRANCHES, at, prefixed
 
 HEADLINES = shader("""
@@ -91,8 +93,9 @@ async def test_nothing_is_offered_outside_a_dump(editor):
 
 async def test_a_pass_that_refuses_says_why(editor):
     buffer = editor.open(at(NEGATIONS.replace("fneg %2", "fneg %9"), "$0impl"))
-    with pytest.raises(JsonRpcException, match=r"line 10: .*%9"):
-        await buffer.perform((await buffer.actions())["Lower the shader for vc4"])
+    action = await editor.request("codeAction/resolve", (await buffer.actions())["Lower the shader for vc4"])
+    assert "edit" not in action
+    assert re.match(r"Cannot lower line 10: .*%9", (await editor.wait_for("window/showMessage"))["message"])
 
 
 async def test_an_action_is_never_applied_to_another_text(editor, tmp_path):
@@ -153,16 +156,3 @@ async def test_fix_all_leaves_a_silenced_rule_alone(editor):
 async def test_fix_all_lowers_neither_after_a_misspelt_target_nor_in_a_broken_shader(editor, old, new):
     editor.configure(target="vc4")
     assert await editor.open(NEGATIONS.replace(old, new)).actions("source.fixAll") == {}
-
-
-async def test_a_client_with_no_capabilities_gets_edits_at_once_and_a_flat_outline():
-    async with Editor.started({}) as editor:
-        buffer = editor.open(at(NEGATIONS, "$0%1 ="))
-        buffer.apply((await buffer.actions())["Lower the shader for vc4"]["edit"])
-        assert await buffer.diagnostics() == []
-        assert [each["containerName"] for each in await buffer.ask("documentSymbol")] == [
-            "",
-            "fragment",
-            "main",
-            "main",
-        ]

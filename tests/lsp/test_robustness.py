@@ -1,22 +1,24 @@
-"""What no well-behaved client would send, so these tests write to the pipe themselves."""
+"""Malformed and untimely messages, half-typed text, long work, and the end of a session."""
 
-import json
 import os
 import random
 import re
 import subprocess
 import sys
-from contextlib import contextmanager
 from pathlib import Path
-from threading import Timer
 
 import pytest
 from pygls.exceptions import JsonRpcException
 
-from lsp.editor import PATIENCE, SERVER, shader
+from lsp.editor import FORMATTING, PATIENCE, shader
+from lsp.pipe import DOCUMENT, change, place, started
 from lsp.samples import BRANCHES, OLD, chain
 
-DOCUMENT = {"uri": "untitled:a"}
+ANY_REQUEST = {
+    "textDocument": DOCUMENT,
+    "context": {"diagnostics": [], "includeDeclaration": True, "triggerKind": 1, "isRetrigger": False},
+    "options": FORMATTING,
+}
 AT_CURSOR = [
     "hover",
     "definition",
@@ -29,73 +31,6 @@ AT_CURSOR = [
 OF_RANGE = ["codeAction", "inlayHint", "semanticTokens/range", "rangeFormatting"]
 OF_DOCUMENT = ["documentSymbol", "foldingRange", "semanticTokens/full", "formatting"]
 INVALID_PARAMS, REQUEST_FAILED, CANCELLED, CONTENT_MODIFIED = -32602, -32803, -32800, -32801
-
-
-class Pipe:
-    def __init__(self, process):
-        self.process, self.passed_over = process, []
-
-    def write(self, *bodies):
-        self.process.stdin.write(
-            b"".join(b"Content-Length: %d\r\n\r\n%b" % (len(each), each) for each in bodies)
-        )
-        self.process.stdin.flush()
-
-    def send(self, *messages):
-        self.write(*(json.dumps({"jsonrpc": "2.0", **each}).encode() for each in messages))
-
-    def until(self, accepts):
-        while True:
-            header = b"".join(iter(lambda: self.process.stdout.readline().strip(), b""))
-            message = json.loads(self.process.stdout.read(int(re.search(rb"Length: (\d+)", header)[1])))
-            if accepts(message):
-                return message
-            self.passed_over.append(message)
-
-    def answer(self, number):
-        return self.until(lambda message: message.get("id", "") == number and "method" not in message)
-
-    def ask(self, method, params):
-        self.send({"id": 0, "method": method, "params": params})
-        return self.answer(0)
-
-    def open(self, text):
-        self.send(
-            {
-                "method": "textDocument/didOpen",
-                "params": {"textDocument": {**DOCUMENT, "version": 1, "text": text}},
-            }
-        )
-
-    def checked(self, version):
-        return self.until(lambda message: message.get("params", {}).get("version") == version)["params"][
-            "diagnostics"
-        ]
-
-
-def place(line, character):
-    return {"line": line, "character": character}
-
-
-def change(version, start, end, text):
-    changes = [{"range": {"start": start, "end": end}, "text": text}]
-    params = {"textDocument": {**DOCUMENT, "version": version}, "contentChanges": changes}
-    return {"method": "textDocument/didChange", "params": params}
-
-
-@contextmanager
-def started(**params):
-    with subprocess.Popen(SERVER, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        watchdog = Timer(3 * PATIENCE, process.kill)  # so that a hang fails a read
-        watchdog.start()
-        try:
-            pipe = Pipe(process)
-            assert pipe.ask("textDocument/hover", {})["error"]["code"] == -32002
-            assert "result" in pipe.ask("initialize", {"capabilities": {}, **params})
-            yield pipe
-        finally:
-            watchdog.cancel()
-            process.kill()
 
 
 @pytest.fixture(scope="module")
@@ -120,16 +55,17 @@ def test_malformed_messages_are_refused_one_by_one(pipe):
     assert pipe.ask("no/such", {})["error"]["code"] == -32601
     pipe.open(BRANCHES)
     for feature in AT_CURSOR + OF_RANGE:
-        for params in (None, {"textDocument": DOCUMENT, "position": place("1", 0), "range": []}):
+        for params in (None, {"textDocument": DOCUMENT, "position": place("one", 0), "range": []}):
             assert pipe.ask(f"textDocument/{feature}", params)["error"]["code"] == INVALID_PARAMS
-    assert pipe.ask("textDocument/hover", {"textDocument": {"uri": "b"}})["error"]["code"] == REQUEST_FAILED
+    unopened = {"textDocument": {"uri": "b"}, "position": place(0, 0)}
+    assert pipe.ask("textDocument/hover", unopened)["error"]["code"] == REQUEST_FAILED
     assert pipe.ask("textDocument/hover", {"textDocument": DOCUMENT, "position": place(12, 17)})["result"]
 
 
 def test_positions_out_of_range(pipe):
     pipe.open(BRANCHES + "é")
     for where in (place(10**12, 0), place(12, 10**12), place(38, 99), place(-1, -1)):
-        params = {"textDocument": DOCUMENT, "position": where, "range": {"start": where, "end": place(3, 0)}}
+        params = {**ANY_REQUEST, "position": where, "range": {"start": where, "end": place(3, 0)}}
         for feature in AT_CURSOR + OF_RANGE:
             assert "result" in pipe.ask(f"textDocument/{feature}", params)
     pipe.send(
@@ -145,7 +81,7 @@ def test_every_feature_works_in_a_half_typed_shader(pipe, text):
         cut = generator.randrange(len(text))
         pipe.open(text[:cut] + generator.choice(["", "\n" + text[cut:].partition("\n")[2], text[cut + 3 :]]))
         where = place(text.count("\n", 0, cut), cut - text.rfind("\n", 0, cut) - 1)
-        params = {"textDocument": DOCUMENT, "position": where, "range": {"start": place(0, 0), "end": where}}
+        params = {**ANY_REQUEST, "position": where, "range": {"start": place(0, 0), "end": where}}
         for feature in AT_CURSOR + OF_RANGE + OF_DOCUMENT:
             assert pipe.ask(f"textDocument/{feature}", params).get("error") is None
 
@@ -154,7 +90,7 @@ def test_long_work_reports_progress_lets_a_hover_pass_and_can_be_cancelled(pipe)
     pipe.open(shader(chain(300)) * 1000)
     formatting = {
         "method": "textDocument/formatting",
-        "params": {"textDocument": DOCUMENT, "workDoneToken": "t"},
+        "params": {**ANY_REQUEST, "workDoneToken": "t"},
     }
     pipe.send({"id": 1, **formatting})
     pipe.until(
@@ -170,13 +106,13 @@ def test_long_work_reports_progress_lets_a_hover_pass_and_can_be_cancelled(pipe)
 
 def test_edits_for_a_text_that_changed_meanwhile_are_not_sent(pipe):
     pipe.open(shader(chain(300)) * 40)
-    formatting = {"id": 1, "method": "textDocument/formatting", "params": {"textDocument": DOCUMENT}}
+    formatting = {"id": 1, "method": "textDocument/formatting", "params": ANY_REQUEST}
     pipe.send(formatting, change(2, place(0, 0), place(0, 0), "\n"))
     assert pipe.answer(1)["error"]["code"] == CONTENT_MODIFIED
 
 
 async def test_a_failed_request_leaves_the_server_running(editor):
-    with pytest.raises(JsonRpcException, match="no command"):
+    with pytest.raises(JsonRpcException, match="not defined"):
         await editor.request("workspace/executeCommand", {"command": "nirls.nothing"})
     assert await editor.open(OLD).diagnostics() == []
 

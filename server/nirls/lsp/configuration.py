@@ -1,12 +1,16 @@
 """Follows the editor's settings and `nirls.toml`."""
 
 import asyncio
+import json
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcException
 from pygls.uris import to_fs_path
 
 from nirls.analysis import Analysis
@@ -14,17 +18,15 @@ from nirls.config import Config
 from nirls.errors import UserError
 from nirls.lsp.preferences import Preferences, own_settings
 from nirls.lsp.server import Server
-from nirls.lsp.wire import Json
 from nirls.settings import SETTINGS_FILE, config_for, files_behind, forget_settings
 
-_WATCHED_FILES = "workspace/didChangeWatchedFiles"
 _SECONDS_BETWEEN_LOOKS = 1
 
 
 def register(server: Server) -> None:
-    server.handle("initialized", _start)
-    server.handle("workspace/didChangeConfiguration", _settings_changed)
-    server.handle(_WATCHED_FILES, lambda server, _: _reconfigure(server))
+    server.handle(lsp.INITIALIZED, _start)
+    server.handle(lsp.WORKSPACE_DID_CHANGE_CONFIGURATION, _settings_changed)
+    server.handle(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES, lambda server, _: _reconfigure(server))
 
 
 def config_of(server: Server, uri: str, shown: set[str] | None = None) -> Config:
@@ -42,30 +44,32 @@ def config_of(server: Server, uri: str, shown: set[str] | None = None) -> Config
 
 
 def _path_of(uri: str) -> str | None:
-    with suppress(ValueError):
+    """A dump that the extension opened from a log has the log's settings."""
+    with suppress(ValueError, LookupError, TypeError):
+        if uri.startswith("nir-dump:"):
+            uri = str(json.loads(unquote(urlsplit(uri).query))["log"])
         path = to_fs_path(uri) if uri.startswith("file:") else None
         return None if path is None or "\0" in path else path
     return None
 
 
-def _settings_changed(server: Server, params: Json) -> None:
-    if (settings := own_settings(params.get("settings"))) is not None:
+def _settings_changed(server: Server, params: lsp.DidChangeConfigurationParams) -> None:
+    if (settings := own_settings(params.settings)) is not None:
         _adopt(server, settings)
     else:
-        _fetch_settings(server, lambda: True)
+        server.spawn(_fetch_settings(server, lambda: True))
 
 
-def _fetch_settings(server: Server, is_still_wanted: Callable[[], bool]) -> None:
-    def take(answer: object) -> None:
-        match answer:
-            case [dict(settings)] if is_still_wanted():
-                _adopt(server, settings)
+async def _fetch_settings(server: Server, is_still_wanted: Callable[[], bool]) -> None:
+    if server.capability("workspace.configuration"):
+        params = lsp.ConfigurationParams([lsp.ConfigurationItem(section="nirls")])
+        with suppress(JsonRpcException):  # a refusal leaves them as they are
+            match await server.workspace_configuration_async(params):
+                case [dict(settings)] if is_still_wanted():
+                    _adopt(server, settings)
 
-    if server.supports("workspace.configuration"):
-        server.protocol.send_request("workspace/configuration", {"items": [{"section": "nirls"}]}, take)
 
-
-def _adopt(server: Server, settings: Json) -> None:
+def _adopt(server: Server, settings: object) -> None:
     old, server.preferences = server.preferences, Preferences.from_json(settings)
     if old != server.preferences:
         _reconfigure(server, republish=old.max_findings != server.preferences.max_findings)
@@ -80,17 +84,17 @@ def _reconfigure(server: Server, republish: bool = False) -> None:
             server.store(uri, replace(snapshot, analysis=Analysis(snapshot.document, config)))
         elif republish:
             server.store(uri, snapshot)
-    server.refresh("inlayHint")
-    server.refresh("codeLens")
+    server.refresh_inlay_hints()
+    server.refresh_code_lenses()
 
 
-def _start(server: Server, _params: Json) -> None:
+def _start(server: Server, _params: lsp.InitializedParams) -> None:
     # Some editors give their settings only when asked. Others gave them already, and answer with none.
-    _fetch_settings(server, lambda: server.preferences == Preferences())
-    if server.supports("workspace.didChangeWatchedFiles.dynamicRegistration"):
-        options = {"watchers": [{"globPattern": f"**/{SETTINGS_FILE}"}]}
-        watcher = {"id": SETTINGS_FILE, "method": _WATCHED_FILES, "registerOptions": options}
-        server.protocol.send_request("client/registerCapability", {"registrations": [watcher]})
+    server.spawn(_fetch_settings(server, lambda: server.preferences == Preferences()))
+    if server.capability("workspace.did_change_watched_files.dynamic_registration"):
+        options = lsp.DidChangeWatchedFilesRegistrationOptions([lsp.FileSystemWatcher(f"**/{SETTINGS_FILE}")])
+        watcher = lsp.Registration(SETTINGS_FILE, lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
+        server.client_register_capability(lsp.RegistrationParams([watcher]))
     server.spawn(_poll(server))
 
 

@@ -1,115 +1,125 @@
-"""pygls's JSON-RPC layer over plain JSON: dispatch, cancellation and errors."""
+"""Where nirls departs from pygls's protocol: its own documents and requests, and an answer to every fault."""
 
-import inspect
 import logging
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from enum import Enum, EnumType
 from typing import Any
 
 import attrs
-from lsprotocol.types import LSPErrorCodes
+from cattrs import Converter, transform_error
+from lsprotocol import types as lsp
+from lsprotocol.converters import get_converter
 from pygls.exceptions import (
     JsonRpcException,
+    JsonRpcInvalidParams,
     JsonRpcInvalidRequest,
     JsonRpcParseError,
     JsonRpcServerNotInitialized,
 )
-from pygls.protocol import JsonRPCProtocol
-
-from nirls.errors import UserError
-from nirls.lsp.wire import Json
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol, lsp_method
 
 log = logging.getLogger("nirls")
 
 
-class Connection(JsonRPCProtocol):
+class Connection(LanguageServerProtocol):
     is_initialized = False
     is_shut_down = False
 
-    def serve(self, method: str, handler: Callable[[Json], Any]) -> None:
-        """A request or a notification. What the handler raises fails that message alone."""
-        self.fm.add_builtin_feature(method, handler)
+    def __init__(self, server: LanguageServer, converter: Converter) -> None:
+        super().__init__(server, converter)
+        self.converter = converter
+        self._request_types: dict[str, type] = {}
 
-    def receive(self, message: Any) -> None:
+    # ---- The `nirls/…` requests
+
+    def declare_request(self, method: str, params: type) -> None:
+        fields: dict[str, Any] = {"id": int | str, "method": str, "jsonrpc": str, "params": params}
+        self._request_types[method] = attrs.make_class(
+            "Request", {name: attrs.field(type=kind) for name, kind in fields.items()}
+        )
+
+    def get_message_type(self, method: str) -> type[Any] | None:
+        return self._request_types.get(method) or super().get_message_type(method)
+
+    # ---- pygls keeps no copy of a document: it would split all of a log at each edit, and at form feeds too.
+
+    @lsp_method(lsp.TEXT_DOCUMENT_DID_OPEN)
+    def lsp_text_document__did_open(self, params: lsp.DidOpenTextDocumentParams) -> None:
+        self.fm.features[lsp.TEXT_DOCUMENT_DID_OPEN](params)
+
+    @lsp_method(lsp.TEXT_DOCUMENT_DID_CHANGE)
+    def lsp_text_document__did_change(self, params: lsp.DidChangeTextDocumentParams) -> None:
+        self.fm.features[lsp.TEXT_DOCUMENT_DID_CHANGE](params)
+
+    # ---- pygls would only log a message that is malformed or untimely, and leave the client waiting.
+
+    def receive(self, message: Any) -> lsp.ResponseErrorMessage | None:
+        """Handles a message, or gives the error that answers it."""
+        try:
+            self._dispatch(message)
+        except JsonRpcException as error:
+            match message:
+                case {"method": _, "id": int() | str() as number}:
+                    return lsp.ResponseErrorMessage(id=number, error=error.to_response_error())
+                case {"id": int() | str()} | {"method": str()}:  # a response or a notification
+                    log.warning("A message was dropped: %s", error)
+                case _:
+                    return lsp.ResponseErrorMessage(error=error.to_response_error())
+        return None
+
+    def _dispatch(self, message: Any) -> None:
         match message:
-            case {"method": str(method), "id": int() | str() as number}:
-                self._request(number, method, message.get("params"))
-            case {"method": "$/cancelRequest", "params": {"id": int() | str() as number}}:
-                self._handle_cancel_notification(number)
-            case {"method": str(method)} if "id" not in message:
-                if (self.is_initialized and not self.is_shut_down) or method == "exit":
-                    self._handle_notification(method, message.get("params"))
-            case {"id": int() | str() as number} if "method" not in message:
-                # To a request of ours. A refusal is as good as no answer.
-                self._handle_response(number, message.get("result"))
+            case {"method": str(method)} if isinstance(message.get("id", 0), (int, str)):
+                self._check_turn(method)
+                self.handle_message(self._structured({"params": None, **message}))
+            case {"id": int() | str()} if "method" not in message:
+                self.handle_message(self._structured(message))
             case ValueError():
-                self._refuse(None, JsonRpcParseError(f"the message is not JSON: {message}"))
+                raise JsonRpcParseError(f"the message is not JSON: {message}")
             case _:
-                given = message.get("id") if isinstance(message, dict) else None
-                self._refuse(given, JsonRpcInvalidRequest("this is no JSON-RPC request"))
+                raise JsonRpcInvalidRequest("this is no JSON-RPC request")
 
-    def notify_encoded(self, method: str, params: str) -> None:
-        """A notification whose parameters are JSON already."""
-        body = f'{{"jsonrpc":"2.0","method":"{method}","params":{params}}}'.encode()
-        assert self.writer
-        self.writer.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
-
-    def _request(self, number: int | str, method: str, params: object) -> None:
+    def _check_turn(self, method: str) -> None:
+        if method == lsp.EXIT:
+            return
         if self.is_shut_down:
-            self._refuse(number, JsonRpcInvalidRequest("the server has been shut down"))
-        elif self.is_initialized or method == "initialize":
-            self._handle_request(number, method, params)
-        else:
-            self._refuse(number, JsonRpcServerNotInitialized("send `initialize` first"))
+            raise JsonRpcInvalidRequest("the server has been shut down")
+        if self.is_initialized and method == lsp.INITIALIZE:
+            raise JsonRpcInvalidRequest("the server is initialized already")
+        if not self.is_initialized and method != lsp.INITIALIZE:
+            raise JsonRpcServerNotInitialized("send `initialize` first")
 
-    def _refuse(self, number: object, error: JsonRpcException) -> None:
-        known = number if isinstance(number, (int, str)) else None
-        self._send_data(
-            {"jsonrpc": "2.0", "id": known, "error": {"code": error.code, "message": error.message}}
-        )
-
-    def _execute_handler(
-        self,
-        msg_id: int | str,
-        handler: Callable[[Any], Any],
-        callback: Callable[[Any], None],
-        args: tuple[Any, ...] | None = None,
-        kwargs: dict[str, Any] | None = None,
-    ) -> None:
-        """Starts each handler at once, so that it sees the text as it was when its message came."""
-        with _failures_explained():
-            result = handler(*args or ())
-
-        async def finish() -> Any:
-            with _failures_explained():
-                return await result
-
-        if inspect.isawaitable(result):
-            super()._execute_handler(msg_id, finish, lambda done: _settle(result, done, callback))  # type: ignore[arg-type]
-        else:
-            super()._execute_handler(msg_id, lambda: result, callback)  # type: ignore[arg-type, misc]
-
-    def _serialize_message(self, data: Any) -> dict[str, Any]:
-        """Only the envelope is an object. What it holds is left to `json`, which is quick."""
-        return attrs.asdict(
-            data, recurse=False, filter=lambda key, value: value is not None or key.name == "result"
-        )
+    def _structured(self, message: dict[str, Any]) -> Any:
+        try:
+            return self.structure_message({"jsonrpc": self.VERSION, **message})
+        except JsonRpcException as error:
+            raise invalid_params(error.__cause__ or error) from None
 
 
-def _settle(work: Awaitable[Any], done: Any, callback: Callable[[Any], None]) -> None:
-    if inspect.iscoroutine(work):
-        work.close()  # it may have been cancelled before it began
-    callback(done)
+def invalid_params(error: BaseException) -> JsonRpcInvalidParams:
+    return JsonRpcInvalidParams("; ".join(transform_error(error)))
 
 
-@contextmanager
-def _failures_explained() -> Iterator[None]:
-    try:
-        yield
-    except UserError as error:
-        raise JsonRpcException(str(error), LSPErrorCodes.RequestFailed.value) from None
-    except JsonRpcException:
-        raise
-    except Exception:
-        log.exception("This is a bug in nirls. Please report it with the text that was open.")
-        raise
+def make_converter() -> Converter:
+    converter = get_converter()
+    # A later version of LSP may add to any enumeration.
+    for kind in vars(lsp).values():
+        if isinstance(kind, EnumType):
+            converter.register_structure_hook(kind, _member_or_value)
+    # Some clients mark a change of the whole text with `"range": null`.
+    converter.register_structure_hook_func(
+        lambda kind: kind == lsp.TextDocumentContentChangeEvent,
+        lambda change, _: converter.structure(
+            change,
+            lsp.TextDocumentContentChangePartial
+            if change.get("range")
+            else lsp.TextDocumentContentChangeWholeDocument,
+        ),
+    )
+    # There may be a million numbers in it, and none needs converting.
+    converter.register_unstructure_hook(lsp.SemanticTokens, lambda tokens: {"data": tokens.data})
+    return converter
+
+
+def _member_or_value(value: object, kind: type[Enum]) -> object:
+    return next((member for member in kind if member.value == value), value)

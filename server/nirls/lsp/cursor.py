@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from lsprotocol import types as lsp
+
 from nirls.lsp.snapshot import Snapshot
-from nirls.lsp.wire import Json
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.syntax.lines import Line, Span, Token
 from nirls_ir.text.document import Dump
@@ -45,13 +46,13 @@ class Cursor(NamedTuple):
         ]
         return touched[-1] if touched else None
 
-    def range(self, span: Span | Token) -> Json:
+    def range(self, span: Span | Token) -> lsp.Range:
         return self.snapshot.code_range(self.dump, self.row, Span(span.start, span.end))
 
 
-def cursor_at(snapshot: Snapshot, params: Json) -> Cursor | None:
+def cursor_at(snapshot: Snapshot, where: lsp.Position) -> Cursor | None:
     """None outside every dump, and in a log's prefix. Past the end of a line is at its end."""
-    position = snapshot.position(params)
+    position = snapshot.position(where)
     dump = snapshot.document.dump_at(position.row)
     if dump is None or (row := position.row - dump.row) >= len(dump.shader.lines):
         return None

@@ -9,11 +9,6 @@ class Encoding(Enum):
     UTF16 = "utf-16"
     UTF32 = "utf-32"
 
-    @classmethod
-    def agreed(cls, offered: list[object]) -> "Encoding":
-        """The client's favourite."""
-        return next((each for name in offered for each in cls if each.value == name), cls.UTF16)
-
     def units(self, row: str, column: int) -> int:
         if row.isascii() or self is Encoding.UTF32:
             return column

@@ -5,8 +5,9 @@ import gc
 import logging
 import signal
 import sys
-from threading import Thread
 from typing import NoReturn
+
+import attrs
 
 from nirls.lsp import configuration, custom, lifecycle, sync
 from nirls.lsp.actions import fix_all, lowering, repairs, tidying
@@ -25,12 +26,11 @@ from nirls.lsp.features import (
     signature_help,
 )
 from nirls.lsp.server import Server
-from nirls.lsp.stdio import Output, read_messages
+from nirls.lsp.stdio import converse
 from nirls_ir.opinfo.signatures import for_dialect
 from nirls_ir.syntax.grammar import parser
 
 FEATURES = (
-    lifecycle,
     sync,
     configuration,
     diagnostics,
@@ -55,22 +55,14 @@ FEATURES = (
 
 def serve() -> NoReturn:
     server = Server()
-    for feature in FEATURES:
-        feature.register(server)
-    server.protocol.set_writer(Output())
+    lifecycle.register(server, [feature.register for feature in FEATURES])
     logging.getLogger("pygls").setLevel(logging.CRITICAL)  # it logs each refused request as a crash
+    # Clients send columns such as -1 or 2**53 for a line's end, which lsprotocol would refuse.
+    attrs.validators.set_disabled(True)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     _load_tables()
     _keep_pauses_short()
-
-    loop = asyncio.new_event_loop()
-
-    def read() -> None:
-        read_messages(lambda message: loop.call_soon_threadsafe(server.protocol.receive, message))
-        loop.call_soon_threadsafe(loop.stop)
-
-    Thread(target=read, name="input", daemon=True).start()
-    loop.run_forever()
+    asyncio.new_event_loop().run_until_complete(converse(server.protocol))
     lifecycle.exit_server(server)
 
 

@@ -1,11 +1,12 @@
 """Markdown in which text from a dump stays text, whatever it looks like."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from nirls.lsp.wire import Json
+from lsprotocol import types as lsp
+
 from nirls.printable import printable
-from nirls_ir.opinfo.explain import Explanation, Item
+from nirls_ir.semantics.explain import Explanation, Item
 
 _MAX_LINE_LENGTH = 200
 _MARKED = re.compile(
@@ -14,19 +15,13 @@ _MARKED = re.compile(
 )
 
 
-def markup(paragraphs: Iterable[str], is_understood: bool) -> Json:
-    """Plain text for a client that does not understand Markdown."""
+def markup(paragraphs: Iterable[str], formats: Sequence[lsp.MarkupKind] | None) -> lsp.MarkupContent | str:
+    """In the best of the client's formats. One that names none takes only a bare string."""
     text = "\n\n".join(filter(None, paragraphs))
-    if is_understood:
-        return {"kind": "markdown", "value": text}
+    if formats and lsp.MarkupKind.Markdown in formats:
+        return lsp.MarkupContent(lsp.MarkupKind.Markdown, text)
     plain = _MARKED.sub(lambda found: found["block"] or found["code"] or found["escaped"] or "", text)
-    return {"kind": "plaintext", "value": plain}
-
-
-def documentation(paragraphs: Iterable[str], is_understood: bool) -> Json | str:
-    """Any client takes a bare string."""
-    content = markup(paragraphs, is_understood)
-    return content if is_understood else str(content["value"])
+    return lsp.MarkupContent(lsp.MarkupKind.PlainText, plain) if formats else plain
 
 
 def code(text: str) -> str:

@@ -4,14 +4,16 @@ from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
 
+from lsprotocol import types as lsp
+
 from nirls.checking import LocatedDiagnostic
 from nirls.lsp.progress import Progress
-from nirls.lsp.report import as_json
 from nirls.lsp.snapshot import Snapshot
-from nirls.lsp.wire import Json
 from nirls_ir.text.document import Dump
 
+QUICK_FIX = "quickfix"
 REWRITE = "refactor.rewrite"
+SOURCE = "source"
 FIX_ALL = "source.fixAll"
 
 _MOST_QUICK_FIXES = 20
@@ -22,9 +24,9 @@ class Offer(NamedTuple):
 
     title: str
     kind: str
-    edits: Callable[[], list[Json]] | None = None  # text edits, worked out in a thread once it is chosen
-    command: Json | None = None
-    fixes: tuple[Json, ...] = ()  # diagnostics
+    edits: Callable[[], list[lsp.TextEdit]] | None = None  # worked out in a thread once it is chosen
+    command: lsp.Command | None = None
+    fixes: tuple[LocatedDiagnostic, ...] = ()  # in the document's rows
     is_preferred: bool = False
 
 
@@ -48,9 +50,8 @@ class Selection(NamedTuple):
         self,
         diagnostics: list[LocatedDiagnostic],
         title: str,
-        edits: Callable[[], list[Json]],
+        edits: Callable[[], list[lsp.TextEdit]],
         is_preferred: bool,
     ) -> Offer:
         where = f" (line {diagnostics[0].location.row + 1})" if len(self.rows) > 1 else ""
-        fixes = tuple(as_json(self.snapshot, each) for each in diagnostics)
-        return Offer(title + where, "quickfix", edits, fixes=fixes, is_preferred=is_preferred)
+        return Offer(title + where, QUICK_FIX, edits, fixes=tuple(diagnostics), is_preferred=is_preferred)

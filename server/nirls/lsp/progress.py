@@ -3,11 +3,12 @@
 import asyncio
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
 from itertools import count
-from typing import TypeVar
+from typing import Self, TypeVar
 
-from nirls.lsp.connection import Connection
-from nirls.lsp.wire import Json
+from lsprotocol import types as lsp
+from pygls.lsp.server import LanguageServer
 
 T = TypeVar("T")
 
@@ -21,22 +22,34 @@ class Cancelled(Exception):
 
 
 class Progress:
-    """Made and closed on the event loop. `report` may be called from any thread."""
+    """Entered by a task, which is cancelled if the user asks. `report` may be called from any thread."""
 
-    def __init__(self, connection: Connection, title: str, token: int | str | None, may_create: bool) -> None:
-        self.token = f"nirls/{next(_numbers)}" if token is None else token
-        self._connection = connection
+    def __init__(self, server: LanguageServer, title: str, token: lsp.ProgressToken | None = None) -> None:
+        self._server = server
         self._title = title
+        self._token = f"nirls/{next(_numbers)}" if token is None else token
         self._loop = asyncio.get_running_loop()
         self._task = asyncio.current_task()
         self._has_begun = self._is_closed = False
         self._reported_at = time.monotonic()
         self._percentage = 0
         self._timer: asyncio.TimerHandle | None = None
+        window = server.client_capabilities.window
         if token is not None:
             self._begin()
-        elif may_create:
+        elif window and window.work_done_progress:
             self._timer = self._loop.call_later(_QUIET_SECONDS, self._create)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._has_begun:
+            self._server.work_done_progress.end(self._token, lsp.WorkDoneProgressEnd())
+        if self._timer:
+            self._timer.cancel()
+        self._is_closed = True
+        self._task = self._timer = None
 
     def report(self, done: int, total: int) -> None:
         """Raises Cancelled once the work is no longer wanted, so call it often."""
@@ -46,7 +59,7 @@ class Progress:
             self._reported_at = now
             # Work may go round again, but LSP wants a figure that only rises.
             self._percentage = min(100, max(self._percentage, 100 * done // max(1, total)))
-            self._loop.call_soon_threadsafe(self._send, {"kind": "report", "percentage": self._percentage})
+            self._loop.call_soon_threadsafe(self._send_report)
 
     def over(self, items: Sequence[T]) -> Iterator[T]:
         """With a report before each."""
@@ -54,26 +67,21 @@ class Progress:
             self.report(done, len(items))
             yield item
 
-    def cancel(self) -> None:
-        if self._task:
-            self._task.cancel()
-
-    def close(self) -> None:
-        self._send({"kind": "end"})
-        self._is_closed = True
-        self._task = None
-        if self._timer:
-            self._timer.cancel()
-            self._timer = None
-
     def _create(self) -> None:
-        params = {"token": self.token}
-        self._connection.send_request("window/workDoneProgress/create", params, lambda _: self._begin())
+        params = lsp.WorkDoneProgressCreateParams(self._token)
+        self._server.window_work_done_progress_create(params).add_done_callback(self._created)
+
+    def _created(self, answer: Future[None]) -> None:
+        if not (self._is_closed or answer.cancelled() or answer.exception()):
+            self._begin()
 
     def _begin(self) -> None:
         self._has_begun = True
-        self._send({"kind": "begin", "title": self._title, "cancellable": True, "percentage": 0})
+        bars = self._server.work_done_progress
+        bars.begin(self._token, lsp.WorkDoneProgressBegin(self._title, cancellable=True, percentage=0))
+        bars.tokens[self._token].add_done_callback(lambda _: self._task and self._task.cancel())
 
-    def _send(self, value: Json) -> None:
+    def _send_report(self) -> None:
         if self._has_begun and not self._is_closed:
-            self._connection.notify("$/progress", {"token": self.token, "value": value})
+            report = lsp.WorkDoneProgressReport(percentage=self._percentage)
+            self._server.work_done_progress.report(self._token, report)

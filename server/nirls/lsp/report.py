@@ -1,20 +1,25 @@
-"""Picks the diagnostics that are published, and writes them as JSON.
+"""Picks the diagnostics that are published.
 
 This runs at each keystroke, so it keeps what it made for the last version, and little else.
 """
 
-import json
 from bisect import bisect_left
 from collections import Counter
 from typing import NamedTuple
 
+from lsprotocol import types as lsp
+
 from nirls.checking import LocatedDiagnostic, Location
-from nirls.lsp.snapshot import Snapshot
-from nirls.lsp.wire import Json, lsp_range
+from nirls.lsp.snapshot import Snapshot, lsp_range
 from nirls.printable import printable
 from nirls_ir.diagnostics import Severity
 
-SEVERITIES: dict[Severity, int] = {"error": 1, "warning": 2, "info": 3, "hint": 4}
+SEVERITIES: dict[Severity, lsp.DiagnosticSeverity] = {
+    "error": lsp.DiagnosticSeverity.Error,
+    "warning": lsp.DiagnosticSeverity.Warning,
+    "info": lsp.DiagnosticSeverity.Information,
+    "hint": lsp.DiagnosticSeverity.Hint,
+}
 # Advice can run to thousands of lines, and an editor would have to take them all in at each keystroke.
 _MOST_ADVICE: dict[Severity, int] = {"info": 100, "hint": 100}
 
@@ -29,26 +34,27 @@ class _Sorted(NamedTuple):
 class Reporter:
     """For the versions of one document."""
 
-    def __init__(self) -> None:
+    def __init__(self, with_related: bool) -> None:
+        self._with_related = with_related
         self._sorted: dict[int, _Sorted] = {}  # by the identity of the list, which it keeps alive
-        self._encoded: dict[tuple[int, LocatedDiagnostic], str] = {}
+        self._made: dict[tuple[int, LocatedDiagnostic], lsp.Diagnostic] = {}
 
-    def encode(self, snapshot: Snapshot, limit: int) -> str:
+    def report(self, snapshot: Snapshot, limit: int) -> list[lsp.Diagnostic]:
         """The gravest `limit` findings, and one that says how many more there are."""
         sections = self._sort(snapshot)
-        known, self._encoded = self._encoded, {}
-        texts: list[str] = []
+        known, self._made = self._made, {}
+        published: list[lsp.Diagnostic] = []
         left_out: Counter[Severity] = Counter()
         for severity in SEVERITIES:
             found = [(number, each[severity]) for number, each in sections if severity in each]
-            room = min(limit - len(texts), _MOST_ADVICE.get(severity, limit))
+            room = min(limit - len(published), _MOST_ADVICE.get(severity, limit))
             chosen = _nearest_to_edit(snapshot, found, room)
             left_out[severity] = sum(len(each) for _, each in found) - sum(len(each) for _, each in chosen)
             for number, diagnostics in chosen:
-                texts += self._encode_section(snapshot, number, diagnostics, known)
+                published += self._convert(snapshot, number, diagnostics, known)
         if left_out.total():
-            texts.append(json.dumps(_overflow(+left_out)))
-        return f"[{','.join(texts)}]"
+            published.append(_overflow(+left_out))
+        return published
 
     def _sort(self, snapshot: Snapshot) -> list[tuple[int, dict[Severity, list[LocatedDiagnostic]]]]:
         known, self._sorted = self._sorted, {}
@@ -58,45 +64,46 @@ class Reporter:
             sections.append((number, each.by_severity))
         return sections
 
-    def _encode_section(
+    def _convert(
         self,
         snapshot: Snapshot,
         number: int,
         found: list[LocatedDiagnostic],
-        known: dict[tuple[int, LocatedDiagnostic], str],
-    ) -> list[str]:
+        known: dict[tuple[int, LocatedDiagnostic], lsp.Diagnostic],
+    ) -> list[lsp.Diagnostic]:
         first_row = snapshot.document.section_rows[number]
         # Elsewhere, equal columns need not be equal code units.
         is_ascii = snapshot.document.sections[number].text.isascii()
-        texts = []
+        published = []
         for diagnostic in found:
             key = first_row, diagnostic
-            text = known.get(key) if is_ascii else None
-            text = text or json.dumps(as_json(snapshot, diagnostic.shifted(first_row)), separators=(",", ":"))
+            made = known.get(key) if is_ascii else None
+            made = made or to_lsp(snapshot, diagnostic.shifted(first_row), self._with_related)
             if is_ascii:
-                self._encoded[key] = text
-            texts.append(text)
-        return texts
+                self._made[key] = made
+            published.append(made)
+        return published
 
 
-def as_json(snapshot: Snapshot, diagnostic: LocatedDiagnostic) -> Json:
+def to_lsp(snapshot: Snapshot, diagnostic: LocatedDiagnostic, with_related: bool = False) -> lsp.Diagnostic:
     """Of a diagnostic in the document's rows."""
-    encoded = {
-        "range": _range(snapshot, diagnostic.location),
-        "severity": SEVERITIES[diagnostic.severity],
-        "code": diagnostic.code,
-        "source": "nirls",
-        "message": printable(diagnostic.message),
-    }
-    if diagnostic.related:
-        encoded["relatedInformation"] = [
-            {"location": {"uri": snapshot.uri, "range": _range(snapshot, where)}, "message": printable(words)}
-            for where, words in diagnostic.related
-        ]
-    return encoded
+    related = [
+        lsp.DiagnosticRelatedInformation(
+            lsp.Location(snapshot.uri, _range(snapshot, where)), printable(words)
+        )
+        for where, words in (diagnostic.related if with_related else ())
+    ]
+    return lsp.Diagnostic(
+        _range(snapshot, diagnostic.location),
+        printable(diagnostic.message),
+        SEVERITIES[diagnostic.severity],
+        diagnostic.code,
+        source="nirls",
+        related_information=related or None,
+    )
 
 
-def _range(snapshot: Snapshot, location: Location) -> Json:
+def _range(snapshot: Snapshot, location: Location) -> lsp.Range:
     row, start, end = location
     document = snapshot.document
     if not document.sections[document.section_number(row)].text.isascii():
@@ -134,13 +141,13 @@ def _nearest_to_edit(
     return chosen
 
 
-def _overflow(left_out: Counter[Severity]) -> Json:
+def _overflow(left_out: Counter[Severity]) -> lsp.Diagnostic:
     total = left_out.total()
     counts = ", ".join(f"{count:,} {severity}{'s' * (count > 1)}" for severity, count in left_out.items())
-    return {
-        "range": lsp_range(0, 0, 0, 0),
-        "severity": min(SEVERITIES["info"], *(SEVERITIES[severity] for severity in left_out)),
-        "code": "more-findings",
-        "source": "nirls",
-        "message": f"{total:,} more {'findings are' if total > 1 else 'finding is'} not shown ({counts})",
-    }
+    return lsp.Diagnostic(
+        lsp_range(0, 0, 0, 0),
+        f"{total:,} more {'findings are' if total > 1 else 'finding is'} not shown ({counts})",
+        min(SEVERITIES["info"], *(SEVERITIES[severity] for severity in left_out)),
+        "more-findings",
+        source="nirls",
+    )

@@ -1,65 +1,124 @@
 """What a feature is given: the open documents, the client, and ways to register and to work long.
 
-Handlers run on the event loop, take `(server, params)` and return plain JSON. One that may take more
-than a few milliseconds returns `server.in_background(…)`. `UserError` fails a request with its words.
+A handler takes `(server, params)` and runs on the event loop. One that may take more than a few
+milliseconds runs in a thread, and takes `(job, params)`. `UserError` fails a request with its words.
 """
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterable, Iterator
+import inspect
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
-from cattrs import Converter
-from lsprotocol.types import MessageType
-from pygls.exceptions import FeatureRequestError, JsonRpcContentModified
-from pygls.server import JsonRPCServer
+from lsprotocol import types as lsp
+from pygls.exceptions import (
+    FeatureRequestError,
+    JsonRpcContentModified,
+    JsonRpcException,
+    JsonRpcRequestCancelled,
+)
+from pygls.lsp.server import LanguageServer
 
+from nirls import __version__
 from nirls.errors import UserError
-from nirls.lsp.connection import Connection, log
-from nirls.lsp.encoding import Encoding
+from nirls.lsp.connection import Connection, invalid_params, log, make_converter
 from nirls.lsp.offers import Offer, Selection
 from nirls.lsp.preferences import Preferences
 from nirls.lsp.progress import Progress
 from nirls.lsp.snapshot import Snapshot
-from nirls.lsp.wire import Json, optional, required
 from nirls.printable import printable
-
-T = TypeVar("T")
-Handler = Callable[["Server", Json], Any]
 
 _MAX_WORKERS = 8
 
 
-class Server(JsonRPCServer):
+class DocumentParams(Protocol):
+    @property
+    def text_document(self) -> lsp.TextDocumentIdentifier: ...
+    @property
+    def work_done_token(self) -> lsp.ProgressToken | None: ...
+
+
+T = TypeVar("T")
+AboutDocument = TypeVar("AboutDocument", bound=DocumentParams)
+
+
+class Job(NamedTuple):
+    """A request about a document, as its thread sees it."""
+
+    server: "Server"
+    snapshot: Snapshot  # as it was when the request came
+    progress: Progress
+
+
+class Server(LanguageServer):
     protocol: Connection
 
     def __init__(self) -> None:
-        super().__init__(Connection, Converter, _MAX_WORKERS)
-        self.capabilities: Json = {}
-        self.client_capabilities: Json = {}
-        self.encoding = Encoding.UTF16
+        super().__init__(
+            "nirls",
+            __version__,
+            protocol_cls=Connection,
+            converter_factory=make_converter,
+            max_workers=_MAX_WORKERS,
+        )
         self.preferences = Preferences()
         self.documents: dict[str, Snapshot] = {}
-        self.progresses: dict[int | str, Progress] = {}
         self._tasks: set[asyncio.Task[None]] = set()
-        # What features contribute to one another. A command's handler gets the first argument.
-        self.commands: dict[str, Handler] = {}
+        # What features contribute to one another.
         self.action_providers: list[Callable[[Server, Selection], Iterable[Offer]]] = []
-        self.hint_providers: list[Callable[[Server, Snapshot, range], Iterable[Json]]] = []
+        self.hint_providers: list[Callable[[Job, range], Iterable[lsp.InlayHint]]] = []
         # Called with the URI after a document was opened, edited, configured anew or closed.
         self.document_listeners: list[Callable[[Server, str], None]] = []
 
-    def handle(self, method: str, handler: Handler, **capabilities: object) -> None:
-        """Registers a request or a notification, with the server capabilities that announce it."""
-        self.protocol.serve(method, partial(handler, self))
-        self.capabilities.update(capabilities)
+    # ---- Registering
+
+    def handle(self, method: str, handler: Callable[["Server", T], object], options: object = None) -> None:
+        """A request or a notification. What the handler raises fails that message alone."""
+
+        def run(params: T) -> object:
+            with _failures_explained():
+                return handler(self, params)
+
+        async def run_async(params: T) -> object:
+            with _failures_explained():
+                return await cast(Awaitable[object], handler(self, params))
+
+        self.feature(method, options)(run_async if inspect.iscoroutinefunction(handler) else run)
+
+    def handle_in_thread(
+        self, method: str, title: str, work: Callable[[Job, AboutDocument], object], options: object = None
+    ) -> None:
+        """A request about a document, with `title` on its progress."""
+
+        async def handler(_server: Server, params: AboutDocument) -> object:
+            snapshot = self.snapshot(params.text_document.uri)
+            return await self.in_background(
+                title, lambda progress: work(Job(self, snapshot, progress), params), params.work_done_token
+            )
+
+        self.handle(method, handler, options)
+
+    def handle_command(
+        self, name: str, kind: type[T], handler: Callable[["Server", T], Awaitable[object]]
+    ) -> None:
+        """A command that takes one argument, of this kind."""
+
+        async def run(server: Server, argument: Any = None) -> object:
+            with _failures_explained():
+                return await handler(server, server.structured(argument, kind))
+
+        self.command(name)(run)
+
+    def structured(self, data: object, kind: type[T]) -> T:
+        """For what LSP leaves untyped, such as the `data` of something that is to be resolved."""
+        try:
+            return self.protocol.converter.structure(data, kind)
+        except Exception as error:
+            raise invalid_params(error) from None
 
     # ---- Documents
 
-    def snapshot(self, params: Json) -> Snapshot:
-        """Of `params.textDocument`."""
-        uri = required(params, "textDocument.uri", str)
+    def snapshot(self, uri: str) -> Snapshot:
         if uri not in self.documents:
             raise UserError(f"{uri} is not open")
         return self.documents[uri]
@@ -77,62 +136,54 @@ class Server(JsonRPCServer):
         if self.documents.get(snapshot.uri) is not snapshot:
             raise JsonRpcContentModified("the document has changed; ask again")
 
-    def workspace_edit(self, snapshot: Snapshot, edits: list[Json]) -> Json:
+    def workspace_edit(self, snapshot: Snapshot, edits: list[lsp.TextEdit]) -> lsp.WorkspaceEdit:
         """With its version where the client can take one, so that it too refuses a changed text."""
         self.ensure_current(snapshot)
-        if not self.supports("workspace.workspaceEdit.documentChanges"):
-            return {"changes": {snapshot.uri: edits}}
-        document = {"uri": snapshot.uri, "version": snapshot.version}
-        return {"documentChanges": [{"textDocument": document, "edits": edits}]}
+        if not self.capability("workspace.workspace_edit.document_changes"):
+            return lsp.WorkspaceEdit(changes={snapshot.uri: edits})
+        document = lsp.OptionalVersionedTextDocumentIdentifier(snapshot.uri, snapshot.version)
+        return lsp.WorkspaceEdit(document_changes=[lsp.TextDocumentEdit(document, edits)])
 
     # ---- The client
 
-    def supports(self, capability: str) -> bool:
-        return bool(optional(self.client_capabilities, capability, bool))
+    def capability(self, path: str) -> Any:
+        """What the client announced under lsprotocol's names, or None. A misspelt name raises."""
+        found: Any = self.client_capabilities
+        for name in path.split("."):
+            found = found and getattr(found, name)
+        return found
 
-    def accepts(self, capability: str, choice: str) -> bool:
+    def accepts(self, path: str, choice: object) -> bool:
         """For a capability that is a list."""
-        return choice in (optional(self.client_capabilities, capability, list) or ())
+        return choice in (self.capability(path) or ())
 
-    async def ask(self, method: str, params: Json) -> Any:
-        """None if the client refuses."""
-        return await self.protocol.send_request_async(method, params)
+    def refresh_inlay_hints(self) -> None:
+        if self.capability("workspace.inlay_hint.refresh_support"):
+            self.workspace_inlay_hint_refresh(None)
 
-    def refresh(self, feature: str) -> None:
-        """Has the client ask again for its `inlayHint`, `codeLens` or `semanticTokens`."""
-        if self.supports(f"workspace.{feature}.refreshSupport"):
-            self.protocol.send_request(f"workspace/{feature}/refresh")
+    def refresh_code_lenses(self) -> None:
+        if self.capability("workspace.code_lens.refresh_support"):
+            self.workspace_code_lens_refresh(None)
 
-    def show(self, message: str, kind: MessageType = MessageType.Error) -> None:
+    def show(self, message: str, kind: lsp.MessageType = lsp.MessageType.Error) -> None:
         # VS Code makes a link of `[words](target)` in a message.
-        words = printable(message).replace("](", "] (")
-        self.protocol.notify("window/showMessage", {"type": kind.value, "message": words})
+        self.window_show_message(lsp.ShowMessageParams(kind, printable(message).replace("](", "] (")))
 
-    def report_server_error(self, error: Exception, source: Any) -> None:
+    def report_server_error(self, error: Exception, source: object) -> None:
         if source is not FeatureRequestError:  # that one is in its response
-            log.warning("A notification was not handled: %s", error)
+            log.warning("A message was not handled: %s", error)
 
     # ---- Long work
 
-    async def in_background(self, title: str, work: Callable[[Progress], T], params: Json | None = None) -> T:
-        """Runs `work` in a thread, with progress under the `workDoneToken` of `params` or a new one.
+    async def in_background(
+        self, title: str, work: Callable[[Progress], T], token: lsp.ProgressToken | None = None
+    ) -> T:
+        """Runs `work` in a thread, with progress under the client's token or a new one.
 
         A cancelled request is answered at once. Its thread stops at its next `Progress.report`.
         """
-        with self.progress(title, params) as progress:
+        with Progress(self, title, token) as progress:
             return await asyncio.get_running_loop().run_in_executor(self.thread_pool, work, progress)
-
-    @contextmanager
-    def progress(self, title: str, params: Json | None = None) -> Iterator[Progress]:
-        """If the user cancels it, so is the current task."""
-        token = optional(params, "workDoneToken", str) or optional(params, "workDoneToken", int)
-        progress = Progress(self.protocol, title, token, self.supports("window.workDoneProgress"))
-        self.progresses[progress.token] = progress
-        try:
-            yield progress
-        finally:
-            self.progresses.pop(progress.token, None)
-            progress.close()
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """For work that no request waits for."""
@@ -140,3 +191,18 @@ class Server(JsonRPCServer):
         self._tasks.add(task)  # the loop holds it only weakly
         task.add_done_callback(self._tasks.discard)
         return task
+
+
+@contextmanager
+def _failures_explained() -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise JsonRpcException(str(error), lsp.LSPErrorCodes.RequestFailed.value) from None
+    except asyncio.CancelledError:  # pygls would never answer a command that ends so
+        raise JsonRpcRequestCancelled from None
+    except JsonRpcException:
+        raise
+    except Exception:
+        log.exception("This is a bug in nirls. Please report it with the text that was open.")
+        raise

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
+from lsprotocol import types as lsp
+
 from nirls.analysis import Analysis
 from nirls.checking import LocatedDiagnostic
 from nirls.lsp.encoding import Encoding
-from nirls.lsp.wire import Json, lsp_range, required
 from nirls_ir.diagnostics import Edit
 from nirls_ir.syntax.lines import Span
 from nirls_ir.text.document import Document, Dump, Position
@@ -49,15 +50,12 @@ class Snapshot:
 
     # ---- From the client
 
-    def position(self, params: Json, key: str = "position") -> Position:
-        return read_position(self.document, self.encoding, params, key)
+    def position(self, position: lsp.Position) -> Position:
+        return read_position(self.document, self.encoding, position)
 
-    def rows(self, params: Json, key: str = "range") -> range:
+    def rows(self, where: lsp.Range) -> range:
         """The rows that a range touches. It does not touch one at whose very start it ends."""
-        start, end = sorted(
-            (required(params, f"{key}.{side}.line", int), required(params, f"{key}.{side}.character", int))
-            for side in ("start", "end")
-        )
+        start, end = sorted((each.line, each.character) for each in (where.start, where.end))
         stop = end[0] + (end[1] > 0 or end[0] == start[0])
         return range(max(0, start[0]), min(stop, self.document.row_count))
 
@@ -74,7 +72,7 @@ class Snapshot:
 
     # ---- To the client. Rows are those of the dump, and columns those of the code.
 
-    def code_range(self, dump: Dump, row: int, span: Span) -> Json:
+    def code_range(self, dump: Dump, row: int, span: Span) -> lsp.Range:
         start, end = self.code_columns(dump.shader, row, span)
         return lsp_range(dump.row + row, start, dump.row + row, end)
 
@@ -90,23 +88,28 @@ class Snapshot:
         text = shader.rows[row]
         return text.isascii() and text.rstrip("\r\n") == shader.lines[row].text
 
-    def line_end(self, row: int) -> Json:
+    def line_end(self, row: int) -> lsp.Position:
         """The position after the last character of a row of the document."""
         text = self.document.row(row)
-        return {"line": row, "character": self.encoding.units(text, len(text) - len(line_end(text)))}
+        return lsp.Position(row, self.encoding.units(text, len(text) - len(line_end(text))))
 
-    def text_edits(self, dump: Dump, edits: Iterable[Edit]) -> list[Json]:
+    def text_edits(self, dump: Dump, edits: Iterable[Edit]) -> list[lsp.TextEdit]:
         shader = dump.shader
         return [self.replacement(dump.row + each.row, 1, shader.render(each)) for each in sorted(edits)]
 
-    def replacement(self, row: int, length: int, rows: list[str]) -> Json:
+    def replacement(self, row: int, length: int, rows: list[str]) -> lsp.TextEdit:
         """A text edit that puts `rows` in the place of so many rows of the document."""
         is_last = row + length >= self.document.row_count
-        end = self.line_end(row + length - 1) if is_last else {"line": row + length, "character": 0}
-        return {"range": {"start": {"line": row, "character": 0}, "end": end}, "newText": "".join(rows)}
+        end = self.line_end(row + length - 1) if is_last else lsp.Position(row + length, 0)
+        return lsp.TextEdit(lsp.Range(lsp.Position(row, 0), end), "".join(rows))
 
 
-def read_position(document: Document, encoding: Encoding, params: Json, key: str) -> Position:
+def read_position(document: Document, encoding: Encoding, position: lsp.Position) -> Position:
     """It may lie past the end of its row, or of the text."""
-    row, units = (max(0, required(params, f"{key}.{part}", int)) for part in ("line", "character"))
-    return Position(row, encoding.column(document.row(row), units))
+    row = max(0, position.line)
+    return Position(row, encoding.column(document.row(row), max(0, position.character)))
+
+
+def lsp_range(row: int, start: int, end_row: int, end: int) -> lsp.Range:
+    """Of columns that are already in the client's encoding."""
+    return lsp.Range(lsp.Position(row, start), lsp.Position(end_row, end))

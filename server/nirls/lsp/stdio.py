@@ -1,11 +1,18 @@
-"""Frames on standard input and output."""
+"""Frames on standard input and output.
 
+pygls's own transport takes a worker thread four times for each message, and answers no malformed one.
+"""
+
+import asyncio
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Iterator
 from contextlib import suppress
+from threading import Thread
 from typing import BinaryIO, NoReturn
+
+from nirls.lsp.connection import Connection
 
 _MAX_HEADER_LENGTH = 1024
 _MAX_MESSAGE_LENGTH = 1 << 31
@@ -17,7 +24,28 @@ def leave(code: int) -> NoReturn:
     os._exit(code)
 
 
-class Output:
+async def converse(connection: Connection) -> None:
+    """Returns when the input ends."""
+    output, loop = _Output(), asyncio.get_running_loop()
+    connection.set_writer(output, include_headers=False)
+    inbox: asyncio.Queue[object] = asyncio.Queue()
+
+    def read() -> None:
+        for message in _messages():
+            loop.call_soon_threadsafe(inbox.put_nowait, message)
+            del message  # it may hold a whole log
+        loop.call_soon_threadsafe(inbox.put_nowait, EOFError)
+
+    Thread(target=read, name="input", daemon=True).start()
+    while (message := await inbox.get()) is not EOFError:
+        if refusal := connection.receive(message):
+            output.write(json.dumps({"id": None, **connection.converter.unstructure(refusal)}).encode())
+        if isinstance(message, dict) and "id" in message:
+            await asyncio.sleep(0)  # its handler starts, and sees the text as it is before the next edit
+        del message
+
+
+class _Output:
     def __init__(self) -> None:
         self._stream = os.fdopen(os.dup(1), "wb")
         _widen(1)
@@ -25,7 +53,7 @@ class Output:
 
     def write(self, data: bytes) -> None:
         try:
-            self._stream.write(data)
+            self._stream.write(b"Content-Length: %d\r\n\r\n%b" % (len(data), data))
             self._stream.flush()
         except OSError:
             leave(1)
@@ -34,12 +62,12 @@ class Output:
         self._stream.close()
 
 
-def read_messages(deliver: Callable[[object], object]) -> None:
-    """Blocks until the input ends. A body that is not JSON is delivered as its ValueError."""
+def _messages() -> Iterator[object]:
+    """A body that is not JSON comes as its ValueError."""
     _widen(0)
     with suppress(OSError, MemoryError), open(0, "rb", closefd=False) as stream:
         while (length := _read_length(stream)) is not None:
-            deliver(_read_body(stream, length))
+            yield _read_body(stream, length)
 
 
 def _read_length(stream: BinaryIO) -> int | None:

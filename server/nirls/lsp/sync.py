@@ -5,46 +5,44 @@ import sys
 from contextlib import suppress
 from dataclasses import replace
 
+from lsprotocol import types as lsp
+
 from nirls.analysis import Analysis
 from nirls.lsp.configuration import config_of
+from nirls.lsp.encoding import Encoding
 from nirls.lsp.server import Server
 from nirls.lsp.snapshot import Snapshot, read_position
-from nirls.lsp.wire import Json, required
 from nirls_ir.text.document import Document
-
-_INCREMENTAL = 2
 
 
 def register(server: Server) -> None:
-    server.handle("textDocument/didOpen", _open, textDocumentSync={"openClose": True, "change": _INCREMENTAL})
-    server.handle("textDocument/didChange", _change)
-    server.handle("textDocument/didClose", _close)
+    server.handle(lsp.TEXT_DOCUMENT_DID_OPEN, _open)
+    server.handle(lsp.TEXT_DOCUMENT_DID_CHANGE, _change)
+    server.handle(lsp.TEXT_DOCUMENT_DID_CLOSE, _close)
 
 
-def _open(server: Server, params: Json) -> None:
-    uri, version = required(params, "textDocument.uri", str), required(params, "textDocument.version", int)
-    analysis = Analysis(Document(required(params, "textDocument.text", str)), config_of(server, uri))
-    server.store(uri, Snapshot(uri, version, analysis, server.encoding))
+def _open(server: Server, params: lsp.DidOpenTextDocumentParams) -> None:
+    item, encoding = params.text_document, Encoding(server.workspace.position_encoding)
+    analysis = Analysis(Document(item.text), config_of(server, item.uri))
+    server.store(item.uri, Snapshot(item.uri, item.version, analysis, encoding))
 
 
-def _change(server: Server, params: Json) -> None:
-    snapshot = server.snapshot(params)
+def _change(server: Server, params: lsp.DidChangeTextDocumentParams) -> None:
+    snapshot = server.snapshot(params.text_document.uri)
     document, row = snapshot.document, None
-    for change in required(params, "contentChanges", list):
-        text = required(change, "text", str)
-        if change.get("range") is None:
-            document = Document(text)
+    for change in params.content_changes:
+        if isinstance(change, lsp.TextDocumentContentChangePartial):
+            start = read_position(document, snapshot.encoding, change.range.start)
+            end = read_position(document, snapshot.encoding, change.range.end)
+            document, row = document.edited(start, end, change.text), start.row
         else:
-            start = read_position(document, server.encoding, change, "range.start")
-            end = read_position(document, server.encoding, change, "range.end")
-            document, row = document.edited(start, end, text), start.row
-    version = required(params, "textDocument.version", int)
-    analysis = snapshot.analysis.updated(document)
+            document = Document(change.text)
+    version, analysis = params.text_document.version, snapshot.analysis.updated(document)
     server.store(snapshot.uri, replace(snapshot, version=version, analysis=analysis, edited_row=row))
 
 
-def _close(server: Server, params: Json) -> None:
-    server.store(required(params, "textDocument.uri", str), None)
+def _close(server: Server, params: lsp.DidCloseTextDocumentParams) -> None:
+    server.store(params.text_document.uri, None)
     if not server.documents:
         _give_memory_back()
 

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import takewhile
 
+from lsprotocol import types as lsp
+
 from nirls.fixing import Outcome, fix, is_fixable
 from nirls.lsp.offers import FIX_ALL, Offer, Selection
 from nirls.lsp.progress import Progress
 from nirls.lsp.server import Server
 from nirls.lsp.snapshot import Snapshot
-from nirls.lsp.wire import Json
 
 
 def register(server: Server) -> None:
@@ -34,7 +35,7 @@ def _fixable_sections(snapshot: Snapshot, progress: Progress) -> Iterator[int]:
     return (number for number in progress.over(numbers) if is_fixable(snapshot.analysis, number))
 
 
-def _edits(snapshot: Snapshot, progress: Progress) -> list[Json]:
+def _edits(snapshot: Snapshot, progress: Progress) -> list[lsp.TextEdit]:
     def in_this_thread(mend: Callable[[int], Outcome], numbers: list[int], _size: int) -> Iterator[Outcome]:
         return map(mend, progress.over(numbers))
 
@@ -47,7 +48,7 @@ def _edits(snapshot: Snapshot, progress: Progress) -> list[Json]:
     ]
 
 
-def _difference(snapshot: Snapshot, first_row: int, old: list[str], new: list[str]) -> Json:
+def _difference(snapshot: Snapshot, first_row: int, old: list[str], new: list[str]) -> lsp.TextEdit:
     """One edit, from the first row that differs to the last."""
     head = _rows_in_common(old[:-1], new)
     tail = _rows_in_common(old[head + 1 :][::-1], new[head:][::-1])

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
+from lsprotocol import types as lsp
+
 from nirls.checking import LocatedDiagnostic
 from nirls.errors import UserError
 from nirls.lsp.caching import while_parsed
-from nirls.lsp.offers import REWRITE, Offer, Selection
+from nirls.lsp.offers import QUICK_FIX, REWRITE, Offer, Selection
 from nirls.lsp.server import Server
-from nirls.lsp.wire import Json
 from nirls_ir.text.document import Dump
 from nirls_passes.checks import RULES
 from nirls_passes.driver import PASSES, Pass, Refusal, fix_title, lower, passes_for, quick_fix, would_change
@@ -22,12 +23,12 @@ def register(server: Server) -> None:
 
 
 def _quick_fixes(_server: Server, selection: Selection) -> Iterator[Offer]:
-    if not selection.wants("quickfix"):
+    if not selection.wants(QUICK_FIX):
         return
     snapshot, dump = selection.snapshot, selection.dump
     target, _ = snapshot.analysis.target(dump)
 
-    def edits(row: int, code: str) -> list[Json]:
+    def edits(row: int, code: str) -> list[lsp.TextEdit]:
         with refusal_explained(dump):
             fix = quick_fix(dump.shader, row, code, target, snapshot.analysis.opinfo(dump))
         return snapshot.text_edits(dump, fix.edits)
@@ -64,7 +65,7 @@ def _passes(_server: Server, selection: Selection) -> Iterator[Offer]:
         yield Offer(f"Lower the shader {how}", REWRITE, partial(_lowered, selection, passes, None))
 
 
-def _lowered(selection: Selection, passes: tuple[Pass, ...], rows: range | None) -> list[Json]:
+def _lowered(selection: Selection, passes: tuple[Pass, ...], rows: range | None) -> list[lsp.TextEdit]:
     snapshot, dump = selection.snapshot, selection.dump
     with refusal_explained(dump):
         return snapshot.text_edits(

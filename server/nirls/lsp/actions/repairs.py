@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from nirls.lsp.offers import Offer, Selection
+from nirls.lsp.offers import QUICK_FIX, Offer, Selection
 from nirls.lsp.server import Server
 
 
@@ -12,7 +12,7 @@ def register(server: Server) -> None:
 
 
 def _repairs(_server: Server, selection: Selection) -> Iterator[Offer]:
-    if not selection.wants("quickfix"):
+    if not selection.wants(QUICK_FIX):
         return
     for diagnostic in selection.to_fix(lambda each: each.fix is not None):
         assert diagnostic.fix

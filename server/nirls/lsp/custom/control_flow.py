@@ -1,54 +1,70 @@
 """`nirls/controlFlow`: the blocks and edges of the function at the cursor."""
 
-from collections.abc import Awaitable, Iterator
+from collections.abc import Iterator
+
+import attrs
 
 from nirls.errors import UserError
-from nirls.lsp.custom.places import Place, distance
-from nirls.lsp.server import Server
-from nirls.lsp.wire import Json
+from nirls.lsp.custom.places import CursorParams, Place, distance
+from nirls.lsp.server import Job, Server
 from nirls.printable import printable
-from nirls_ir.history.sizes import is_instruction
 from nirls_ir.syntax.lines import Line
 from nirls_ir.text.parsed_function import ParsedBlock, ParsedFunction
 
 
+@attrs.frozen
+class GraphBlock:
+    name: str
+    line: int
+    end_line: int
+    instructions: list[str]
+
+
+@attrs.frozen
+class Edge:
+    source: str
+    target: str
+    kind: str
+
+
+@attrs.frozen
+class ControlFlow:
+    function: str
+    blocks: list[GraphBlock]
+    edges: list[Edge]
+
+
 def register(server: Server) -> None:
-    server.handle("nirls/controlFlow", _control_flow)
+    server.protocol.declare_request("nirls/controlFlow", CursorParams)
+    server.handle_in_thread("nirls/controlFlow", "Following the control flow", _graph)
 
 
-def _control_flow(server: Server, params: Json) -> Awaitable[Json]:
-    place = Place.of(server, params)
-    return server.in_background("Following the control flow", lambda _: _graph(place), params)
-
-
-def _graph(place: Place) -> Json:
-    dump = place.dump()
-    row = place.row - dump.row
+def _graph(job: Job, params: CursorParams) -> ControlFlow:
+    dump = Place(job.snapshot, params.position.line).dump()
+    row = params.position.line - dump.row
     function = min(dump.shader.functions, key=lambda each: distance(row, each.rows), default=None)
     if function is None:
         raise UserError("This dump has no function to draw.")
     names = _names(function)
-    return {
-        "function": printable(function.name),
-        "blocks": [
-            {
-                "name": names[block.number],
-                "line": dump.row + min(block.rows.start, function.rows.stop - 1),
-                "endLine": dump.row + block.rows.stop - 1,
-                "instructions": [
-                    _brief(function.lines[row])
-                    for row in block.rows
-                    if row == block.branch or is_instruction(function.lines[row].template.node)
-                ],
-            }
-            for block in function.blocks
-        ],
-        "edges": [
-            {"source": names[block.number], "target": names[successor], "kind": kind}
-            for block in function.blocks
-            for successor, kind in _exits(block)
-        ],
-    }
+    blocks = [
+        GraphBlock(
+            names[block.number],
+            line=dump.row + min(block.rows.start, function.rows.stop - 1),
+            end_line=dump.row + block.rows.stop - 1,
+            instructions=[
+                _brief(function.lines[row])
+                for row in block.rows
+                if row == block.branch or function.lines[row].template.is_instruction
+            ],
+        )
+        for block in function.blocks
+    ]
+    edges = [
+        Edge(names[block.number], names[successor], kind)
+        for block in function.blocks
+        for successor, kind in _exits(block)
+    ]
+    return ControlFlow(printable(function.name), blocks, edges)
 
 
 def _names(function: ParsedFunction) -> list[str]:

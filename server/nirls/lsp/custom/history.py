@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 
+import attrs
+
 from nirls.analysis import Analysis
 from nirls.errors import UserError
-from nirls.lsp.custom.logs import Logs, Query
+from nirls.lsp.custom.logs import AboutLog, DumpRef, LogParams, Logs, Query
+from nirls.lsp.custom.places import Sides
 from nirls.lsp.server import Server
-from nirls.lsp.wire import Json, required
 from nirls.printable import printable
 from nirls_ir.history.log import Entry, short_stage
 from nirls_ir.history.origins import introduced_by
@@ -14,70 +16,117 @@ from nirls_ir.history.steps import pass_sides, steps
 from nirls_passes.targets import TARGETS
 
 
+@attrs.frozen
+class ShaderParams(LogParams):
+    shader: int
+
+
+@attrs.frozen
+class LineParams(LogParams):
+    line: int
+    dump: int | None = None
+
+
+@attrs.frozen
+class DumpLabel:
+    dump: int
+    pass_: str | None
+
+
+@attrs.frozen
+class LogShader:
+    id: int
+    stage: str
+    name: str | None
+    dumps: list[DumpLabel]
+
+
+@attrs.frozen
+class PassStep(DumpLabel):
+    instructions: int
+    delta: int | None
+    changed: bool
+    errors: int
+
+
+@attrs.frozen
+class DumpText:
+    text: str
+
+
+@attrs.frozen
+class Introduction(DumpLabel):
+    shader: int
+    line: int
+    first: bool
+
+
 def register(server: Server, logs: Logs) -> None:
-    def handle(method: str, title: str, work: Callable[[Query], object]) -> None:
-        server.handle(method, lambda _, params: logs.answer(title, work, params))
+    def handle(
+        method: str, kind: type[AboutLog], title: str, work: Callable[[Query, AboutLog], object]
+    ) -> None:
+        async def answer(_server: Server, params: AboutLog) -> object:
+            return await logs.answer(title, work, params)
 
-    handle("nirls/logShaders", "Reading the log", _shaders)
-    handle("nirls/shaderPasses", "Comparing the passes", _passes)
-    handle("nirls/dumpText", "Reading the dump", _dump_text)
-    handle("nirls/passDiff", "Comparing the dumps", _pass_diff)
-    handle("nirls/introducedBy", "Tracing the instruction", _introduced_by)
+        server.protocol.declare_request(method, kind)
+        server.handle(method, answer)
+
+    handle("nirls/logShaders", LogParams, "Reading the log", _shaders)
+    handle("nirls/shaderPasses", ShaderParams, "Comparing the passes", _passes)
+    handle("nirls/dumpText", DumpRef, "Reading the dump", _dump_text)
+    handle("nirls/passDiff", DumpRef, "Comparing the dumps", _pass_diff)
+    handle("nirls/introducedBy", LineParams, "Tracing the instruction", _introduced_by)
 
 
-def _shaders(query: Query) -> list[Json]:
+def _shaders(query: Query, _params: LogParams) -> list[LogShader]:
     return [
-        {
-            "id": history.number,
-            "stage": short_stage(history.stage),
-            "name": history.name and printable(history.name),
-            "dumps": [_label(entry) for entry in history.entries],
-        }
+        LogShader(
+            history.number,
+            short_stage(history.stage),
+            history.name and printable(history.name),
+            [DumpLabel(entry.number, entry.pass_name) for entry in history.entries],
+        )
         for history in query.log.histories
     ]
 
 
-def _passes(query: Query) -> list[Json]:
-    number = required(query.params, "shader", int)
-    history = query.log.history(number)
+def _passes(query: Query, params: ShaderParams) -> list[PassStep]:
+    history = query.log.history(params.shader)
     if history is None:
-        raise UserError(f"The log has no shader {number}. It may have changed since it was listed.")
-    passes: list[Json] = []
+        raise UserError(f"The log has no shader {params.shader}. It may have changed since it was listed.")
+    passes: list[PassStep] = []
     for step in steps(history, query.config.opinfo):
         query.progress.report(len(passes), len(history.entries))
-        sizes = {"instructions": step.instructions, "delta": step.delta}
-        passes.append({**_label(step.entry), **sizes, "changed": step.changed, "errors": step.errors})
+        entry = step.entry
+        passes.append(
+            PassStep(entry.number, entry.pass_name, step.instructions, step.delta, step.changed, step.errors)
+        )
     return passes
 
 
-def _dump_text(query: Query) -> Json:
-    return {"text": printable(_preface(query, query.entry) + query.entry.dump.shader.code)}
+def _dump_text(query: Query, params: DumpRef) -> DumpText:
+    entry = query.entry(params.dump)
+    return DumpText(printable(_preface(query, entry) + entry.dump.shader.code))
 
 
-def _pass_diff(query: Query) -> Json:
-    preface, (before, after) = _preface(query, query.entry), pass_sides(query.log, query.entry)
-    return {"before": printable(preface + before), "after": printable(preface + after)}
+def _pass_diff(query: Query, params: DumpRef) -> Sides:
+    entry = query.entry(params.dump)
+    preface, (before, after) = _preface(query, entry), pass_sides(query.log, entry)
+    return Sides(printable(preface + before), printable(preface + after))
 
 
-def _introduced_by(query: Query) -> Json:
-    line = required(query.params, "line", int)
-    if "dump" in query.params:
-        origin = introduced_by(query.log, query.entry, line - _preface(query, query.entry).count("\n"))
+def _introduced_by(query: Query, params: LineParams) -> Introduction:
+    if params.dump is not None:
+        opened = query.entry(params.dump)
+        origin = introduced_by(query.log, opened, params.line - _preface(query, opened).count("\n"))
     else:
-        entry = query.log.entry_at(line)
-        origin = introduced_by(query.log, entry, line - entry.dump.row) if entry else None
+        entry = query.log.entry_at(params.line)
+        origin = introduced_by(query.log, entry, params.line - entry.dump.row) if entry else None
     if origin is None:
         raise UserError("Put the cursor on an instruction first.")
-    return {
-        **_label(origin.entry),
-        "shader": origin.entry.shader_number,
-        "line": _preface(query, origin.entry).count("\n") + origin.row,
-        "first": origin.is_first,
-    }
-
-
-def _label(entry: Entry) -> Json:
-    return {"dump": entry.number, "pass": entry.pass_name}
+    entry = origin.entry
+    line = _preface(query, entry).count("\n") + origin.row
+    return Introduction(entry.number, entry.pass_name, entry.shader_number, line, origin.is_first)
 
 
 def _preface(query: Query, entry: Entry) -> str:

@@ -1,17 +1,17 @@
 """In an open log, a code lens and a code action on each dump. Both lead to what its pass changed."""
 
 import tempfile
-from collections.abc import Awaitable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from lsprotocol.types import MessageType
+from lsprotocol import types as lsp
 
 from nirls.errors import UserError
-from nirls.lsp.custom.logs import Logs, Query
-from nirls.lsp.offers import Offer, Selection
+from nirls.lsp.custom.logs import DumpRef, LogParams, Logs, Query
+from nirls.lsp.offers import SOURCE, Offer, Selection
 from nirls.lsp.server import Server
-from nirls.lsp.wire import Json, lsp_range, required
+from nirls.lsp.snapshot import lsp_range
 from nirls.printable import printable
 from nirls_ir.compare.texts import unified
 from nirls_ir.diagnostics import counted
@@ -22,42 +22,43 @@ _DIFF_DUMP = "nirls.diffDump"
 
 
 def register(server: Server, logs: Logs) -> None:
-    server.handle("textDocument/codeLens", partial(_lenses, logs), codeLensProvider={"resolveProvider": True})
-    server.handle("codeLens/resolve", partial(_resolve, logs))
+    server.handle(lsp.TEXT_DOCUMENT_CODE_LENS, partial(_lenses, logs))
+    server.handle(lsp.CODE_LENS_RESOLVE, partial(_resolve, logs))
     server.action_providers.append(partial(_offer_diff, logs))
-    server.commands[_DIFF_DUMP] = partial(_show_diff, logs)
+    server.handle_command(_DIFF_DUMP, DumpRef, partial(_show_diff, logs))
 
 
-def _lenses(logs: Logs, server: Server, params: Json) -> Awaitable[list[Json]] | None:
+async def _lenses(logs: Logs, server: Server, params: lsp.CodeLensParams) -> list[lsp.CodeLens] | None:
     """Only their places. A log may have thousands, and an editor resolves those in view."""
-    uri = server.snapshot(params).uri
+    uri = server.snapshot(params.text_document.uri).uri
 
-    def work(query: Query) -> list[Json]:
+    def work(query: Query, _: LogParams) -> list[lsp.CodeLens]:
         return [
-            {
-                "range": lsp_range(entry.dump.row, 0, entry.dump.row, 0),
-                "data": {"log": uri, "dump": entry.number},
-            }
+            lsp.CodeLens(lsp_range(entry.dump.row, 0, entry.dump.row, 0), data=DumpRef(uri, entry.number))
             for entry in query.log.entries
             if len(query.log.history_of(entry).entries) > 1
         ]
 
-    return (
-        logs.answer("Finding the dumps", work, {**params, "log": uri})
-        if server.preferences.code_lens
-        else None
+    if not server.preferences.code_lens:
+        return None
+    return await logs.answer(
+        "Finding the dumps", work, LogParams(uri, work_done_token=params.work_done_token)
     )
 
 
-def _resolve(logs: Logs, _server: Server, lens: Json) -> Awaitable[Json]:
-    def work(query: Query) -> Json:
-        entry = query.entry
+async def _resolve(logs: Logs, server: Server, lens: lsp.CodeLens) -> lsp.CodeLens:
+    def work(query: Query, where: DumpRef) -> lsp.Command:
+        entry = query.entry(where.dump)
         [step] = steps(query.log.history_of(entry), query.config.opinfo, lambda each: each is entry)
         # A shader's first dump has no diff, and an empty command makes its lens plain text.
-        command = _command(_describe(step), query.params["log"], entry)
-        return {**lens, "command": command if entry.previous else {"title": command["title"], "command": ""}}
+        return (
+            _command(_describe(step), where.log, entry)
+            if entry.previous
+            else lsp.Command(_describe(step), "")
+        )
 
-    return logs.answer("Comparing the dumps", work, required(lens, "data", dict))
+    lens.command = await logs.answer("Comparing the dumps", work, server.structured(lens.data, DumpRef))
+    return lens
 
 
 def _describe(step: Step) -> str:
@@ -73,28 +74,28 @@ def _describe(step: Step) -> str:
 
 def _offer_diff(logs: Logs, _server: Server, selection: Selection) -> Iterator[Offer]:
     snapshot = selection.snapshot
-    if selection.wants("source"):
+    if selection.wants(SOURCE):
         entry = logs.of_document(snapshot.uri, snapshot.document).log().entry_at(selection.dump.row)
         if entry and entry.previous:
             title = f"Show what {entry.pass_name or 'this pass'} changed"
-            yield Offer(title, "source", command=_command(title, snapshot.uri, entry))
+            yield Offer(title, SOURCE, command=_command(title, snapshot.uri, entry))
 
 
-def _command(title: str, uri: str, entry: Entry) -> Json:
-    return {"title": title, "command": _DIFF_DUMP, "arguments": [{"log": uri, "dump": entry.number}]}
+def _command(title: str, uri: str, entry: Entry) -> lsp.Command:
+    return lsp.Command(title, _DIFF_DUMP, arguments=[DumpRef(uri, entry.number)])
 
 
-async def _show_diff(logs: Logs, server: Server, params: Json) -> None:
+async def _show_diff(logs: Logs, server: Server, params: DumpRef) -> None:
     path = await logs.answer("Comparing the dumps", _write_diff, params)
-    if server.supports("window.showDocument.support"):
-        await server.ask("window/showDocument", {"uri": path.as_uri(), "takeFocus": True})
+    if server.capability("window.show_document.support"):
+        await server.window_show_document_async(lsp.ShowDocumentParams(path.as_uri(), take_focus=True))
     else:
-        server.show(f"nirls wrote the diff to {path}", MessageType.Info)
+        server.show(f"nirls wrote the diff to {path}", lsp.MessageType.Info)
 
 
-def _write_diff(query: Query) -> Path:
+def _write_diff(query: Query, params: DumpRef) -> Path:
     """LSP can show only files. This one is left behind, since the editor may keep it open."""
-    entry = query.entry
+    entry = query.entry(params.dump)
     comparison = pass_comparison(query.log, entry)
     if comparison is None:
         raise UserError(f"Dump {entry.number} is its shader's first, so there is nothing to compare it with.")

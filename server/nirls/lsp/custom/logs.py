@@ -1,9 +1,12 @@
 """The logs that requests name: open documents, and files too large or too compressed to be opened."""
 
 import os
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from threading import Lock
 from typing import NamedTuple, TypeVar
+
+import attrs
+from lsprotocol import types as lsp
 
 from nirls.config import Config
 from nirls.errors import UserError
@@ -12,13 +15,24 @@ from nirls.lsp.configuration import config_of
 from nirls.lsp.custom.places import file_at
 from nirls.lsp.progress import Progress
 from nirls.lsp.server import Server
-from nirls.lsp.wire import Json, required
 from nirls_ir.history.log import Entry, Log
 from nirls_ir.text.document import Document
 
 T = TypeVar("T")
+AboutLog = TypeVar("AboutLog", bound="LogParams")
 
 _FILES_KEPT = 2  # each may take as much memory as it has bytes
+
+
+@attrs.frozen
+class LogParams:
+    log: str
+    work_done_token: lsp.ProgressToken | None = attrs.field(default=None, kw_only=True)
+
+
+@attrs.frozen
+class DumpRef(LogParams):
+    dump: int
 
 
 class Source:
@@ -47,12 +61,9 @@ class Query(NamedTuple):
 
     log: Log
     config: Config
-    params: Json
     progress: Progress
 
-    @property
-    def entry(self) -> Entry:
-        number = required(self.params, "dump", int)
+    def entry(self, number: int) -> Entry:
         if entry := self.log.entry(number):
             return entry
         raise UserError(f"The log has no dump {number}. It may have changed since it was listed.")
@@ -65,14 +76,16 @@ class Logs:
         self._on_disk: dict[str, Source] = {}  # the most recently used comes last
         server.document_listeners.append(self._forget)
 
-    def answer(self, title: str, work: Callable[[Query], T], params: Json) -> Awaitable[T]:
+    async def answer(self, title: str, work: Callable[[Query, AboutLog], T], params: AboutLog) -> T:
         """Runs `work` in the background, on the log that `params.log` names."""
-        uri = required(params, "log", str)
+        uri = params.log
         snapshot = self._server.documents.get(uri)
         source = self.of_document(uri, snapshot.document) if snapshot else self._of_file(file_at(uri))
         config = snapshot.analysis.config if snapshot else config_of(self._server, uri)
-        return self._server.in_background(
-            title, lambda progress: work(Query(source.log(progress.report), config, params, progress)), params
+        return await self._server.in_background(
+            title,
+            lambda progress: work(Query(source.log(progress.report), config, progress), params),
+            params.work_done_token,
         )
 
     def of_document(self, uri: str, document: Document) -> Source:

@@ -3,23 +3,39 @@
 import os
 from typing import NamedTuple
 
+import attrs
+from lsprotocol import types as lsp
 from pygls.uris import to_fs_path
 
 from nirls.errors import UserError
-from nirls.lsp.server import Server
 from nirls.lsp.snapshot import Snapshot
-from nirls.lsp.wire import Json
 from nirls_ir.text.document import Dump
+
+
+@attrs.frozen
+class CursorParams:
+    text_document: lsp.TextDocumentIdentifier
+    position: lsp.Position
+    work_done_token: lsp.ProgressToken | None = attrs.field(default=None, kw_only=True)
+
+
+@attrs.frozen
+class Choice:
+    name: str
+    description: str
+
+
+@attrs.frozen
+class Sides:
+    """Of a diff."""
+
+    before: str
+    after: str
 
 
 class Place(NamedTuple):
     snapshot: Snapshot
     row: int  # in the document
-
-    @classmethod
-    def of(cls, server: Server, params: Json) -> "Place":
-        snapshot = server.snapshot(params)
-        return cls(snapshot, snapshot.position(params).row)
 
     def nearest_dump(self) -> Dump | None:
         """A command should work from a pass's name, or from the blank line below a shader."""

@@ -5,14 +5,16 @@ from functools import partial
 from posixpath import basename
 from urllib.parse import unquote, urlsplit
 
+import attrs
+from lsprotocol import types as lsp
+
 from nirls.errors import UserError
 from nirls.files import read_file
-from nirls.lsp.custom.places import Place, file_at
+from nirls.lsp.custom.places import CursorParams, Place, file_at
 from nirls.lsp.custom.value_hints import ValueHints, labels_of
-from nirls.lsp.offers import Offer, Selection
+from nirls.lsp.offers import SOURCE, Offer, Selection
 from nirls.lsp.progress import Progress
 from nirls.lsp.server import Server
-from nirls.lsp.wire import Json, optional, required
 from nirls.printable import printable
 from nirls_ir.diagnostics import counted
 from nirls_ir.run.invocation import Ending
@@ -31,11 +33,46 @@ _VERDICTS = {
 }
 
 
+@attrs.frozen
+class RunParams(CursorParams):
+    seed: int | None = None
+    inputs: list[str] | None = None
+
+
+@attrs.frozen
+class RunResult:
+    summary: str
+
+
+@attrs.frozen
+class VerifyParams(CursorParams):
+    against: str
+
+
+@attrs.frozen
+class VerifyResult:
+    verdict: str
+    summary: str
+    seed: int
+    inputs: list[str]
+    line: int | None
+
+
+@attrs.frozen
+class ClearParams:
+    text_document: lsp.TextDocumentIdentifier
+
+
 def register(server: Server, hints: ValueHints) -> None:
+    async def clear(_server: Server, params: ClearParams) -> None:
+        hints.clear(params.text_document.uri)
+
+    server.protocol.declare_request("nirls/run", RunParams)
     server.handle("nirls/run", partial(_run, hints))
+    server.protocol.declare_request("nirls/verify", VerifyParams)
     server.handle("nirls/verify", partial(_verify, hints))
-    server.commands[_RUN_DUMP] = partial(_run, hints)
-    server.commands[_CLEAR_VALUES] = lambda _, params: hints.clear(required(params, "textDocument.uri", str))
+    server.handle_command(_RUN_DUMP, RunParams, partial(_run, hints))
+    server.handle_command(_CLEAR_VALUES, ClearParams, clear)
     server.action_providers.append(partial(_offer_run, hints))
 
 
@@ -43,26 +80,26 @@ def _offer_run(hints: ValueHints, _server: Server, selection: Selection) -> Iter
     snapshot, dump, row = selection.snapshot, selection.dump, selection.rows.start
     if row not in (0, *(function.rows.start for function in dump.shader.functions)):
         return
-    cursor = {"textDocument": {"uri": snapshot.uri}, "position": {"line": dump.row + row, "character": 0}}
+    cursor = CursorParams(lsp.TextDocumentIdentifier(snapshot.uri), lsp.Position(dump.row + row, 0))
 
     def offer(title: str, command: str) -> Offer:
-        return Offer(title, "source", command={"title": title, "command": command, "arguments": [cursor]})
+        return Offer(title, SOURCE, command=lsp.Command(title, command, arguments=[cursor]))
 
     yield offer("Run shader", _RUN_DUMP)
     if snapshot.uri in hints:
         yield offer("Hide values", _CLEAR_VALUES)
 
 
-async def _run(hints: ValueHints, server: Server, params: Json) -> Json:
-    place, seed = Place.of(server, params), optional(params, "seed", int) or 0
-    settings = dict(_setting(str(each)) for each in optional(params, "inputs", list) or ())
+async def _run(hints: ValueHints, server: Server, params: RunParams) -> RunResult:
+    place = Place(server.snapshot(params.text_document.uri), params.position.line)
+    seed, settings = params.seed or 0, dict(map(_setting, params.inputs or ()))
 
     def work(_: Progress) -> tuple[Dump, Report]:
         return place.dump(), _report(place, seed, settings)
 
-    dump, report = await server.in_background("Running the shader", work, params)
+    dump, report = await server.in_background("Running the shader", work, params.work_done_token)
     hints.show(place.snapshot, dump, labels_of(report))
-    return {"summary": printable(" ".join(_remarks(dump, report, seed)))}
+    return RunResult(printable(" ".join(_remarks(dump, report, seed))))
 
 
 def _setting(text: str) -> tuple[str, str]:
@@ -90,9 +127,9 @@ def _remarks(dump: Dump, report: Report, seed: int) -> Iterator[str]:
         yield f"The first unknown result is on line {dump.row + row + 1}: {reason}."
 
 
-async def _verify(hints: ValueHints, server: Server, params: Json) -> Json:
+async def _verify(hints: ValueHints, server: Server, params: VerifyParams) -> VerifyResult:
     """The other file is the reference: this one may refine what that leaves undefined."""
-    place, uri = Place.of(server, params), required(params, "against", str)
+    place, uri = Place(server.snapshot(params.text_document.uri), params.position.line), params.against
     opened, name = server.documents.get(uri), basename(unquote(urlsplit(uri).path))
 
     def work(_: Progress) -> tuple[Dump, Verdict, dict[int, str]]:
@@ -103,17 +140,17 @@ async def _verify(hints: ValueHints, server: Server, params: Json) -> Json:
         example = verdict.counterexample
         return place.dump(), verdict, _counterexample_labels(place, example, name) if example else {}
 
-    dump, verdict, labels = await server.in_background("Comparing the shaders", work, params)
+    dump, verdict, labels = await server.in_background("Comparing the shaders", work, params.work_done_token)
     hints.show(place.snapshot, dump, labels)
     (word, heading), example = _VERDICTS[verdict.outcome], verdict.counterexample
     culprit = example and ((example.parting and example.parting.after) or example.after)
-    return {
-        "verdict": word,
-        "summary": printable(f"{heading}, from {name} to this shader: {verdict.summary}."),
-        "seed": example.seed if example else 0,
-        "inputs": [f"{key}={value}" for key, value in example.settings.items()] if example else [],
-        "line": dump.row + culprit.row if culprit else None,
-    }
+    return VerifyResult(
+        verdict=word,
+        summary=printable(f"{heading}, from {name} to this shader: {verdict.summary}."),
+        seed=example.seed if example else 0,
+        inputs=[f"{key}={value}" for key, value in example.settings.items()] if example else [],
+        line=dump.row + culprit.row if culprit else None,
+    )
 
 
 def _counterexample_labels(place: Place, example: Counterexample, other: str) -> dict[int, str]:

@@ -1,30 +1,26 @@
 """`nirls/targets`: the targets on offer, and the one that holds at the cursor."""
 
-from collections.abc import Awaitable
+import attrs
 
-from nirls.lsp.custom.places import Place
-from nirls.lsp.progress import Progress
-from nirls.lsp.server import Server
-from nirls.lsp.wire import Json
+from nirls.lsp.custom.places import Choice, CursorParams, Place
+from nirls.lsp.server import Job, Server
+
+
+@attrs.frozen
+class Targets:
+    targets: list[Choice]
+    current: str | None
+    origin: str | None
 
 
 def register(server: Server) -> None:
-    server.handle("nirls/targets", _targets)
+    server.protocol.declare_request("nirls/targets", CursorParams)
+    server.handle_in_thread("nirls/targets", "Finding the target", _targets)
 
 
-def _targets(server: Server, params: Json) -> Awaitable[Json]:
-    place = Place.of(server, params)
-    analysis, config = place.snapshot.analysis, place.snapshot.analysis.config
-
-    def work(_: Progress) -> Json:
-        dump = place.nearest_dump()
-        target, origin = analysis.target(dump) if dump else (config.target, config.target_origin)
-        return {
-            "targets": [
-                {"name": each.name, "description": each.description} for each in config.targets.values()
-            ],
-            "current": target and target.name,
-            "origin": target and origin,
-        }
-
-    return server.in_background("Finding the target", work, params)
+def _targets(job: Job, params: CursorParams) -> Targets:
+    analysis, config = job.snapshot.analysis, job.snapshot.analysis.config
+    dump = Place(job.snapshot, params.position.line).nearest_dump()
+    target, origin = analysis.target(dump) if dump else (config.target, config.target_origin)
+    choices = [Choice(each.name, each.description) for each in config.targets.values()]
+    return Targets(choices, target.name, origin) if target else Targets(choices, None, None)

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nirls.lsp.server import Server
+from lsprotocol import types as lsp
+
+from nirls.lsp.server import Job, Server
 from nirls.lsp.snapshot import Snapshot
-from nirls.lsp.wire import Json
 from nirls.printable import printable
 from nirls_ir.run.report import Report
 from nirls_ir.text.document import Document, Dump
@@ -47,19 +48,20 @@ class ValueHints:
         self._server.ensure_current(snapshot)
         in_document = {dump.row + row: printable(label) for row, label in labels.items()}
         self._shown[snapshot.uri] = _Shown(snapshot.document, in_document)
-        self._server.refresh("inlayHint")
+        self._server.refresh_inlay_hints()
 
     def clear(self, uri: str) -> None:
         if self._shown.pop(uri, None):
-            self._server.refresh("inlayHint")
+            self._server.refresh_inlay_hints()
 
     def _drop_if_stale(self, server: Server, uri: str) -> None:
         snapshot, shown = server.documents.get(uri), self._shown.get(uri)
         if shown and not (snapshot and snapshot.document is shown.document):
             self.clear(uri)
 
-    def _hints(self, server: Server, snapshot: Snapshot, rows: range) -> Iterator[Json]:
-        if server.preferences.value_hints and (shown := self._shown.get(snapshot.uri)):
+    def _hints(self, job: Job, rows: range) -> Iterator[lsp.InlayHint]:
+        shown = self._shown.get(job.snapshot.uri)
+        if job.server.preferences.value_hints and shown and shown.document is job.snapshot.document:
             for row, label in shown.labels.items():
                 if row in rows:
-                    yield {"position": snapshot.line_end(row), "label": label, "paddingLeft": True}
+                    yield lsp.InlayHint(job.snapshot.line_end(row), label, padding_left=True)

@@ -1,81 +1,125 @@
 """Lists what the providers offer, and works out the edits of the one that is chosen.
 
-Nothing is kept between the two: an action's `data` says how to ask its provider again.
+Nothing is kept between the two: an action carries a ticket that says how to ask its provider again.
 """
 
-from collections.abc import Awaitable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
+import attrs
+from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidParams
 
 from nirls.errors import UserError
-from nirls.lsp.offers import FIX_ALL, REWRITE, Offer, Selection
+from nirls.lsp.offers import FIX_ALL, QUICK_FIX, REWRITE, SOURCE, Offer, Selection
 from nirls.lsp.progress import Progress
-from nirls.lsp.server import Server
+from nirls.lsp.report import to_lsp
+from nirls.lsp.server import Job, Server
 from nirls.lsp.snapshot import Snapshot
-from nirls.lsp.wire import Json, optional, required
 from nirls.printable import printable
 
-_KINDS = ["quickfix", "refactor", REWRITE, "source", FIX_ALL]
+_CLIENT = "text_document.code_action"
+_LITERALS = f"{_CLIENT}.code_action_literal_support"
+_APPLY = "nirls.applyAction"
+
+
+@attrs.frozen
+class Ticket:
+    uri: str
+    serial: int
+    start: int
+    stop: int
+    provider: int
+    kind: str
+    nth: int
 
 
 def register(server: Server) -> None:
-    options = {"codeActionKinds": _KINDS, "resolveProvider": True}
-    server.handle("textDocument/codeAction", _list_actions, codeActionProvider=options)
-    server.handle("codeAction/resolve", _resolve)
+    options = lsp.CodeActionOptions([QUICK_FIX, "refactor", REWRITE, SOURCE, FIX_ALL], resolve_provider=True)
+    takes_literals = server.capability(_LITERALS)
+    server.handle_in_thread(
+        lsp.TEXT_DOCUMENT_CODE_ACTION, "Finding code actions", _list, options if takes_literals else None
+    )
+    server.handle(lsp.CODE_ACTION_RESOLVE, _resolve)
+    server.handle_command(_APPLY, Ticket, _apply)
 
 
-def _list_actions(server: Server, params: Json) -> Awaitable[list[Json]]:
-    snapshot = server.snapshot(params)
-    rows = snapshot.rows(params)
-    kinds = tuple(map(str, optional(params, "context.only", list) or ()))
-    can_resolve = server.accepts("textDocument.codeAction.resolveSupport.properties", "edit")
-    data = {"uri": snapshot.uri, "serial": snapshot.serial, "start": rows.start, "stop": rows.stop}
-
-    def actions(selection: Selection) -> Iterator[Json]:
-        for number, provider in enumerate(selection.progress.over(server.action_providers)):
-            for nth, offer in enumerate(selection.progress.over(list(provider(server, selection)))):
-                if not selection.wants(offer.kind):
-                    continue
-                if offer.edits is None:
-                    yield _as_json(offer)
-                elif can_resolve:
-                    place = {"provider": number, "kind": offer.kind, "nth": nth}
-                    yield {**_as_json(offer), "data": {**data, **place}}
-                else:
-                    with suppress(UserError):  # a pass that refuses is not offered
-                        yield {**_as_json(offer), "edit": server.workspace_edit(snapshot, offer.edits())}
-
-    def work(progress: Progress) -> list[Json]:
-        selection = _selection(snapshot, rows, kinds, progress)
-        return list(actions(selection)) if selection else []
-
-    return server.in_background("Finding code actions", work, params)
+def _list(job: Job, params: lsp.CodeActionParams) -> list[lsp.CodeAction] | list[lsp.Command]:
+    actions = list(_actions(job, job.snapshot.rows(params.range), tuple(params.context.only or ())))
+    if job.server.capability(_LITERALS):
+        return actions
+    return [each.command for each in actions if each.command]
 
 
-def _resolve(server: Server, action: Json) -> Json | Awaitable[Json]:
-    if optional(action, "data", dict) is None:
+def _actions(job: Job, rows: range, kinds: tuple[str, ...]) -> Iterator[lsp.CodeAction]:
+    server, snapshot, progress = job
+    selection = _selection(snapshot, rows, kinds, progress)
+    if selection is None:
+        return
+    for number, provider in enumerate(progress.over(server.action_providers)):
+        for nth, offer in enumerate(progress.over(list(provider(server, selection)))):
+            if selection.wants(offer.kind):
+                ticket = Ticket(snapshot.uri, snapshot.serial, rows.start, rows.stop, number, offer.kind, nth)
+                with suppress(UserError):  # a pass that is known to refuse is not offered
+                    yield _action(job, offer, ticket)
+
+
+def _action(job: Job, offer: Offer, ticket: Ticket) -> lsp.CodeAction:
+    """Its edits wait until it is chosen, if the client has any way to get them then."""
+    server, title = job.server, printable(offer.title)
+    action = lsp.CodeAction(title, offer.kind, command=offer.command)
+    action.diagnostics = [to_lsp(job.snapshot, each) for each in offer.fixes] or None
+    if offer.is_preferred and server.capability(f"{_CLIENT}.is_preferred_support"):
+        action.is_preferred = True
+    if offer.edits is None:
         return action
-    snapshot = server.documents.get(required(action, "data.uri", str))
-    if snapshot is None or snapshot.serial != required(action, "data.serial", int):
-        raise JsonRpcContentModified("the document has changed since this action was offered")
-    number, nth = required(action, "data.provider", int), required(action, "data.nth", int)
-    rows = range(required(action, "data.start", int), required(action, "data.stop", int))
-    kinds = (required(action, "data.kind", str),)
+    if _can_resolve(server):
+        action.data = ticket
+    elif server.capability("workspace.apply_edit"):
+        action.command = lsp.Command(title, _APPLY, arguments=[ticket])
+    elif server.capability(_LITERALS):
+        action.edit = server.workspace_edit(job.snapshot, offer.edits())
+    return action
 
-    def work(progress: Progress) -> list[Json]:
-        selection = _selection(snapshot, rows, kinds, progress)
-        if selection and number in range(len(server.action_providers)):
-            for at, offer in enumerate(server.action_providers[number](server, selection)):
-                if at == nth and offer.edits:
+
+def _can_resolve(server: Server) -> bool:
+    return bool(
+        server.capability(_LITERALS)
+        and server.capability(f"{_CLIENT}.data_support")
+        and server.accepts(f"{_CLIENT}.resolve_support.properties", "edit")
+    )
+
+
+async def _resolve(server: Server, action: lsp.CodeAction) -> lsp.CodeAction:
+    if action.data is not None:
+        action.edit = await _redeem(server, server.structured(action.data, Ticket), printable(action.title))
+    return action
+
+
+async def _apply(server: Server, ticket: Ticket) -> None:
+    if edit := await _redeem(server, ticket, "Working out the edits"):
+        await server.workspace_apply_edit_async(lsp.ApplyWorkspaceEditParams(edit))
+
+
+async def _redeem(server: Server, ticket: Ticket, title: str) -> lsp.WorkspaceEdit | None:
+    """None after a refusal. That is shown as a message, since editors wrap a failed request in jargon."""
+    snapshot = server.documents.get(ticket.uri)
+    if snapshot is None or snapshot.serial != ticket.serial:
+        raise JsonRpcContentModified("the document has changed since this action was offered")
+
+    def work(progress: Progress) -> list[lsp.TextEdit]:
+        selection = _selection(snapshot, range(ticket.start, ticket.stop), (ticket.kind,), progress)
+        if selection and ticket.provider in range(len(server.action_providers)):
+            for nth, offer in enumerate(server.action_providers[ticket.provider](server, selection)):
+                if nth == ticket.nth and offer.edits:
                     return offer.edits()
         raise JsonRpcInvalidParams("no such action was offered")
 
-    async def with_edit() -> Json:
-        edits = await server.in_background(printable(required(action, "title", str)), work)
-        return {**action, "edit": server.workspace_edit(snapshot, edits)}
-
-    return with_edit()
+    try:
+        return server.workspace_edit(snapshot, await server.in_background(title, work))
+    except UserError as refusal:
+        server.show(str(refusal), lsp.MessageType.Warning)
+        return None
 
 
 def _selection(
@@ -87,12 +131,3 @@ def _selection(
     below = snapshot.document.dump_at(rows.stop)
     whole = below or (next(iter(snapshot.document.dumps), None) if FIX_ALL in kinds else None)
     return whole and Selection(snapshot, whole, range(0), kinds if below else (FIX_ALL,), progress)
-
-
-def _as_json(offer: Offer) -> Json:
-    parts = {"command": offer.command, "diagnostics": offer.fixes, "isPreferred": offer.is_preferred}
-    return {
-        "title": printable(offer.title),
-        "kind": offer.kind,
-        **{key: value for key, value in parts.items() if value},
-    }

@@ -1,23 +1,25 @@
 """Opcodes, intrinsics, values, swizzles and index names, each only where it may stand."""
 
 import re
-from collections.abc import Awaitable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice, product
 from typing import Literal
 
+import attrs
+from lsprotocol import types as lsp
+from lsprotocol.types import CompletionItem as Item
 from lsprotocol.types import CompletionItemKind as Kind
 
 from nirls.lsp.cursor import Cursor, cursor_at
 from nirls.lsp.draft import Draft, read_draft
 from nirls.lsp.keywords import KEYWORDS
-from nirls.lsp.markdown import documentation, explained
-from nirls.lsp.server import Server
-from nirls.lsp.wire import Json, optional, required
+from nirls.lsp.markdown import explained, markup
+from nirls.lsp.server import Job, Server
 from nirls.printable import printable
 from nirls_ir.opinfo.descriptions.indices import PRINTED_AS
-from nirls_ir.opinfo.explain import explain
 from nirls_ir.opinfo.signatures import OpInfo, for_dialect
+from nirls_ir.semantics.explain import explain
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import VALUE_NAME, Span, read_line
 from nirls_ir.syntax.spelling import swizzle_text
@@ -27,35 +29,32 @@ from nirls_passes.operation import Operation, operation_of
 
 _SWIZZLED = re.compile(r"(%\d+|\bssa_\d+|\br\d+)(?: \([^()]*\))?\.$")
 _INCOMING = re.compile(r"\b((?:b|block_)\d+): *$")
-_DOCUMENTATION_FORMATS = "textDocument.completion.completionItem.documentationFormat"
+_CLIENT = "text_document.completion"
 _MOST_VALUES = 100
 _MOST_SWIZZLES = 256
 
 
 def register(server: Server) -> None:
-    options = {"triggerCharacters": ["%", "@", ".", "("], "resolveProvider": True}
-    server.handle("textDocument/completion", _complete, completionProvider=options)
-    server.handle("completionItem/resolve", _resolve)
+    options = lsp.CompletionOptions(trigger_characters=["%", "@", ".", "("], resolve_provider=True)
+    server.handle_in_thread(lsp.TEXT_DOCUMENT_COMPLETION, "Completing", _complete, options)
+    server.handle(lsp.COMPLETION_ITEM_RESOLVE, _resolve)
 
 
-def _complete(server: Server, params: Json) -> Awaitable[Json | None]:
-    snapshot = server.snapshot(params)
-    return server.in_background("Completing", lambda _: _completions(cursor_at(snapshot, params)), params)
-
-
-def _completions(cursor: Cursor | None) -> Json | None:
+def _complete(job: Job, params: lsp.CompletionParams) -> lsp.CompletionList | None:
+    cursor = cursor_at(job.snapshot, params.position)
     draft = cursor and read_draft(cursor)
     if not cursor or not draft or not cursor.function:
         return None
     items, is_incomplete = _items(cursor, cursor.function, draft)
     typed = cursor.range(Span(cursor.column - len(draft.word), cursor.column))
-    return {
-        "isIncomplete": is_incomplete,
-        "items": [{**each, "textEdit": {"range": typed, "newText": each["label"]}} for each in items],
-    }
+    items = [attrs.evolve(each, text_edit=lsp.TextEdit(typed, each.label)) for each in items]
+    if not job.server.accepts(f"{_CLIENT}.completion_item_kind.value_set", Kind.Constant):
+        for each in items:
+            each.kind = Kind.Value if each.kind == Kind.Constant else each.kind
+    return lsp.CompletionList(is_incomplete, items)
 
 
-def _items(cursor: Cursor, function: ParsedFunction, draft: Draft) -> tuple[list[Json], bool]:
+def _items(cursor: Cursor, function: ParsedFunction, draft: Draft) -> tuple[list[Item], bool]:
     """And whether typing on may bring others."""
     before = cursor.before.removesuffix(draft.word)
     if draft.part == "name":
@@ -76,16 +75,14 @@ def _items(cursor: Cursor, function: ParsedFunction, draft: Draft) -> tuple[list
 
 
 @lru_cache(maxsize=4)
-def _opcodes(opinfo: OpInfo) -> list[Json]:
+def _opcodes(opinfo: OpInfo) -> list[Item]:
     names = sorted({name for table in opinfo.tables for name in table.opcode_names})
-    keywords = [
-        {"label": word, "kind": Kind.Keyword.value, "documentation": text} for word, text in KEYWORDS.items()
-    ]
+    keywords = [Item(word, kind=Kind.Keyword, documentation=text) for word, text in KEYWORDS.items()]
     return [*(_operation(name, "opcode", opinfo) for name in names), *keywords]
 
 
 @lru_cache(maxsize=4)
-def _intrinsics(opinfo: OpInfo, has_result: bool) -> list[Json]:
+def _intrinsics(opinfo: OpInfo, has_result: bool) -> list[Item]:
     names = sorted({name for table in opinfo.tables for name in table.intrinsic_names})
     return [
         _operation(name, "intrinsic", opinfo)
@@ -94,38 +91,38 @@ def _intrinsics(opinfo: OpInfo, has_result: bool) -> list[Json]:
     ]
 
 
-def _operation(name: str, kind: Literal["opcode", "intrinsic"], opinfo: OpInfo) -> Json:
+def _operation(name: str, kind: Literal["opcode", "intrinsic"], opinfo: OpInfo) -> Item:
     explanation = explain(name, opinfo, kind)
     assert explanation
     data = [kind, opinfo.tables[0].release]
-    return {"label": name, "kind": Kind.Function.value, "detail": explanation.signature, "data": data}
+    return Item(name, kind=Kind.Function, detail=explanation.signature, data=data)
 
 
-def _resolve(server: Server, item: Json) -> Json:
-    match optional(item, "data", list):
+def _resolve(server: Server, item: Item) -> Item:
+    match item.data:
         case ["opcode" | "intrinsic" as kind, release]:
             pinned = [each.analysis.config.opinfo for each in server.documents.values()]
             known = filter(None, (*pinned, for_dialect(True), for_dialect(False)))
             opinfo = next((each for each in known if each.tables[0].release == release), None)
-            if explanation := explain(required(item, "label", str), opinfo, kind):
-                is_markdown = server.accepts(_DOCUMENTATION_FORMATS, "markdown")
-                return {**item, "documentation": documentation(explained(explanation)[1:], is_markdown)}
+            if explanation := explain(item.label, opinfo, kind):
+                formats = server.capability(f"{_CLIENT}.completion_item.documentation_format")
+                item.documentation = markup(explained(explanation)[1:], formats)
     return item
 
 
-def _index_names(cursor: Cursor, draft: Draft) -> Iterator[Json]:
+def _index_names(cursor: Cursor, draft: Draft) -> Iterator[Item]:
     explanation = explain(draft.op, cursor.opinfo, "intrinsic")
     printed = {name: spelling for spelling, name in PRINTED_AS.items()}
     for at, (name, text) in enumerate(explanation.indices if explanation else ()):
         label = "io location=" if name == "io_semantics" else f"{printed.get(name, name)}="
         if not re.search(rf"\b{re.escape(label)}", cursor.line.text):
-            yield {"label": label, "kind": Kind.Property.value, "sortText": f"{at:02}", "documentation": text}
+            yield Item(label, kind=Kind.Property, sort_text=f"{at:02}", documentation=text)
 
 
 # ---- Operands
 
 
-def _values(cursor: Cursor, function: ParsedFunction, draft: Draft, before: str) -> Iterator[Json]:
+def _values(cursor: Cursor, function: ParsedFunction, draft: Draft, before: str) -> Iterator[Item]:
     """Those that dominate the use, nearest first. A phi uses its source at the end of a predecessor."""
     use = cursor.row
     if draft.op == "phi":
@@ -133,20 +130,18 @@ def _values(cursor: Cursor, function: ParsedFunction, draft: Draft, before: str)
         block = function.block_named(incoming[1]) if incoming else None
         if block is None:
             names = function.cfg.names(function.block_at(use).preds)
-            yield from ({"label": f"{name}:", "kind": Kind.Reference.value} for name in names if name)
+            yield from (Item(f"{name}:", kind=Kind.Reference) for name in names if name)
             return
         use = block.rows[-1]
     for rank, row in enumerate(_dominating_rows(function, use, includes_use=draft.op == "phi")):
         line = function.lines[row]
         if line.defines and line.defines.startswith(draft.word) and VALUE_NAME.fullmatch(line.defines):
-            yield {
-                "label": line.defines,
-                "kind": (
-                    Kind.Constant if isinstance(line.template.node, n.Constant) else Kind.Variable
-                ).value,
-                "detail": printable(" ".join(line.text[:200].split())),
-                "sortText": f"{rank:07}",
-            }
+            yield Item(
+                line.defines,
+                kind=Kind.Constant if isinstance(line.template.node, n.Constant) else Kind.Variable,
+                detail=printable(" ".join(line.text[:200].split())),
+                sort_text=f"{rank:07}",
+            )
 
 
 def _dominating_rows(function: ParsedFunction, use: int, includes_use: bool) -> Iterator[int]:
@@ -161,7 +156,7 @@ def _dominating_rows(function: ParsedFunction, use: int, includes_use: bool) -> 
         yield from reversed(function.blocks[number].rows)
 
 
-def _swizzles(cursor: Cursor, function: ParsedFunction, draft: Draft, name: str) -> Iterator[Json]:
+def _swizzles(cursor: Cursor, function: ParsedFunction, draft: Draft, name: str) -> Iterator[Item]:
     """Each that the opcode takes and the target can encode. If they are too many, the next letter."""
     operation, def_info = _drafted_operation(cursor, function, draft), cursor.shader.def_info(function, name)
     if operation is None or def_info is None or draft.nth >= len(operation.node.sources):
@@ -180,7 +175,7 @@ def _swizzles(cursor: Cursor, function: ParsedFunction, draft: Draft, name: str)
         sources = (n.Source(name, tuple(map(letters.index, label))),) * len(operation.node.sources)
         swizzled = operation._replace(node=operation.node._replace(sources=sources))
         if not (is_limited and refusing_encoding(swizzled, draft.nth)):
-            yield {"label": label, "kind": Kind.Field.value, "sortText": f"{rank:03}"}
+            yield Item(label, kind=Kind.Field, sort_text=f"{rank:03}")
 
 
 def _drafted_operation(cursor: Cursor, function: ParsedFunction, draft: Draft) -> Operation | None:

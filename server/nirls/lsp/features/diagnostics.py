@@ -1,9 +1,10 @@
 """Checks each document as it changes, without holding up a request, and publishes the findings."""
 
 import asyncio
-import json
 import time
 from concurrent.futures import ThreadPoolExecutor
+
+from lsprotocol import types as lsp
 
 from nirls.checking import Task, is_incremental
 from nirls.lsp.progress import Progress
@@ -15,6 +16,7 @@ from nirls_ir.text.section import Section
 _SLICE_SECONDS = 0.004
 _MAX_ROWS_IN_A_SLICE = 1_000
 _SURVEYS_AT_ONCE = 20
+_TURNS_TO_HANDLE_A_MESSAGE = 5  # of the event loop, from noticing it to answering it
 
 # Its own thread, so that diagnostics never queue behind long requests.
 _checker = ThreadPoolExecutor(1, "checker")
@@ -38,7 +40,7 @@ class _Publisher:
     def __init__(self, server: Server, uri: str) -> None:
         self._server = server
         self._uri = uri
-        self._reporter = Reporter()
+        self._reporter = Reporter(server.capability("text_document.publish_diagnostics.related_information"))
         self._task: asyncio.Task[None] | None = None
         self._slice_ends = 0.0
 
@@ -49,16 +51,16 @@ class _Publisher:
     def close(self) -> None:
         if self._task:
             self._task.cancel()
-        self._publish(None, "[]")
+        self._publish(None, [])
 
     async def _catch_up(self) -> None:
         """Versions that come while one is being checked are skipped for the newest."""
         self._slice_ends = time.monotonic() + _SLICE_SECONDS
-        with self._server.progress("Checking NIR") as progress:
+        with Progress(self._server, "Checking NIR") as progress:
             while not await self._check(snapshot := self._server.documents[self._uri], progress):
                 pass
         self._publish(
-            snapshot.version, self._reporter.encode(snapshot, self._server.preferences.max_findings)
+            snapshot.version, self._reporter.report(snapshot, self._server.preferences.max_findings)
         )
 
     async def _check(self, snapshot: Snapshot, progress: Progress) -> bool:
@@ -85,16 +87,14 @@ class _Publisher:
 
     async def _is_current_after_pause(self, snapshot: Snapshot) -> bool:
         if time.monotonic() > self._slice_ends:
-            # Two turns of the loop: one to notice a message, and one to handle it.
-            await asyncio.sleep(0)
-            await asyncio.sleep(0)
+            for _ in range(_TURNS_TO_HANDLE_A_MESSAGE):
+                await asyncio.sleep(0)
             self._slice_ends = time.monotonic() + _SLICE_SECONDS
         return self._server.documents[self._uri] is snapshot
 
-    def _publish(self, version: int | None, diagnostics: str) -> None:
-        head = json.dumps({"uri": self._uri} if version is None else {"uri": self._uri, "version": version})
-        params = f'{head[:-1]},"diagnostics":{diagnostics}}}'
-        self._server.protocol.notify_encoded("textDocument/publishDiagnostics", params)
+    def _publish(self, version: int | None, diagnostics: list[lsp.Diagnostic]) -> None:
+        params = lsp.PublishDiagnosticsParams(self._uri, diagnostics, version)
+        self._server.text_document_publish_diagnostics(params)
 
 
 def _is_quick(section: Section, task: Task) -> bool:

@@ -1,33 +1,27 @@
 """Folds dumps, functions, branches, loops and blocks."""
 
-from collections.abc import Awaitable, Iterator
+from collections.abc import Iterator
 
-from nirls.lsp.progress import Progress
-from nirls.lsp.server import Server
-from nirls.lsp.wire import Json
+from lsprotocol import types as lsp
+
+from nirls.lsp.server import Job, Server
 from nirls_ir.syntax import nodes as n
 from nirls_ir.text.parsed_shader import ParsedShader
 
 
 def register(server: Server) -> None:
-    server.handle("textDocument/foldingRange", _folding_ranges, foldingRangeProvider=True)
+    server.handle_in_thread(lsp.TEXT_DOCUMENT_FOLDING_RANGE, "Finding folds", _folding_ranges)
 
 
-def _folding_ranges(server: Server, params: Json) -> Awaitable[list[Json]]:
-    snapshot = server.snapshot(params)
-
-    def work(progress: Progress) -> list[Json]:
-        folds: dict[int, int] = {}  # an editor takes one for each first line
-        for dump in snapshot.document.dumps:
-            first = dump.row
-            progress.report(first, snapshot.document.row_count)
-            if dump.is_headed:
-                folds[first] = dump.rows[-1]
-            for start, end in () if snapshot.is_large else _inner_folds(dump.shader):
-                folds.setdefault(first + start, first + end)
-        return [{"startLine": start, "endLine": end} for start, end in sorted(folds.items()) if end > start]
-
-    return server.in_background("Finding folds", work, params)
+def _folding_ranges(job: Job, _params: lsp.FoldingRangeParams) -> list[lsp.FoldingRange]:
+    folds: dict[int, int] = {}  # an editor takes one for each first line
+    for dump in job.progress.over(job.snapshot.document.dumps):
+        first = dump.row
+        if dump.is_headed:
+            folds[first] = dump.rows[-1]
+        for start, end in () if job.snapshot.is_large else _inner_folds(dump.shader):
+            folds.setdefault(first + start, first + end)
+    return [lsp.FoldingRange(start, end) for start, end in sorted(folds.items()) if end > start]
 
 
 def _inner_folds(shader: ParsedShader) -> Iterator[tuple[int, int]]:

@@ -1,30 +1,30 @@
 """Aligns the dumps of a document, or of a range, as Mesa would."""
 
-from collections.abc import Awaitable
+from lsprotocol import types as lsp
 
-from nirls.lsp.progress import Progress
-from nirls.lsp.server import Server
-from nirls.lsp.wire import Json
+from nirls.lsp.server import Job, Server
 from nirls_ir.tidy.formatting import format_shader
 
 
 def register(server: Server) -> None:
-    server.handle("textDocument/formatting", _format, documentFormattingProvider=True)
-    server.handle("textDocument/rangeFormatting", _format, documentRangeFormattingProvider=True)
+    server.handle_in_thread(lsp.TEXT_DOCUMENT_FORMATTING, "Formatting", _format_document)
+    server.handle_in_thread(lsp.TEXT_DOCUMENT_RANGE_FORMATTING, "Formatting", _format_range)
 
 
-def _format(server: Server, params: Json) -> Awaitable[list[Json]]:
-    snapshot = server.snapshot(params)
-    rows = snapshot.rows(params) if "range" in params else range(snapshot.document.row_count)
+def _format_document(job: Job, _params: lsp.DocumentFormattingParams) -> list[lsp.TextEdit]:
+    return _format(job, range(job.snapshot.document.row_count))
 
-    def work(progress: Progress) -> list[Json]:
-        edits = []
-        for dump, own in snapshot.dumps_in(rows):
-            progress.report(dump.row, rows.stop)
-            edits += snapshot.text_edits(
-                dump, [each for each in format_shader(dump.shader) if each.row in own]
-            )
-        server.ensure_current(snapshot)
-        return edits
 
-    return server.in_background("Formatting", work, params)
+def _format_range(job: Job, params: lsp.DocumentRangeFormattingParams) -> list[lsp.TextEdit]:
+    return _format(job, job.snapshot.rows(params.range))
+
+
+def _format(job: Job, rows: range) -> list[lsp.TextEdit]:
+    edits = []
+    for dump, own in job.snapshot.dumps_in(rows):
+        job.progress.report(dump.row, rows.stop)
+        edits += job.snapshot.text_edits(
+            dump, [each for each in format_shader(dump.shader) if each.row in own]
+        )
+    job.server.ensure_current(job.snapshot)
+    return edits

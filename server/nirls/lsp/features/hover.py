@@ -2,6 +2,8 @@
 
 import re
 
+from lsprotocol import types as lsp
+
 from nirls.lsp.cursor import Cursor, cursor_at
 from nirls.lsp.draft import drafted_operation
 from nirls.lsp.features.value_hover import describe_value, quoted
@@ -11,8 +13,7 @@ from nirls.lsp.positional import named_positions
 from nirls.lsp.readings import table_of_readings
 from nirls.lsp.server import Server
 from nirls.lsp.symbols import Symbol, symbol_at
-from nirls.lsp.wire import Json, optional
-from nirls_ir.opinfo.explain import Kind, explain
+from nirls_ir.semantics.explain import Kind, explain
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Span, Token
 from nirls_passes.checks import legality_by_target
@@ -29,11 +30,11 @@ _KIND_OF_ROLE: dict[str, Kind] = {
 
 
 def register(server: Server) -> None:
-    server.handle("textDocument/hover", _hover, hoverProvider=True)
+    server.handle(lsp.TEXT_DOCUMENT_HOVER, _hover)
 
 
-def _hover(server: Server, params: Json) -> Json | None:
-    cursor = cursor_at(server.snapshot(params), params)
+def _hover(server: Server, params: lsp.HoverParams) -> lsp.Hover | None:
+    cursor = cursor_at(server.snapshot(params.text_document.uri), params.position)
     if cursor is None:
         return None
     if found := symbol_at(cursor):
@@ -42,11 +43,11 @@ def _hover(server: Server, params: Json) -> Json | None:
         paragraphs, where = _part(cursor, token), cursor.range(token)
     else:
         return None
-    # A client that names no format is from the time when every hover was Markdown.
-    formats = optional(server.client_capabilities, "textDocument.hover.contentFormat", list) or ["markdown"]
-    return (
-        {"contents": markup(paragraphs, "markdown" in formats), "range": where} if any(paragraphs) else None
-    )
+    if not any(paragraphs):
+        return None
+    if formats := server.capability("text_document.hover.content_format"):
+        return lsp.Hover(markup(paragraphs, formats), where)
+    return lsp.Hover("\n\n".join(filter(None, paragraphs)), where)  # in a hover, a bare string is Markdown
 
 
 def _symbol(symbol: Symbol, cursor: Cursor) -> list[str]:

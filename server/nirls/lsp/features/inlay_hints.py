@@ -1,42 +1,35 @@
 """What an old dump does not show inline, and the hints of every other provider."""
 
-from collections.abc import Awaitable, Iterator
+from collections.abc import Iterator
+
+from lsprotocol import types as lsp
 
 from nirls.lsp.positional import named_positions
-from nirls.lsp.progress import Progress
 from nirls.lsp.readings import beside_use
-from nirls.lsp.server import Server
+from nirls.lsp.server import Job, Server
 from nirls.lsp.snapshot import Snapshot
-from nirls.lsp.wire import Json
 from nirls_ir.syntax import nodes as n
 from nirls_ir.text.document import Dump
 
-_PARAMETER = 2
-
 
 def register(server: Server) -> None:
-    server.handle("textDocument/inlayHint", _inlay_hints, inlayHintProvider=True)
+    server.handle_in_thread(lsp.TEXT_DOCUMENT_INLAY_HINT, "Finding inlay hints", _inlay_hints)
 
 
-def _inlay_hints(server: Server, params: Json) -> Awaitable[list[Json]]:
-    snapshot, preferences = server.snapshot(params), server.preferences
-    rows = snapshot.rows(params)
-    provided = [hint for provider in server.hint_providers for hint in provider(server, snapshot, rows)]
-
-    def work(progress: Progress) -> list[Json]:
-        hints: list[Json] = []
-        for dump, own in snapshot.dumps_in(rows):
-            progress.report(dump.row - rows.start, len(rows))
-            if preferences.constant_hints:
-                hints += _constants(snapshot, dump, own)
-            if preferences.index_name_hints:
-                hints += _index_names(snapshot, dump, own)
-        return hints + provided
-
-    return server.in_background("Finding inlay hints", work, params)
+def _inlay_hints(job: Job, params: lsp.InlayHintParams) -> list[lsp.InlayHint]:
+    snapshot, preferences = job.snapshot, job.server.preferences
+    rows = snapshot.rows(params.range)
+    hints: list[lsp.InlayHint] = []
+    for dump, own in snapshot.dumps_in(rows):
+        job.progress.report(dump.row - rows.start, len(rows))
+        if preferences.constant_hints:
+            hints += _constants(snapshot, dump, own)
+        if preferences.index_name_hints:
+            hints += _index_names(snapshot, dump, own)
+    return hints + [hint for provider in job.server.hint_providers for hint in provider(job, rows)]
 
 
-def _constants(snapshot: Snapshot, dump: Dump, rows: range) -> Iterator[Json]:
+def _constants(snapshot: Snapshot, dump: Dump, rows: range) -> Iterator[lsp.InlayHint]:
     shader, opinfo = dump.shader, snapshot.analysis.opinfo(dump)
     for row in rows:
         line = shader.lines[row]
@@ -50,12 +43,12 @@ def _constants(snapshot: Snapshot, dump: Dump, rows: range) -> Iterator[Json]:
                 and (label := beside_use(def_info, line.template.node, nth, opinfo))
             ):
                 where = snapshot.code_range(dump, row, line.span("source", nth))
-                yield {"position": where["end"], "label": f"({label})", "paddingLeft": True}
+                yield lsp.InlayHint(where.end, f"({label})", padding_left=True)
 
 
-def _index_names(snapshot: Snapshot, dump: Dump, rows: range) -> Iterator[Json]:
+def _index_names(snapshot: Snapshot, dump: Dump, rows: range) -> Iterator[lsp.InlayHint]:
     opinfo = snapshot.analysis.opinfo(dump)
     for row in rows:
         for span, name in named_positions(dump.shader.lines[row], opinfo):
             where = snapshot.code_range(dump, row, span)
-            yield {"position": where["start"], "label": f"{name}=", "kind": _PARAMETER}
+            yield lsp.InlayHint(where.start, f"{name}=", lsp.InlayHintKind.Parameter)

@@ -1,62 +1,49 @@
 """Definition, references and highlights."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Iterator
 
-from lsprotocol.types import DocumentHighlightKind
+from lsprotocol import types as lsp
 
 from nirls.lsp.cursor import cursor_at
-from nirls.lsp.progress import Progress
-from nirls.lsp.server import Server
+from nirls.lsp.server import Job, Server
 from nirls.lsp.symbols import Mention, symbol_at
-from nirls.lsp.wire import Json, optional
 
 
 def register(server: Server) -> None:
-    server.handle("textDocument/definition", _definition, definitionProvider=True)
-    server.handle("textDocument/references", _references, referencesProvider=True)
-    server.handle("textDocument/documentHighlight", _highlights, documentHighlightProvider=True)
+    server.handle(lsp.TEXT_DOCUMENT_DEFINITION, _definition)
+    server.handle_in_thread(lsp.TEXT_DOCUMENT_REFERENCES, "Finding references", _references)
+    server.handle_in_thread(lsp.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT, "Finding references", _highlights)
 
 
-def _definition(server: Server, params: Json) -> Json | None:
-    cursor = cursor_at(server.snapshot(params), params)
+def _definition(server: Server, params: lsp.DefinitionParams) -> lsp.Location | None:
+    snapshot = server.snapshot(params.text_document.uri)
+    cursor = cursor_at(snapshot, params.position)
     found = cursor and symbol_at(cursor)
     mention = found and found[0].definition
     if not cursor or not mention:
         return None
-    snapshot = cursor.snapshot
-    return {"uri": snapshot.uri, "range": snapshot.code_range(cursor.dump, mention.row, mention.span)}
+    return lsp.Location(snapshot.uri, snapshot.code_range(cursor.dump, mention.row, mention.span))
 
 
-def _references(server: Server, params: Json) -> Awaitable[list[Json]]:
-    uri = server.snapshot(params).uri
-    with_definition = optional(params, "context.includeDeclaration", bool)
-    return _each_mention(
-        server, params, lambda mention: {"uri": uri} if with_definition or not mention.is_definition else None
-    )
+def _references(job: Job, params: lsp.ReferenceParams) -> list[lsp.Location]:
+    return [
+        lsp.Location(job.snapshot.uri, where)
+        for mention, where in _mentions(job, params.position)
+        if params.context.include_declaration or not mention.is_definition
+    ]
 
 
-def _highlights(server: Server, params: Json) -> Awaitable[list[Json]]:
-    read, write = DocumentHighlightKind.Read.value, DocumentHighlightKind.Write.value
-    return _each_mention(server, params, lambda mention: {"kind": write if mention.is_write else read})
+def _highlights(job: Job, params: lsp.DocumentHighlightParams) -> list[lsp.DocumentHighlight]:
+    read, write = lsp.DocumentHighlightKind.Read, lsp.DocumentHighlightKind.Write
+    return [
+        lsp.DocumentHighlight(where, write if mention.is_write else read)
+        for mention, where in _mentions(job, params.position)
+    ]
 
 
-def _each_mention(
-    server: Server, params: Json, describe: Callable[[Mention], Json | None]
-) -> Awaitable[list[Json]]:
-    snapshot = server.snapshot(params)
-
-    def work(progress: Progress) -> list[Json]:
-        cursor = cursor_at(snapshot, params)
-        found = cursor and symbol_at(cursor)
-        if not cursor or not found:
-            return []
-        places = []
+def _mentions(job: Job, position: lsp.Position) -> Iterator[tuple[Mention, lsp.Range]]:
+    cursor = cursor_at(job.snapshot, position)
+    if cursor and (found := symbol_at(cursor)):
         for mention in found[0].mentions():
-            progress.report(mention.row, len(cursor.shader.lines))
-            if described := describe(mention):
-                places.append(
-                    {**described, "range": snapshot.code_range(cursor.dump, mention.row, mention.span)}
-                )
-        return places
-
-    return server.in_background("Finding references", work, params)
+            job.progress.report(mention.row, len(cursor.shader.lines))
+            yield mention, job.snapshot.code_range(cursor.dump, mention.row, mention.span)

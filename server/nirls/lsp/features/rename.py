@@ -1,14 +1,14 @@
 """Renames a value, register, block, variable or function within its dump."""
 
 import re
-from collections.abc import Awaitable
+
+from lsprotocol import types as lsp
 
 from nirls.errors import UserError
 from nirls.lsp.cursor import Cursor, cursor_at
 from nirls.lsp.progress import Progress
-from nirls.lsp.server import Server
+from nirls.lsp.server import Job, Server
 from nirls.lsp.symbols import Symbol, symbol_at
-from nirls.lsp.wire import Json, required
 from nirls_ir.syntax.lines import Span, read_line
 from nirls_ir.tidy.names import renamed_values
 
@@ -17,31 +17,26 @@ _IDENTIFIER = re.compile(r"[A-Za-z_][\w@#]*", re.ASCII)
 
 
 def register(server: Server) -> None:
-    server.handle("textDocument/prepareRename", _prepare)
-    server.handle("textDocument/rename", _rename, renameProvider={"prepareProvider": True})
+    server.handle(lsp.TEXT_DOCUMENT_PREPARE_RENAME, _prepare)
+    server.handle_in_thread(lsp.TEXT_DOCUMENT_RENAME, "Renaming", _rename)
 
 
-def _prepare(server: Server, params: Json) -> Json | None:
-    cursor = cursor_at(server.snapshot(params), params)
+def _prepare(server: Server, params: lsp.PrepareRenameParams) -> lsp.PrepareRenamePlaceholder | None:
+    cursor = cursor_at(server.snapshot(params.text_document.uri), params.position)
     found = cursor and symbol_at(cursor)
-    return {"range": cursor.range(found[1]), "placeholder": found[0].name} if cursor and found else None
+    return lsp.PrepareRenamePlaceholder(cursor.range(found[1]), found[0].name) if cursor and found else None
 
 
-def _rename(server: Server, params: Json) -> Awaitable[Json]:
-    snapshot = server.snapshot(params)
-    cursor = cursor_at(snapshot, params)
+def _rename(job: Job, params: lsp.RenameParams) -> lsp.WorkspaceEdit:
+    cursor = cursor_at(job.snapshot, params.position)
     found = cursor and symbol_at(cursor)
     if not cursor or not found:
         raise UserError("there is nothing to rename here")
     symbol = found[0]
-    name = _spelt(symbol, required(params, "newName", str).strip())
-
-    def work(progress: Progress) -> Json:
-        if name != symbol.name and _is_taken(symbol, name):
-            raise UserError(f"there is already a {symbol.kind} `{name}`")
-        return server.workspace_edit(snapshot, _edits(cursor, symbol, name, progress))
-
-    return server.in_background("Renaming", work, params)
+    name = _spelt(symbol, params.new_name.strip())
+    if name != symbol.name and _is_taken(symbol, name):
+        raise UserError(f"there is already a {symbol.kind} `{name}`")
+    return job.server.workspace_edit(job.snapshot, _edits(cursor, symbol, name, job.progress))
 
 
 def _spelt(symbol: Symbol, wish: str) -> str:
@@ -74,7 +69,7 @@ def _is_taken(symbol: Symbol, name: str) -> bool:
     return any(next(other.mentions(), None) for other in others)
 
 
-def _edits(cursor: Cursor, symbol: Symbol, name: str, progress: Progress) -> list[Json]:
+def _edits(cursor: Cursor, symbol: Symbol, name: str, progress: Progress) -> list[lsp.TextEdit]:
     replacements: dict[int, list[tuple[Span, str]]] = {}
     for mention in symbol.mentions():
         progress.report(mention.row, len(symbol.shader.lines))
@@ -83,7 +78,7 @@ def _edits(cursor: Cursor, symbol: Symbol, name: str, progress: Progress) -> lis
         else:
             replacements.setdefault(mention.row, []).append((mention.span, name))
     return [
-        {"range": cursor.snapshot.code_range(cursor.dump, row, span), "newText": text}
+        lsp.TextEdit(cursor.snapshot.code_range(cursor.dump, row, span), text)
         for row, in_row in replacements.items()
         for span, text in in_row
     ]

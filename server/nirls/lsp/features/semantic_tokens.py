@@ -1,16 +1,14 @@
 """Colours: the parts of each line, and what only a value's definition can tell about it."""
 
-from collections.abc import Awaitable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from lsprotocol.types import LSPErrorCodes
+from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
 from nirls.lsp.caching import while_parsed
-from nirls.lsp.progress import Progress
-from nirls.lsp.server import Server
+from nirls.lsp.server import Job, Server
 from nirls.lsp.snapshot import Snapshot
-from nirls.lsp.wire import Json
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Line, LineTemplate, Span
 from nirls_ir.text.parsed_function import ParsedFunction
@@ -53,39 +51,36 @@ _unused_values = while_parsed(unused_values)
 
 
 def register(server: Server) -> None:
-    options = {"legend": {"tokenTypes": TYPES, "tokenModifiers": MODIFIERS}, "full": True, "range": True}
-    server.handle("textDocument/semanticTokens/full", _full, semanticTokensProvider=options)
-    server.handle("textDocument/semanticTokens/range", _in_range)
+    legend = lsp.SemanticTokensLegend(TYPES, MODIFIERS)
+    server.handle_in_thread(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, "Colouring", _full, legend)
+    server.handle_in_thread(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE, "Colouring", _in_range)
 
 
-def _full(server: Server, params: Json) -> Awaitable[Json]:
-    snapshot = server.snapshot(params)
-    if snapshot.is_large:
-        # After an empty answer an editor would stop asking for the ranges on its screen.
+def _full(job: Job, _params: lsp.SemanticTokensParams) -> lsp.SemanticTokens | None:
+    if not job.snapshot.is_large:
+        return _tokens(job, range(job.snapshot.document.row_count))
+    # After an empty answer VS Code would stop asking for the ranges on its screen.
+    if job.server.capability("text_document.semantic_tokens.server_cancel_support"):
         raise JsonRpcException(
-            "a document this long is coloured by range", LSPErrorCodes.ServerCancelled.value
+            "a document this long is coloured by range", lsp.LSPErrorCodes.ServerCancelled.value
         )
-    return _tokens(server, snapshot, range(snapshot.document.row_count), params)
+    return None
 
 
-def _in_range(server: Server, params: Json) -> Awaitable[Json]:
-    snapshot = server.snapshot(params)
-    return _tokens(server, snapshot, snapshot.rows(params), params)
+def _in_range(job: Job, params: lsp.SemanticTokensRangeParams) -> lsp.SemanticTokens:
+    return _tokens(job, job.snapshot.rows(params.range))
 
 
-def _tokens(server: Server, snapshot: Snapshot, rows: range, params: Json) -> Awaitable[Json]:
-    def work(progress: Progress) -> Json:
-        data: list[int] = []
-        last_row = 0
-        for dump, own in snapshot.dumps_in(rows):
-            first_row = dump.row
-            for row, numbers in _encoded_rows(snapshot, dump.shader, own):
-                progress.report(first_row + row - rows.start, len(rows))
-                numbers[0], last_row = first_row + row - last_row, first_row + row
-                data += numbers
-        return {"data": data}
-
-    return server.in_background("Colouring", work, params)
+def _tokens(job: Job, rows: range) -> lsp.SemanticTokens:
+    data: list[int] = []
+    last_row = 0
+    for dump, own in job.snapshot.dumps_in(rows):
+        first_row = dump.row
+        for row, numbers in _encoded_rows(job.snapshot, dump.shader, own):
+            job.progress.report(first_row + row - rows.start, len(rows))
+            numbers[0], last_row = first_row + row - last_row, first_row + row
+            data += numbers
+    return lsp.SemanticTokens(data)
 
 
 def _encoded_rows(snapshot: Snapshot, shader: ParsedShader, rows: range) -> Iterator[tuple[int, list[int]]]:

@@ -2,23 +2,25 @@
 
 from collections.abc import Iterator
 
+from lsprotocol import types as lsp
+
 from nirls.lsp.cursor import cursor_at
 from nirls.lsp.draft import read_draft
-from nirls.lsp.markdown import documentation, prose
+from nirls.lsp.markdown import markup, prose
 from nirls.lsp.server import Server
-from nirls.lsp.wire import Json
-from nirls_ir.opinfo.explain import explain
+from nirls_ir.semantics.explain import explain
 
-_CLIENT = "textDocument.signatureHelp.signatureInformation"
+_CLIENT = "text_document.signature_help.signature_information"
 
 
 def register(server: Server) -> None:
-    options = {"triggerCharacters": [" ", "(", ","]}
-    server.handle("textDocument/signatureHelp", _signature_help, signatureHelpProvider=options)
+    server.handle(
+        lsp.TEXT_DOCUMENT_SIGNATURE_HELP, _signature_help, lsp.SignatureHelpOptions([" ", "(", ","])
+    )
 
 
-def _signature_help(server: Server, params: Json) -> Json | None:
-    cursor = cursor_at(server.snapshot(params), params)
+def _signature_help(server: Server, params: lsp.SignatureHelpParams) -> lsp.SignatureHelp | None:
+    cursor = cursor_at(server.snapshot(params.text_document.uri), params.position)
     draft = cursor and read_draft(cursor)
     if not cursor or not draft or draft.part not in ("source", "index"):
         return None
@@ -31,21 +33,16 @@ def _signature_help(server: Server, params: Json) -> Json | None:
     else:
         items = tuple(item for item in explanation.operands if item.name != "result")
         label = explanation.signature
-    is_markdown = server.accepts(f"{_CLIENT}.documentationFormat", "markdown")
-    takes_offsets = server.supports(f"{_CLIENT}.parameterInformation.labelOffsetSupport")
+    formats = server.capability(f"{_CLIENT}.documentation_format")
+    takes_offsets = server.capability(f"{_CLIENT}.parameter_information.label_offset_support")
     parameters = [
-        {
-            "label": [start, end] if takes_offsets else label[start:end],
-            "documentation": documentation([prose(item.text)], is_markdown),
-        }
+        lsp.ParameterInformation(
+            (start, end) if takes_offsets else label[start:end], markup([prose(item.text)], formats)
+        )
         for item, (start, end) in zip(items, _parameter_spans(label), strict=False)
     ]
-    signature = {
-        "label": label,
-        "documentation": documentation([prose(explanation.description)], is_markdown),
-        "parameters": parameters,
-    }
-    return {"signatures": [signature], "activeSignature": 0, "activeParameter": draft.nth}
+    signature = lsp.SignatureInformation(label, markup([prose(explanation.description)], formats), parameters)
+    return lsp.SignatureHelp([signature], active_signature=0, active_parameter=draft.nth)
 
 
 def _parameter_spans(label: str) -> Iterator[tuple[int, int]]:
