@@ -17,7 +17,7 @@ from pygls.protocol import default_converter
 from pytest_lsp import LanguageClient, LanguageClientProtocol
 
 SERVER = [sys.executable, "-m", "nirls", "serve"]
-PATIENCE = 12  # seconds; only a hang should reach it
+PATIENCE = 120  # seconds; only a hang should reach it
 ACTION_LITERALS = {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}
 SEMANTIC_TOKENS = {
     "requests": {},

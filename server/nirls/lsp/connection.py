@@ -107,14 +107,10 @@ def make_converter() -> Converter:
         if isinstance(kind, EnumType):
             converter.register_structure_hook(kind, _member_or_value)
     # Some clients mark a change of the whole text with `"range": null`.
-    converter.register_structure_hook_func(
-        lambda kind: kind == lsp.TextDocumentContentChangeEvent,
-        lambda change, _: converter.structure(
-            change,
-            lsp.TextDocumentContentChangePartial
-            if change.get("range")
-            else lsp.TextDocumentContentChangeWholeDocument,
-        ),
+    ranged, whole = lsp.TextDocumentContentChangePartial, lsp.TextDocumentContentChangeWholeDocument
+    converter.register_structure_hook(
+        ranged | whole,
+        lambda change, _: converter.structure(change, ranged if change.get("range") else whole),
     )
     # There may be a million numbers in it, and none needs converting.
     converter.register_unstructure_hook(lsp.SemanticTokens, lambda tokens: {"data": tokens.data})
