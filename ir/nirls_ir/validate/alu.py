@@ -11,7 +11,7 @@ from nirls_ir.syntax.def_info import DefInfo
 from nirls_ir.syntax.releases import ONE_BIT_BOOLEANS
 from nirls_ir.syntax.spelling import swizzle_text
 from nirls_ir.validate.context import CheckContext, wrong_result
-from nirls_ir.validate.other_releases import from_other_release, unknown_name
+from nirls_ir.validate.other_releases import unknown_name
 
 _FLOAT_SIZES = (16, 32, 64)
 FAMILY_OF_CONTROL = dict.fromkeys(("no-contract", "no-reassoc", "no-transform"), "exact")
@@ -27,8 +27,6 @@ def check_alu(node: n.Alu, context: CheckContext) -> Iterator[Diagnostic]:
     if diagnostic and all(
         any(_against(other, node, context)) for other in context.opinfo.opcodes(node.op)[1:]
     ):
-        if newest.vendor and not context.opinfo.pinned and diagnostic.code != "swizzle-range":
-            diagnostic = from_other_release(diagnostic)
         yield from _unless_it_was_once_right(diagnostic, newest, node, context)
     if node.controls and newest.float_controls is not None:
         yield from _check_controls(newest.float_controls, node, context)

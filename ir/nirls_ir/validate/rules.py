@@ -35,9 +35,9 @@ _RULES = [
     _rule(
         "other-release",
         "An instruction that fits no release that nirls knows, but may fit another.",
-        "Each release adds opcodes and intrinsics, and changes the operands of rare and vendor ones. "
-        "This is said once for a dump, and such lines are not checked further. With `--mesa`, an unknown "
-        "name is a warning and a wrong operand is an error.",
+        "Each release adds opcodes and intrinsics, and changes the operands of rare and vendor "
+        "intrinsics. This is said once for a dump, and such lines are not checked further. With `--mesa`, "
+        "an unknown name is a warning and a wrong operand is an error.",
         """
         32 %0 = @load_next_years_value
         """,
