@@ -72,7 +72,7 @@ def test_variants_may_come_in_another_order():
     def variants(*bodies):
         return "".join(dump("NIR (final form):", body, source=1) for body in bodies)
 
-    assert compared(variants(PLAIN, FUSED), variants(FUSED, PLAIN)) == [(1, 1, None)] * 2
+    assert compared(variants(PLAIN, FUSED), variants(FUSED, PLAIN).replace("%", "%1")) == [(1, 1, None)] * 2
     assert compared(
         passes(nir_a=MOVE, nir_b=PLAIN, nir_c=FUSED), passes(nir_a=MOVE, nir_c=FUSED, nir_b=PLAIN)
     ) == [(1, 1, None)]

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from nirls_ir.history.log import Entry, History, Log
-from nirls_ir.text.normal_form import anonymous_code
+from nirls_ir.text.normal_form import anonymous_code, normal_code
 
 Build = Mapping[str, Log]
 """Its logs, by path."""
@@ -30,6 +30,15 @@ class Variant:
         return tuple([hash(anonymous_code(entry.dump)) for entry in self.entries])
 
     @cached_property
+    def first(self) -> int:
+        """Unlike `digests`, this and `last` survive renumbering."""
+        return hash(normal_code(anonymous_code(self.entries[0].dump)))
+
+    @cached_property
+    def last(self) -> int:
+        return hash(normal_code(anonymous_code(self.entries[-1].dump)))
+
+    @cached_property
     def identity(self) -> Hashable:
         history, printed = self.history, self.entries[-1].dump.identity
         kernel = history.name if history.name != printed.name else None
@@ -38,7 +47,7 @@ class Variant:
     @cached_property
     def interface(self) -> Hashable:
         """Its header and variables, which tell apart the programs that one source is linked into."""
-        return anonymous_code(self.entries[-1].dump).partition("\ndecl_function")[0]
+        return tuple(anonymous_code(self.entries[-1].dump).partition("decl_function")[0].split())
 
 
 class Pair(NamedTuple):
@@ -51,11 +60,12 @@ class Pair(NamedTuple):
 # What tells apart variants with one identity, the surest first. None says nothing.
 _TRAITS: tuple[Callable[[Variant], Hashable], ...] = (
     lambda each: each.digests,
-    lambda each: each.digests[-1],
-    lambda each: (each.digests[0], each.interface, each.history.name),
-    lambda each: (each.digests[0], each.interface),
+    lambda each: (each.first, each.last, len(each.entries)),
+    lambda each: each.last,
+    lambda each: (each.first, each.interface, each.history.name),
+    lambda each: (each.first, each.interface),
     lambda each: (each.interface, each.history.name),
-    lambda each: each.interface if each.has_hash else each.digests[0],
+    lambda each: each.interface if each.has_hash else each.first,
     lambda each: each.history.name,
     lambda each: each.has_hash or None,
 )

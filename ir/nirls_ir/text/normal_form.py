@@ -67,9 +67,9 @@ def anonymous_code(dump: Dump) -> str:
     return _NAMING_LINE.sub("", header) + mark + rest
 
 
-def normal_code(code: str) -> tuple[list[str], list[int]]:
+def normal_code(code: str) -> tuple[tuple[str, ...], tuple[int, ...]]:
     """Takes no parsing. Dumps that agree in it differ only by renumbering; the reverse need not hold."""
     pieces = VALUE_NAME.split(code)
     names = pieces[1::2]
     numbers = dict(zip(dict.fromkeys(names), count()))
-    return "%".join(pieces[::2]).split(), list(map(numbers.__getitem__, names))
+    return tuple("%".join(pieces[::2]).split()), tuple(map(numbers.__getitem__, names))
