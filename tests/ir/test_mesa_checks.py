@@ -125,6 +125,7 @@ def codes(*arguments, **keywords):
             "%0",
             "texture",
         ),
+        ("{}x4 %9 = (float)tex %2 (coord), 0 (texture), 2D", "32", "16", "bit-size"),
         # etnaviv packs a level or a comparator into the coordinate.
         (TEXTURE.format(4, "txf %4 (coord){}", "2D"), "", ", %0 (lod)", "component-count"),
         (
@@ -146,6 +147,11 @@ def test_a_tessellation_control_shader_may_keep_an_output_to_itself():
 def test_a_mode_belongs_to_some_stages():
     header = "decl_var task_payload INTERP_MODE_NONE none uint count"
     assert (codes(header=header, stage="MESH"), codes(header=header)) == ([], ["variable"])
+
+
+def test_a_compact_input_has_a_dimension_for_the_vertices():
+    header = "decl_var shader_in INTERP_MODE_NONE none float[3][2] clip (0, 0, 0) compact"
+    assert (codes(header=header, stage="GEOMETRY"), codes(header=header)) == ([], ["variable"])
 
 
 def test_only_the_entry_point_has_a_preamble():

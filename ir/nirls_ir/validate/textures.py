@@ -175,6 +175,8 @@ def _check_result(node: n.Texture, result: DefInfo, texture: Opaque | None) -> I
         reason = f"this `{node.op}` gives {alternatives(widths)} component{'s' * (widths != [1])}"
         yield wrong_result("component-count", node.dest, result, reason)
     if (alu_type := _sized_type(node)) is None:
+        if _printed_dimension(node) and result.bit_size != 32:
+            yield wrong_result("bit-size", node.dest, result, "a result type without a size means 32 bits")
         return
     if result.bit_size != alu_type.bit_size:
         yield wrong_result("bit-size", node.dest, result, f"the result's type is {alu_type}")
