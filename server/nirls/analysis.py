@@ -5,14 +5,14 @@ from itertools import compress, count
 from operator import is_not, not_
 from typing import NamedTuple, TypeVar
 
-from nirls.checking import Aim, LocatedDiagnostic, Task, check_section
+from nirls.checking import Aim, CheckedDump, LocatedDiagnostic, Task, recheck_section
 from nirls.config import Config
 from nirls.directives import NO_DIRECTIVES, Directives, find_directives
 from nirls_ir.history.grouping import Fingerprint, fingerprint, number_shaders
 from nirls_ir.memo import lazy
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.text.document import Document, Dump
-from nirls_ir.text.section import Section
+from nirls_ir.text.splice import splice_between
 from nirls_ir.validate.driver import opinfo_for
 from nirls_passes.targets import Target
 
@@ -37,12 +37,15 @@ class Analysis:
         self._surveys: list[_Survey | None] = [None] * len(document.sections)
         self._reports: list[list[LocatedDiagnostic] | None] = [None] * len(document.sections)
         self._reported_tasks: list[Task | None] = [None] * len(document.sections)
+        self._remembered: list[CheckedDump] = []
         self._earlier_plan: tuple[list[_Survey | None], list[Task]] | None = None
 
     def updated(self, document: Document) -> "Analysis":
         """For a later version of the document, keeping what is known of the sections that stayed."""
         later = Analysis(document, self.config, self._hints)
-        head, tail = _shared_ends(self.document.sections, document.sections)
+        later._remembered = self._remembered
+        head, _, stop = splice_between(self.document.sections, document.sections)
+        tail = len(document.sections) - stop
         # A thread may be in `check`, which writes these in the other order: no task comes without its report.
         _copy_ends(self._reported_tasks, later._reported_tasks, head, tail)
         _copy_ends(self._reports, later._reports, head, tail)
@@ -130,8 +133,11 @@ class Analysis:
         """In the section's rows. With `remember`, the next edit of this section is checked incrementally."""
         task = self.tasks[number]
         if self._reported_tasks[number] != task:
-            self._reports[number] = check_section(self.document.sections[number], task, remember)
+            section, earlier = self.document.sections[number], self._remembered if remember else []
+            self._reports[number], checked = recheck_section(section, task, earlier)
             self._reported_tasks[number] = task
+            if remember:
+                self._remembered = checked
         return self._reports[number] or []
 
     def reports(self) -> Iterator[tuple[int, list[LocatedDiagnostic]]]:
@@ -152,14 +158,6 @@ class Analysis:
 
 def _numbers_of(flags: Iterable[object]) -> list[int]:
     return list(compress(count(), flags))
-
-
-def _shared_ends(old: list[Section], new: list[Section]) -> tuple[int, int]:
-    """How many sections the two have in common at the start, and how many more at the end."""
-    shortest = min(len(old), len(new))
-    head = next(compress(count(), map(is_not, old, new)), shortest)
-    tail = next(compress(count(), map(is_not, reversed(old), reversed(new))), shortest)
-    return head, min(tail, shortest - head)
 
 
 def _copy_ends(old: list[T], new: list[T], head: int, tail: int) -> None:

@@ -1,20 +1,20 @@
-"""The findings of one section of a document, at their columns and under the user's settings."""
+"""The diagnostics of one section of a document, at their columns and under the user's settings."""
 
 from bisect import bisect_left, insort
 from collections.abc import Iterator
 from operator import itemgetter
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from nirls.config import Config
 from nirls.directives import Directives
 from nirls.spelling import no_such
 from nirls_ir.diagnostics import Diagnostic, Fix, Place, Severity
 from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.text.change import Change, change_between
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.text.section import Section
 from nirls_ir.validate.driver import Validation, opinfo_for, validate
-from nirls_passes.checks import advice_summary, advised_rows, check_target, rows_affected_by
+from nirls_passes.checks import advice_summary, advised_rows, check_target
 from nirls_passes.targets import Target
 
 
@@ -39,8 +39,9 @@ class LocatedDiagnostic(NamedTuple):
     def shifted(self, rows: int) -> "LocatedDiagnostic":
         if not rows:
             return self
-        related = tuple((where._replace(row=where.row + rows), words) for where, words in self.related)
-        return self._replace(location=self.location._replace(row=self.location.row + rows), related=related)
+        (row, start, end), code, severity, message, related, fix = self
+        related = related and tuple((where._replace(row=where.row + rows), words) for where, words in related)
+        return LocatedDiagnostic(Location(row + rows, start, end), code, severity, message, related, fix)
 
 
 class Aim(NamedTuple):
@@ -60,40 +61,37 @@ class Task(NamedTuple):
     hints: bool
 
 
-class _Checked(NamedTuple):
+class CheckedDump(NamedTuple):
+    """What is kept of a check, so that the next version need not be checked in full."""
+
+    settings: tuple[int, Aim, Config, bool]
     validation: Validation
-    flagged: list[LocatedDiagnostic]  # by the target's rules, in order, less those that the user ignores
+    flagged: list[LocatedDiagnostic]  # by the target's rules, in order
 
 
-# Of the section checked last with `remember`, so that an edit of one instruction need not check the rest.
-_checked: WeakKeyDictionary[Section, tuple[Task, list[_Checked]]] = WeakKeyDictionary()
 _location = itemgetter(0)
 _code = itemgetter(1)
 
 
-def check_section(section: Section, task: Task, remember: bool = False) -> list[LocatedDiagnostic]:
-    """In order. With `remember`, the section's next version can be checked incrementally."""
-    earlier, edited_row = _earlier(section, task)
+def check_section(section: Section, task: Task) -> list[LocatedDiagnostic]:
+    """In order."""
+    return recheck_section(section, task, [])[0]
+
+
+def recheck_section(
+    section: Section, task: Task, earlier: list[CheckedDump]
+) -> tuple[list[LocatedDiagnostic], list[CheckedDump]]:
+    """`earlier` may be of any section. Where a dump is much like the one there, it saves the work."""
     checked, diagnostics = [], _unknown_targets(task)
     for nth, (found, aim) in enumerate(zip(section.found, task.aims, strict=True)):
         checker = _DumpChecker(found.shader, found.row, aim, task)
-        checked.append(checker.recheck(earlier[nth], edited_row - found.row) if earlier else checker.check())
+        checked.append(checker.check(earlier[nth] if nth < len(earlier) else None))
         diagnostics += checker.diagnostics(checked[-1])
-    if remember:
-        _checked.clear()
-        _checked[section] = task, checked
-    return sorted(diagnostics, key=_location)
+    return sorted(diagnostics, key=_location), checked
 
 
 def is_incremental(section: Section, task: Task) -> bool:
-    """Whether `check_section` has only an edited line and its users to look at."""
-    return bool(_earlier(section, task)[0])
-
-
-def _earlier(section: Section, task: Task) -> tuple[list[_Checked], int]:
-    if (edit := section.edited_from) and (known := _checked.get(edit[0])) and known[0] == task:
-        return known[1], edit[1]
-    return [], 0
+    return section.is_spliced
 
 
 class _DumpChecker(NamedTuple):
@@ -102,35 +100,57 @@ class _DumpChecker(NamedTuple):
     aim: Aim
     task: Task
 
-    def check(self) -> _Checked:
-        return _Checked(validate(self.shader, self.task.config.opinfo), self._flagged(None))
+    def check(self, earlier: CheckedDump | None) -> CheckedDump:
+        settings = self.start, self.aim, self.task.config, self.task.hints
+        if earlier and earlier.settings == settings and self.task.hints:  # summaries cannot be updated
+            if earlier.validation.shader is self.shader:
+                return earlier
+            if change := change_between(earlier.validation.shader, self.shader):
+                return CheckedDump(
+                    settings, earlier.validation.after(change), self._reflagged(earlier.flagged, change)
+                )
+        return CheckedDump(settings, validate(self.shader, self.task.config.opinfo), self._flagged(None))
 
-    def recheck(self, earlier: _Checked, row: int) -> _Checked:
-        if row not in range(len(self.shader.lines)):
-            return earlier
-        if not self.task.hints:  # its summaries cannot be updated
-            return self.check()
-        rows = rows_affected_by(earlier.validation.shader, self.shader, row) if self.aim.is_last else set()
-        flagged = earlier.flagged.copy()
-        for each in rows:
-            first, last = (bisect_left(flagged, (self.start + at,), key=_location) for at in (each, each + 1))
-            del flagged[first:last]
+    def diagnostics(self, checked: CheckedDump) -> list[LocatedDiagnostic]:
+        found, flagged = checked.validation.diagnostics, checked.flagged
+        if found and found[0].code == "torn":
+            flagged = []
+        elif ignored := self.task.directives.ignored:
+            flagged = [each for each in flagged if (each.location.row, each.code) not in ignored]
+        invalid = [self._located(each) for each in found if self._is_reported(each.place.row, each.code)]
+        return invalid + (flagged if self.aim.target else self._as_advice(flagged))
+
+    def _reflagged(self, earlier: list[LocatedDiagnostic], change: Change) -> list[LocatedDiagnostic]:
+        if not self.aim.is_last:
+            return []
+
+        def index(flagged: list[LocatedDiagnostic], row: int) -> int:
+            return bisect_left(flagged, (self.start + row,), key=_location)
+
+        splice, rows = (
+            change.splice,
+            change.rows | change.producers,
+        )  # a target's rule may look at a value's users
+        growth, below = splice.growth, earlier[index(earlier, splice.old_stop) :]
+        flagged = earlier[: index(earlier, splice.start)] + (
+            [each.shifted(growth) for each in below] if growth else below
+        )
+        for row in rows:
+            del flagged[index(flagged, row) : index(flagged, row + 1)]
         for diagnostic in self._flagged(rows):
             insort(flagged, diagnostic, key=_location)
-        return _Checked(earlier.validation.after_edit(self.shader, row), flagged)
-
-    def diagnostics(self, checked: _Checked) -> list[LocatedDiagnostic]:
-        invalid = [self._located(each) for each in self._reported(checked.validation.diagnostics)]
-        return invalid + (checked.flagged if self.aim.target else self._as_advice(checked.flagged))
+        return flagged
 
     def _flagged(self, rows: set[int] | None) -> list[LocatedDiagnostic]:
-        if not self.aim.is_last or self.shader.is_torn:
+        if not self.aim.is_last:
             return []
         opinfo = opinfo_for(self.shader, self.task.config.opinfo)
         if not (self.aim.target or self.task.hints):
             return list(self._summaries(opinfo))
-        findings = self._reported(check_target(self.shader, opinfo, self.aim.target, rows))
-        return sorted(map(self._located, findings), key=_location)
+        found = check_target(self.shader, opinfo, self.aim.target, rows)
+        return sorted(
+            (self._located(each) for each in found if self.task.config.reports(each.code)), key=_location
+        )
 
     def _summaries(self, opinfo: OpInfo) -> Iterator[LocatedDiagnostic]:
         """What `_as_advice` gives, less the hints, which take far longer to word and place than to count."""
@@ -142,7 +162,7 @@ class _DumpChecker(NamedTuple):
                 yield _summary(self._located(first), len(rows))
 
     def _as_advice(self, flagged: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
-        """With no target, a rule's first finding is an `info` that speaks for all, and the rest are hints."""
+        """With no target, a rule's first diagnostic is an `info` for all, and the rest are hints."""
         if not self.task.hints:
             return flagged
         advice, codes = flagged.copy(), list(map(_code, flagged))
@@ -150,9 +170,6 @@ class _DumpChecker(NamedTuple):
             first = codes.index(code)
             advice[first] = _summary(advice[first], codes.count(code))
         return advice
-
-    def _reported(self, findings: list[Diagnostic]) -> list[Diagnostic]:
-        return [each for each in findings if self._is_reported(each.place.row, each.code)]
 
     def _is_reported(self, row: int, code: str) -> bool:
         return self.task.config.reports(code) and (self.start + row, code) not in self.task.directives.ignored

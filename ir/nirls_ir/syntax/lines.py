@@ -5,8 +5,9 @@ checking a sound line takes, so a `Line` is made only for a row that someone ask
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple, overload
+from typing import NamedTuple, TypeVar, overload
 
 from nirls_ir.memo import Memo, lazy
 from nirls_ir.syntax import nodes as n
@@ -14,6 +15,8 @@ from nirls_ir.syntax.shapes import VALUE_NAME, Token, expected_in, parse, tokens
 from nirls_ir.syntax.templates import LineTemplate, spelling_of
 
 __all__ = ["VALUE_NAME", "Line", "LineTemplate", "Lines", "Span", "Token", "read_line"]
+
+T = TypeVar("T")
 
 
 class Span(NamedTuple):
@@ -115,6 +118,8 @@ class Lines(Sequence[Line]):
             defines.append(names[at] if template.defines_first_name else template.defines)
             at += template.name_count
         self._made: dict[int, Line] = {}
+        self._put: dict[int, Line] = {}  # those that cannot be made again from their text
+        self._marks: dict[str, bool] = {}
         for row in self.notable:
             if not self.templates[row].is_shareable:
                 self.put(row, self[row])
@@ -127,7 +132,9 @@ class Lines(Sequence[Line]):
 
     def may_have(self, mark: str) -> bool:
         """A search for one character, many times faster than a look at each template."""
-        return self._code is None or mark in self._code
+        if mark not in self._marks:  # each function asks
+            self._marks[mark] = self._code is None or mark in self._code
+        return self._marks[mark]
 
     def uses(self, row: int) -> tuple[str, ...]:
         """`Line.uses` for one row."""
@@ -159,17 +166,29 @@ class Lines(Sequence[Line]):
     def part(self, start: int, stop: int) -> "Lines":
         return self if stop - start == len(self) else Lines("\n".join(self.texts[start:stop]))
 
-    def with_line(self, row: int, line: Line) -> "Lines":
-        """A copy with one row replaced by a line that is as notable."""
-        lines = Lines.__new__(Lines)
-        lines.templates, lines.names, lines.starts = (
-            self.templates.copy(),
-            self.names.copy(),
-            self.starts.copy(),
+    def spliced(self, old: range, new: list[Line]) -> "Lines":
+        """A copy with other lines in place of some rows."""
+        lines, start, stop = Lines.__new__(Lines), old.start, old.stop
+        lines._code, lines._marks = None, {}
+        lines.names, starts = self.names.copy(), []
+        for line in new:
+            starts.append(len(lines.names))
+            lines.names += line.names
+        lines.starts = _spliced(self.starts, old, starts)
+        lines.texts = _spliced(self.texts, old, [line.text for line in new])
+        lines.templates = _spliced(self.templates, old, [line.template for line in new])
+        lines.defines = _spliced(self.defines, old, [line.defines for line in new])
+        above, below, growth = (
+            bisect_left(self.notable, start),
+            bisect_left(self.notable, stop),
+            len(new) - len(old),
         )
-        lines.texts, lines.defines = self.texts.copy(), self.defines.copy()
-        lines.notable, lines._made, lines._code = self.notable, self._made.copy(), None
-        lines.put(row, line)
+        lines.notable = self.notable[:above] + [
+            row for row, line in enumerate(new, start) if line.template.notable
+        ]
+        lines.notable += [row + growth for row in self.notable[below:]] if growth else self.notable[below:]
+        lines._put = {row + growth * (row >= stop): line for row, line in self._put.items() if row not in old}
+        lines._made = lines._put.copy()
         return lines
 
     def put(self, row: int, line: Line) -> None:
@@ -178,4 +197,10 @@ class Lines(Sequence[Line]):
             self.starts[row] = len(self.names)
         self.names[self.starts[row] : self.starts[row] + len(line.names)] = line.names
         self.templates[row], self.texts[row], self._made[row] = line.template, line.text, line
-        self.defines[row] = line.defines
+        self.defines[row], self._put[row] = line.defines, line
+
+
+def _spliced(items: list[T], old: range, new: list[T]) -> list[T]:
+    items = items.copy()
+    items[old.start : old.stop] = new
+    return items

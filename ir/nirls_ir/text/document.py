@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from nirls_ir.memo import Memo, lazy
 from nirls_ir.text.parsed_shader import ParsedShader
-from nirls_ir.text.rows import count_line_ends, line_end, visible
+from nirls_ir.text.rows import line_end, split_rows, visible
 from nirls_ir.text.section import HEADER, Section
+from nirls_ir.text.splice import splice_between
 from nirls_ir.text.splitting import split_sections
 
 # These open a header, in this order. Reading them must not wait for the parser.
@@ -125,19 +126,24 @@ class Document:
         """With a range replaced. Positions past the end of a line or of the text are moved back to it."""
         start, end = sorted((self._clamped(start), self._clamped(end)))
         first, last = self.section_number(start.row), self.section_number(end.row)
-        old = self.row(start.row)
-        new = old[: start.column] + text + self.row(end.row)[end.column :]
+        new = self.row(start.row)[: start.column] + text + self.row(end.row)[end.column :]
         offset = start.row - self.section_rows[first]
-        if (
-            start.row == end.row
-            and old
-            and not count_line_ends(text)
-            and HEADER not in old + new
-            and new != "\n"
-        ):
-            document = self._spliced(first, first + 1, [self.sections[first].with_row(offset, new)])
-            document.section_rows = self.section_rows
-            return document
+        section = self.sections[first]
+        if first == last and HEADER not in new:
+            old_rows, new_rows = section.rows[offset : offset + end.row - start.row + 1], split_rows(new)
+            # A new line end may pair with the one beside it, as `\r` and `\n`.
+            is_apart = not new.endswith("\r") and not (
+                new.startswith("\n") and self.row(start.row - 1).endswith("\r")
+            )
+            if old_rows and new_rows and is_apart and not any(HEADER in row for row in old_rows):
+                splice = splice_between(old_rows, new_rows)
+                rows = range(offset + splice.start, offset + splice.old_stop)
+                document = self._spliced(
+                    first, first + 1, [section.spliced(rows, new_rows[splice.start : splice.new_stop])]
+                )
+                if document.sections[first].line_ends == section.line_ends:
+                    document.section_rows = self.section_rows
+                return document
         above = "".join(self.sections[first].rows[:offset])
         below = "".join(self.sections[last].rows[end.row - self.section_rows[last] + 1 :])
         sections = split_sections(above + new + below)

@@ -1,14 +1,19 @@
 """A function: its blocks, and where each name is defined and used. Rows count from the dump's start."""
 
-from bisect import bisect_right
+import re
+from bisect import bisect_left, bisect_right
+from copy import copy
+from itertools import compress, repeat
+from operator import contains
 from typing import Any, NamedTuple
 
 from nirls_ir.memo import lazy
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo, plain_def_info
-from nirls_ir.syntax.lines import Lines, read_line
+from nirls_ir.syntax.lines import Line, Lines, read_line
 from nirls_ir.text.cfg import Cfg, Region, cfgs
 from nirls_ir.text.outline import FunctionOutline, is_abridged
+from nirls_ir.text.splice import Splice
 
 
 class ParsedBlock(NamedTuple):
@@ -156,10 +161,16 @@ class ParsedFunction:
                 users.setdefault(name, []).append(row)
         return users
 
-    def rows_using(self, name: str | None) -> list[int]:
-        """Quicker than `users` for one value."""
-        texts = self.lines.texts
-        return [row for row in self.rows if name and name in texts[row] and name in self.lines.uses(row)]
+    def rows_using(self, *names: str | None) -> list[int]:
+        """Quicker than `users` for a few values."""
+        wanted, texts = set(filter(None, names)), self.lines.texts[self.rows.start : self.rows.stop]
+        if not wanted:
+            return []
+        if len(wanted) == 1:
+            mentions = map(contains, texts, repeat(*wanted))
+        else:
+            mentions = map(bool, map(re.compile("|".join(map(re.escape, wanted))).search, texts))
+        return [row for row in compress(self.rows, mentions) if not wanted.isdisjoint(self.lines.uses(row))]
 
     @lazy
     def _copied_values(self) -> dict[str, tuple[int, DefInfo]]:
@@ -191,9 +202,44 @@ class ParsedFunction:
             return definition < use
         return self.cfg.dominance.dominates(above, below)
 
-    def over(self, lines: Lines) -> "ParsedFunction":
-        """This function over lines with the same outline and definitions, keeping what it has worked out."""
-        function = ParsedFunction.__new__(ParsedFunction)
-        function.__dict__ = {name: value for name, value in vars(self).copy().items() if name != "users"}
+    # ---- New versions
+
+    def is_plain(self, rows: range) -> bool:
+        """Whether these rows lie inside one block of a well-formed function, and shape nothing else."""
+        if not self.is_complete or self.cfg.errors or len(self.control_flow_rows) < 3:
+            return False
+        is_inside = self.control_flow_rows[1] < rows.start and rows.stop <= self.control_flow_rows[-2]
+        return is_inside and all(is_plain_line(self.lines[row]) for row in rows)
+
+    def spliced(self, lines: Lines, splice: Splice) -> "ParsedFunction":
+        """This function among `lines`, which differ in plain rows only. It keeps what still holds."""
+        start, end = (
+            splice.moved(self.rows.start),
+            self.rows.stop + splice.growth * (self.rows.stop > splice.start),
+        )
+        notable = lines.notable[
+            bisect_left(lines.notable, start + bool(self.name)) : bisect_left(
+                lines.notable, end - self.outline.closed
+            )
+        ]
+        outline = FunctionOutline(start, end, notable, self.outline.closed)
+        old_names, new_names = (
+            self.lines.defines[splice.start : splice.old_stop],
+            lines.defines[splice.start : splice.new_stop],
+        )
+        is_notable = any(lines.templates[row].notable for row in splice.new)
+        if outline != self.outline or is_notable or (old_names != new_names and splice.start in self.rows):
+            return ParsedFunction(lines, outline)
+        function = copy(self)
         function.lines = lines
+        for stale in ("users", "has_broken_control_flow", "has_known_dominance"):
+            vars(function).pop(stale, None)
         return function
+
+
+def is_plain_line(line: Line) -> bool:
+    """An instruction that is no jump, a blank line, or a line that is still being typed."""
+    template = line.template
+    if isinstance(template.node, n.Broken):
+        return not is_abridged(line)
+    return not template.notable and (template.is_instruction or isinstance(template.node, n.Blank))

@@ -9,13 +9,14 @@ from nirls_ir.memo import lazy
 from nirls_ir.opinfo.versions import VersionRange
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo
-from nirls_ir.syntax.lines import Line, Lines, LineTemplate, Span
+from nirls_ir.syntax.lines import Line, Lines, Span
 from nirls_ir.syntax.releases import evident_releases
 from nirls_ir.text import rows as raw
 from nirls_ir.text import tearing, write_back
 from nirls_ir.text.outline import FunctionOutline, is_header, outline_functions
-from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.text.parsed_function import ParsedFunction, is_plain_line
 from nirls_ir.text.refusal import Refusal
+from nirls_ir.text.splice import Splice
 
 
 class ParsedShader:
@@ -34,7 +35,7 @@ class ParsedShader:
         self.is_piece = is_piece
         self.functions = [ParsedFunction(lines, outline) for outline in outlines]
         for function in self.functions:
-            _read_past_debug_names(function)
+            _read_past_debug_names(lines, function.debug_names, function.rows)
 
     @lazy
     def rows(self) -> list[str]:
@@ -207,29 +208,20 @@ class ParsedShader:
         lines = Lines("\n".join(texts + old[done:]))
         return ParsedShader(lines, outline_functions(lines), raw.Source(rows=rows))
 
-    def with_instruction(self, row: int, line: Line, rows: list[str]) -> "ParsedShader | None":
-        """The dump with one instruction replaced, if that leaves its outline and its definitions alone."""
-        old, function = self.lines[row], self.function_at(row)
-        if function is None or not function.is_complete or line.defines != old.defines:
+    def spliced(self, old: range, new: list[Line], source: raw.Source) -> "ParsedShader | None":
+        """The dump with other lines in place of some rows, if all are plain. Only they have been parsed."""
+        function = self.function_at(old.start)
+        if function is None or not function.is_plain(old) or not all(map(is_plain_line, new)):
             return None
-        if not (_is_replaceable(old.template) and _is_replaceable(line.template)):
-            return None
-        shader = ParsedShader.__new__(ParsedShader)
-        shader.__dict__ = vars(self).copy()
-        shader.__dict__.pop("releases", None)
-        shader.lines = self.lines.with_line(row, line.past_debug_names(function.debug_names))
-        shader.rows = rows
-        shader._source, shader._start = raw.Source(rows=rows), 0
-        shader.functions = [each.over(shader.lines) for each in self.functions]
+        lines = self.lines.spliced(old, new)
+        splice = Splice(old.start, old.stop, old.start + len(new))
+        _read_past_debug_names(lines, function.debug_names, splice.new)
+        shader = ParsedShader(lines, [], source, self._start, self.is_piece)
+        shader.functions = [each.spliced(lines, splice) for each in self.functions]
         return shader
 
 
-def _is_replaceable(template: LineTemplate) -> bool:
-    return template.in_body and not template.notable
-
-
-def _read_past_debug_names(function: ParsedFunction) -> None:
-    lines, names = function.lines, function.debug_names
-    for row in function.rows if names else ():
+def _read_past_debug_names(lines: Lines, names: dict[str, str], rows: range) -> None:
+    for row in rows if names else ():
         if not names.keys().isdisjoint(lines.uses(row)):
             lines.put(row, lines[row].past_debug_names(names))

@@ -2,14 +2,15 @@
 
 import re
 import weakref
+from bisect import bisect_right
 from collections import deque
 from typing import NamedTuple
 
 from nirls_ir.memo import lazy
-from nirls_ir.syntax.lines import Line, Lines, read_line
+from nirls_ir.syntax.lines import Lines, read_line
 from nirls_ir.text.outline import outline_functions
 from nirls_ir.text.parsed_shader import ParsedShader
-from nirls_ir.text.prefixes import Prefix, prefix_like, without_prefix
+from nirls_ir.text.prefixes import Prefix, cut_prefixes, prefix_like, without_prefix
 from nirls_ir.text.rows import Source, count_line_ends, visible
 from nirls_ir.text.searching import may_hold_nir, search, without_label_lines
 
@@ -30,14 +31,13 @@ class _Parsed:
     def __init__(self, text: str) -> None:
         self.source = Source(text)
         self.found: list[Found] | None = None
-        # If the section came from one replaced instruction: the section before that, and the row.
-        self.edited_from: tuple[Section, int] | None = None
 
 
 class Section:
     def __init__(self, text: str, headed: bool) -> None:
         self.text = text
         self.headed = headed
+        self.is_spliced = False  # whether only its edited lines had to be parsed
         self._kept: _Parsed | None = None
 
     @lazy
@@ -70,10 +70,6 @@ class Section:
             parsed.found = self._parse(parsed.source)
         return parsed.found
 
-    @property
-    def edited_from(self) -> "tuple[Section, int] | None":
-        return self._kept.edited_from if self._kept else None
-
     @lazy
     def extents(self) -> list[range]:
         """The rows of each dump. A section as Mesa prints it is not parsed for this."""
@@ -86,24 +82,35 @@ class Section:
         """For a caller that is done with it: the next section then reuses memory that is still in cache."""
         self._kept = None
 
-    def with_row(self, row: int, text: str) -> "Section":
-        """The section with one row replaced. Only that row is parsed, if it is and stays an instruction."""
+    def spliced(self, old: range, new: list[str]) -> "Section":
+        """With other rows in place of some. If all are plain lines of a function, only they are parsed."""
         before, rows = self._parsed, self.rows.copy()
-        old, rows[row] = rows[row], text
+        rows[old.start : old.stop] = new
         section = Section("".join(rows), self.headed)
-        section.line_ends = self.line_ends
+        section.line_ends = (
+            self.line_ends
+            + count_line_ends("".join(new))
+            - count_line_ends("".join(self.rows[old.start : old.stop]))
+        )
+        section.mentions_nirls = self.mentions_nirls or any("nirls:" in row for row in new)
         after = section._parsed
         after.source.rows = rows
-        if not (before.found and self._read_alone(old) and (line := self._read_alone(text))):
+        at = bisect_right(before.found or [], old.start, key=lambda found: found.row) - 1
+        if before.found is None or at < 0:
             return section
-        section.mentions_nirls = self.mentions_nirls or "nirls:" in text
-        for at, (start, shader) in enumerate(before.found):
-            stop = start + len(shader.lines)
-            if start <= row < stop and (
-                edited := shader.with_instruction(row - start, line, rows[start:stop])
-            ):
-                after.found = [*before.found[:at], Found(start, edited), *before.found[at + 1 :]]
-                after.edited_from, before.edited_from = (self, row), None
+        start, shader = before.found[at]
+        # A row's neighbours help to tell its prefix, so they must be read as before.
+        codes = (
+            self._plain_codes(self.rows, old),
+            self._plain_codes(rows, range(old.start, old.start + len(new))),
+        )
+        if codes[0] is None or codes[1] is None:
+            return section
+        lines = list(map(read_line, codes[1]))
+        if edited := shader.spliced(range(old.start - start, old.stop - start), lines, after.source):
+            below = [Found(row + len(new) - len(old), each) for row, each in before.found[at + 1 :]]
+            after.found = [*before.found[:at], Found(start, edited), *below]
+            section.is_spliced = True
         return section
 
     @property
@@ -116,13 +123,16 @@ class Section:
                 oldest._kept = None
         return parsed
 
-    def _read_alone(self, row: str) -> Line | None:
-        """The row's instruction, if the section's prefix is all that stands before it."""
-        text = visible(row).rstrip("\n")
-        if "`" in text or (self.prefix and not self.prefix.match(text)):
+    def _plain_codes(self, rows: list[str], edited: range) -> list[str] | None:
+        """The codes of the edited rows, if they and their neighbours have only the section's prefix."""
+        first = max(0, edited.start - 2)
+        texts = [visible(row).rstrip("\n") for row in rows[first : edited.stop + 2]]
+        codes = [without_prefix(self.prefix, text) for text in texts]
+        if any(
+            "`" in text or "~~~" in text or (self.prefix and not self.prefix.match(text)) for text in texts
+        ):
             return None
-        line = read_line(without_prefix(self.prefix, text))
-        return line if line.template.in_body else None
+        return codes[edited.start - first : edited.stop - first] if cut_prefixes(codes) == codes else None
 
     def _code_if_uniform(self) -> str | None:
         """The code of the section, if each line has the header's prefix or none has one."""

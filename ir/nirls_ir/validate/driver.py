@@ -1,11 +1,14 @@
 """Runs the checks over a dump, and again over what one edit can have changed."""
 
+from collections.abc import Iterable
 from functools import lru_cache, partial
+from itertools import groupby
 
 from nirls_ir.diagnostics import Diagnostic
 from nirls_ir.memo import lazy
 from nirls_ir.opinfo.signatures import OpInfo, for_dialect
 from nirls_ir.syntax import nodes as n
+from nirls_ir.text.change import Change
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.text.rows import line_end
@@ -48,7 +51,10 @@ class Validation:
         diagnostics = [*self._structure, *(diagnostic.at(row) for row, diagnostic in by_row.items())]
         diagnostics += [each for each in self._subscripts if each.place.row not in self._by_row]
         missing = list(missing_parts(self.shader))
-        if (diagnostics or missing or self.shader.is_piece) and (warning := torn(self.shader)):
+        is_garbled = (
+            self._structure or missing or any(each.code == "syntax" for each in self._by_row.values())
+        )
+        if (is_garbled or self.shader.is_piece) and (warning := torn(self.shader)):
             return [warning]
         merged = one_for_each_cause(self.shader, diagnostics) + missing
         if self.shader.note_rows:
@@ -63,34 +69,28 @@ class Validation:
     def errors(self) -> list[Diagnostic]:
         return [diagnostic for diagnostic in self.diagnostics if diagnostic.severity == "error"]
 
-    def after_edit(self, shader: ParsedShader, row: int) -> "Validation":
-        """For the result of `Shader.with_instruction`: checks only that row and its users."""
-        old, new, function = self.shader.lines[row], shader.lines[row], shader.function_at(row)
-        if function is None or self._reaches_further(shader, row):
+    def after(self, change: Change) -> "Validation":
+        """Checks only the rows that the change can reach, and those that had a diagnostic."""
+        shader, splice = change.after, change.splice
+        if self._reaches_further(change):
             return validate(shader, self._opinfo)
-        rows = {row}
-        if new.defines and new.def_info is not old.def_info:
-            rows.update(function.rows_using(new.defines))
-        by_row = {other: diagnostic for other, diagnostic in self._by_row.items() if other not in rows}
-        by_row.update(_check_rows(shader, function, self._opinfo, sorted(rows)))
-        subscripts = self._subscripts
-        if (old.template.integer, bool(old.uses)) != (new.template.integer, bool(new.uses)):
-            subscripts = [diagnostic for each in shader.functions for diagnostic in check_subscripts(each)]
-        return Validation(shader, self._opinfo, by_row, self._structure, subscripts)
+        rows = change.rows | {splice.moved(row) for row in self._by_row if row not in splice.old}
+        by_row = _check_lines(shader, self._opinfo, groupby(sorted(rows), shader.function_at))
+        structure, subscripts = self._structure, self._subscripts
+        if structure or not change.keeps_layout:
+            structure = _check_structure(shader, self._opinfo)
+        if subscripts or any(line.template.integer is not None for line in change.old + change.new):
+            subscripts = _check_subscripts(shader)
+        return Validation(shader, self._opinfo, by_row, structure, subscripts)
 
-    def _reaches_further(self, shader: ParsedShader, row: int) -> bool:
-        """Whether the edit can change what holds of lines that do not use its value."""
-        nodes = self.shader.lines[row].template.node, shader.lines[row].template.node
-        kinds = set(map(type, nodes))
-        has_duplicates = any(diagnostic.code == "duplicate-value" for diagnostic in self._structure)
-        if has_duplicates or (len(kinds) > 1 and n.Phi in kinds):
-            return True
-        if not kinds.isdisjoint((n.Deref, n.Intrinsic)) and any(
-            follows_chain(template.node) for template in set(shader.lines.templates)
-        ):
+    def _reaches_further(self, change: Change) -> bool:
+        """Whether it can change what holds of lines that do not use its values."""
+        if any(
+            isinstance(line.template.node, (n.Deref, n.Intrinsic)) for line in change.old + change.new
+        ) and any(follows_chain(template.node) for template in set(change.after.lines.templates)):
             return True
         # No check can have relied on releases that were never worked out.
-        return "releases" in vars(self.shader) and shader.releases != self.shader.releases
+        return "releases" in vars(self.shader) and change.after.releases != self.shader.releases
 
 
 def opinfo_for(shader: ParsedShader, pinned: OpInfo | None = None) -> OpInfo:
@@ -99,22 +99,44 @@ def opinfo_for(shader: ParsedShader, pinned: OpInfo | None = None) -> OpInfo:
 
 def validate(shader: ParsedShader, pinned: OpInfo | None = None) -> Validation:
     opinfo = opinfo_for(shader, pinned)
-    cache = _cache_for(opinfo)
-    by_row: dict[int, Diagnostic] = {}
+    structure = _check_structure(shader, opinfo)
+    suspects = {function: _cache_for(opinfo).suspects(shader, function) for function in shader.functions}
+    # The cache knows a value by its nearest definition, and the checks by its first.
+    twice = [each.place.row for each in structure if each.code == "duplicate-value"]
+    for function, rows in groupby(twice, shader.function_at):
+        if function:
+            suspects[function] += function.rows_using(*(shader.lines.defines[row] for row in rows))
+    declarations = set(shader.lines.notable).intersection(shader.outer_rows)
+    by_row = _check_lines(shader, opinfo, [*suspects.items(), (None, declarations)])
+    return Validation(shader, opinfo, by_row, structure, _check_subscripts(shader))
+
+
+def _check_structure(shader: ParsedShader, opinfo: OpInfo) -> list[Diagnostic]:
     structure = list(check_subgroup_sizes(shader))
-    subscripts: list[Diagnostic] = []
     for function in shader.functions:
         structure += check_structure(function)
         if opinfo.pinned:
             structure += check_recent_structure(function, opinfo.tables[0].version)
-        subscripts += check_subscripts(function)
-        by_row.update(_check_rows(shader, function, opinfo, cache.suspects(shader, function)))
-    for row in set(shader.lines.notable).intersection(shader.outer_rows):
-        if diagnostic := _check_declaration(shader, row, opinfo):
-            by_row[row] = diagnostic
+    return structure
+
+
+def _check_subscripts(shader: ParsedShader) -> list[Diagnostic]:
+    return [diagnostic for function in shader.functions for diagnostic in check_subscripts(function)]
+
+
+def _check_lines(
+    shader: ParsedShader, opinfo: OpInfo, groups: Iterable[tuple[ParsedFunction | None, Iterable[int]]]
+) -> dict[int, Diagnostic]:
+    """Rows by their function, or by None if they are outside all."""
+    by_row: dict[int, Diagnostic] = {}
+    for function, rows in groups:
+        if function:
+            by_row |= _check_rows(shader, function, opinfo, rows)
+        else:
+            by_row |= {row: found for row in rows if (found := _check_declaration(shader, row, opinfo))}
     if (last := len(shader.lines) - 1) in by_row and _stops_early(shader, by_row[last]):
         del by_row[last]
-    return Validation(shader, opinfo, by_row, structure, subscripts)
+    return by_row
 
 
 def _check_declaration(shader: ParsedShader, row: int, opinfo: OpInfo) -> Diagnostic | None:
@@ -125,12 +147,12 @@ def _check_declaration(shader: ParsedShader, row: int, opinfo: OpInfo) -> Diagno
 
 
 def _check_rows(
-    shader: ParsedShader, function: ParsedFunction, opinfo: OpInfo, rows: list[int]
+    shader: ParsedShader, function: ParsedFunction, opinfo: OpInfo, rows: Iterable[int]
 ) -> dict[int, Diagnostic]:
     def_info, cache, lines = partial(shader.def_info, function), _cache_for(opinfo), shader.lines
     diagnostics = {}
     for row in rows:
-        diagnostic = check_placement(function, row)
+        diagnostic = check_placement(shader, function, row)
         if diagnostic is None and not cache.passes(
             shader, function, lines.templates[row], tuple(map(def_info, lines.uses(row)))
         ):

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from nirls_ir.diagnostics import Diagnostic, Place, Related, error, line_fix
 from nirls_ir.syntax import nodes as n
 from nirls_ir.text.parsed_function import ParsedFunction
+from nirls_ir.text.parsed_shader import ParsedShader
 
 _DIGITS = "0123456789"
 
 
-def check_placement(function: ParsedFunction, row: int) -> Diagnostic | None:
+def check_placement(shader: ParsedShader, function: ParsedFunction, row: int) -> Diagnostic | None:
     node, uses = function.lines.templates[row].node, function.lines.uses(row)
     if not function.is_unabridged or isinstance(node, n.Broken):
         return None
@@ -18,7 +19,7 @@ def check_placement(function: ParsedFunction, row: int) -> Diagnostic | None:
     if isinstance(node, n.Intrinsic) and node.op == "decl_reg" and function.block_number(row):
         return error("register", "`decl_reg` belongs in the function's first block", "intrinsic")
     for nth, name in enumerate(uses):
-        if name[0] == "&" or (name[0] == "r" and function.has_broken_register):
+        if name[0] == "&" or (name[0] == "r" and (function.has_broken_register or name in shader.globals)):
             continue
         if (definition := function.definitions.get(name)) is None:
             return _undefined(function, row, nth)
