@@ -41,7 +41,9 @@ class LocatedDiagnostic(NamedTuple):
             return self
         (row, start, end), code, severity, message, related, fix = self
         related = related and tuple((where._replace(row=where.row + rows), words) for where, words in related)
-        return LocatedDiagnostic(Location(row + rows, start, end), code, severity, message, related, fix)
+        # A new line shifts thousands of hints, and this takes half the time of a call to the class.
+        location = tuple.__new__(Location, (row + rows, start, end))
+        return tuple.__new__(LocatedDiagnostic, (location, code, severity, message, related, fix))
 
 
 class Aim(NamedTuple):

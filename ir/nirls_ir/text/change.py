@@ -29,7 +29,9 @@ class Change:
     def rows(self) -> set[int]:
         """Those that may now be judged differently: the new rows, their users, and a phi below them."""
         function, templates = self.function, self.after.lines.templates
-        rows = {*self.splice.new, *function.rows_using(*(line.defines for line in self.old + self.new))}
+        rows = set(self.splice.new)
+        if not self.keeps_layout or [line.template for line in self.old] != [line.template for line in self.new]:
+            rows.update(function.rows_using(*(line.defines for line in self.old + self.new)))
         below = next(
             row
             for row in function.rows[self.splice.new_stop - function.rows.start :]

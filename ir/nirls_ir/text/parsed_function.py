@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from copy import copy
 from itertools import compress, repeat
-from operator import contains
+from operator import contains, ne
 from typing import Any, NamedTuple
 
 from nirls_ir.memo import lazy
@@ -103,8 +103,9 @@ class ParsedFunction:
     @lazy
     def block_starts(self) -> list[int]:
         """The first row of each block, then the end of the function."""
-        rows, end = self.control_flow_rows, self.rows.stop
-        return [*(min(rows[each.first] + (each.name is None), end) for each in self.cfg.blocks), end]
+        rows = self.control_flow_rows
+        starts = [rows[each.first] + (each.name is None) for each in self.cfg.blocks]
+        return [*starts[:-1], min(starts[-1], self.rows.stop), self.rows.stop]
 
     @lazy
     def blocks(self) -> list[ParsedBlock]:
@@ -151,6 +152,16 @@ class ParsedFunction:
         for name, (row, _) in self._copied_values.items():
             rows.setdefault(name, row)
         return rows
+
+    @property
+    def redefinitions(self) -> list[int]:
+        """The rows that define a name again."""
+        defines = self.lines.defines[self.rows.start : self.rows.stop]
+        names = list(filter(None, defines))
+        if len(names) == len(self.definitions) and not self._copied_values:
+            return []
+        rows = list(compress(self.rows, defines))
+        return list(compress(rows, map(ne, map(self.definitions.get, names), rows)))
 
     @lazy
     def users(self) -> dict[str, list[int]]:

@@ -4,7 +4,8 @@ A torn dump is not checked, so each trace must be one that no slip in an editor 
 """
 
 import re
-from itertools import pairwise
+from itertools import compress, count, pairwise, repeat
+from operator import attrgetter
 
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Lines
@@ -22,10 +23,8 @@ _LAST_BRACE = re.compile(r"^\}[ \t]*$", re.MULTILINE)
 def intruding_row(lines: Lines, body: int) -> int | None:
     """The first row of a dump that another thread wrote to. Its first function starts at `body`."""
     templates = lines.templates
-    odd = {each for each in set(templates) if isinstance(each.node, (n.Broken, n.Field))}
-    if odd.isdisjoint(templates[body:]) and not any(isinstance(each.node, n.Broken) for each in odd):
-        return None
-    rows = [row for row, template in enumerate(templates) if template in odd]
+    is_odd = map(isinstance, map(attrgetter("node"), templates), repeat((n.Broken, n.Field)))
+    rows = list(compress(count(), is_odd))
     rows = [row for row in rows if row > body or isinstance(templates[row].node, n.Broken)]
     for at, row in enumerate(rows):
         node, text = templates[row].node, lines[row].text[-400:]

@@ -26,6 +26,7 @@ from nirls_ir.validate.subscripts import check_subscripts
 from nirls_ir.validate.unchecked import missing_parts, torn
 from nirls_ir.validate.variables import check_variable
 
+_TRACES_OF_TEARS = ("syntax", "block-structure", "misplaced-jump")
 _cache_for = lru_cache(maxsize=8)(ValidationCache)
 
 
@@ -51,9 +52,7 @@ class Validation:
         diagnostics = [*self._structure, *(diagnostic.at(row) for row, diagnostic in by_row.items())]
         diagnostics += [each for each in self._subscripts if each.place.row not in self._by_row]
         missing = list(missing_parts(self.shader))
-        is_garbled = (
-            self._structure or missing or any(each.code == "syntax" for each in self._by_row.values())
-        )
+        is_garbled = missing or any(each.code in _TRACES_OF_TEARS for each in diagnostics)
         if (is_garbled or self.shader.is_piece) and (warning := torn(self.shader)):
             return [warning]
         merged = one_for_each_cause(self.shader, diagnostics) + missing

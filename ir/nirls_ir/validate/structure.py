@@ -25,12 +25,10 @@ def check_structure(function: ParsedFunction) -> Iterator[Diagnostic]:
 
 
 def _duplicates(function: ParsedFunction) -> Iterator[Diagnostic]:
-    names = list(filter(None, function.lines.defines[function.rows.start : function.rows.stop]))
-    if len(set(names)) == len(names):
-        return
-    for row in function.rows:
+    for row in function.redefinitions:
         name = function.lines.defines[row]
-        if name and name[0] != "&" and (first := function.definitions[name]) != row:
+        if name and name[0] != "&":
+            first = function.definitions[name]
             related = Related(Place(first, "dest"), "first defined here")
             message = f"{name} is already defined; give this value a number of its own"
             yield error("duplicate-value", message, "dest", 0, (name,), related=(related,)).at(row)
