@@ -97,17 +97,20 @@ class Client:
         self.wait_for_diagnostics()
         return time.perf_counter() - start
 
-    def has_error_on(self, line: int) -> bool:
-        return any(
-            each["severity"] == 1 and each["range"]["start"]["line"] == line
-            for each in self.wait_for_diagnostics()
-        )
+    def has_error(self) -> bool:
+        return any(each["severity"] == 1 for each in self.wait_for_diagnostics())
+
+    def timed(self, method: str, params: Message) -> float:
+        """Seconds for a request about the document."""
+        start = time.perf_counter()
+        self.request(f"textDocument/{method}", {"textDocument": {"uri": self.uri}} | params)
+        return time.perf_counter() - start
 
     def peak_megabytes(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024
 
 
-def replacing(line: int, old: str, new: str) -> Message:
-    ends = {"start": {"line": line, "character": 0}, "end": {"line": line, "character": len(old)}}
-    return {"range": ends, "text": new}
+def replacing(line: int, count: int, new: list[str]) -> Message:
+    ends = {"start": {"line": line, "character": 0}, "end": {"line": line + count, "character": 0}}
+    return {"range": ends, "text": "".join(f"{each}\n" for each in new)}

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import hard_inputs
-from client import Client
+from client import Client, framed
 from peers import NIRLS, add_input_options, best, make_inputs, middle_instruction, seconds
 
 from nirls_passes.driver import PASSES
@@ -66,9 +66,7 @@ def server_times(path: Path, runs: int) -> Iterator[tuple[str, float]]:
 
         def timed(method: str, params: object) -> float:
             client.change({"range": {"start": start, "end": start}, "text": ""})
-            begun = time.perf_counter()
-            client.request(f"textDocument/{method}", params)
-            return time.perf_counter() - begun
+            return client.timed(method, params)
 
         requests = {
             "hover": value,
@@ -127,6 +125,25 @@ def print_growth(folder: Path) -> None:
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
+def print_cancelling(folder: Path) -> None:
+    path = folder / "huge.log"
+    hard_inputs.write_huge_log(path)
+    params, peaks = {"log": path.as_uri()}, []
+    for cancels in (False, True):
+        with Client([NIRLS, "serve"], path.as_uri()) as client:
+            if cancels:
+                client.send(framed("nirls/logShaders", params, -1))
+                time.sleep(0.5)
+                client.send(framed("$/cancelRequest", {"id": -1}))
+            assert client.request("nirls/logShaders", params)
+            peaks.append(client.peak_megabytes())
+    print(
+        f"\n`nirls/logShaders` on {hard_inputs.HUGE_LOG_BYTES // 10**6} MB peaks at {peaks[0]:,.0f} MB, ",
+        end="",
+    )
+    print(f"and at {peaks[1]:,.0f} MB if it is cancelled and asked again.")
+
+
 def main() -> None:
     if sys.argv[1:2] == ["--measure"]:
         took = seconds(*sys.argv[2:], codes=ANY_RESULT)
@@ -134,7 +151,7 @@ def main() -> None:
         return
     parser = argparse.ArgumentParser(description=__doc__)
     add_input_options(parser)
-    parser.add_argument("--only", choices=("server", "command", "growth"))
+    parser.add_argument("--only", choices=("server", "command", "growth", "cancel"))
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         for name, measure in (("command", command_times), ("server", server_times)):
@@ -149,6 +166,8 @@ def main() -> None:
                     print(f"| {work} | {' | '.join(cells)} |", flush=True)
         if options.only in (None, "growth"):
             print_growth(Path(folder))
+        if options.only in (None, "cancel"):
+            print_cancelling(Path(folder))
 
 
 if __name__ == "__main__":

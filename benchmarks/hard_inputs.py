@@ -1,6 +1,9 @@
-"""Shaders of shapes that would show an algorithm that is not linear."""
+"""Inputs that would show an algorithm that is not linear, or memory that is held twice."""
 
 from collections.abc import Iterable
+from pathlib import Path
+
+HUGE_LOG_BYTES = 500_000_000
 
 
 def shader(body: Iterable[str], result: str, last_block: int) -> str:
@@ -76,6 +79,13 @@ def in_application_log(lines: int) -> str:
 def after_blank_lines(lines: int) -> str:
     text = chain(1)
     return "\n" * lines + text[text.index("decl_function") :]
+
+
+def write_huge_log(path: Path) -> None:
+    """To cancel a request on: the first reading must stop and be freed before the second fills memory."""
+    dump = f"nir_opt_dce\n{chain(1000)}\n"
+    with path.open("w") as log:
+        log.writelines(dump for _ in range(HUGE_LOG_BYTES // len(dump)))
 
 
 SHAPES = {

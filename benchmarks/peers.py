@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
@@ -24,6 +25,14 @@ BIN = Path(sys.executable).parent
 NIRLS, XDSL = str(BIN / "nirls"), str(BIN / "xdsl-opt")
 MLIR_OPT, MLIR_SERVER = "mlir-opt-19", "mlir-lsp-server-19"
 SHADER_LINES, DUMP_LINES = 20_000, 270
+EDIT_BARS = {
+    "edit inside a line": 15,
+    "add or delete an instruction": 5,
+    "add or delete five instructions": 5,
+    "add or delete a blank line": 5,
+    "add or delete a half-typed line": 0,
+    "add or delete a brace": 0,
+}
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed command has its bytecode
 
 
@@ -86,46 +95,86 @@ def middle_instruction(lines: list[str], pattern: str) -> tuple[int, re.Match[st
 
 
 class Visit(NamedTuple):
-    open_to_hover: float
-    edit: float
+    """Milliseconds by kind of work, and the peak memory."""
+
+    times: dict[str, float]
     megabytes: float
 
 
-def visit(path: Path, edits: int) -> Visit:
-    """Opens a file, hovers, and then breaks and mends one instruction in turn, each time with new text."""
+def edits_at(line: str, found: re.Match[str], is_nir: bool, serial: int) -> dict[str, tuple[list[str], bool]]:
+    """For each kind, the lines that take this one's place, and whether they have an error. None repeats."""
+
+    def instruction(number: int) -> str:
+        name = f"{900_000 + 10 * serial + number}"
+        return f"    32 %{name} = undefined" if is_nir else f"  %v{name} = arith.negf {found[1]} : f32"
+
+    return {
+        "edit inside a line": ([line.replace(found[0], f"{found[0]}00000{serial}")], True),
+        "add or delete an instruction": ([instruction(0), line], False),
+        "add or delete five instructions": ([*map(instruction, range(5)), line], False),
+        "add or delete a blank line": ([" " * serial, line], False),
+        "add or delete a half-typed line": ([instruction(0).partition("=")[0] + "=", line], True),
+        "add or delete a brace": (["  }" + " " * serial, line], True),
+    }
+
+
+def visit(path: Path, rounds: int, kinds: int) -> Visit:
+    """Opens a file and hovers. Then makes and undoes each of the first few kinds of edit."""
     text, is_nir = path.read_text(), path.suffix != ".mlir"
     lines = text.split("\n")
     row, found = middle_instruction(lines, r"= fadd (%\d+)" if is_nir else r"= arith\.addf (%v\d+)")
     with Client([NIRLS, "serve"] if is_nir else [MLIR_SERVER], path.as_uri()) as client:
         opening = client.open_and_hover(text, "mesa-nir" if is_nir else "mlir", row, found.start() + 3)
         client.wait_for_diagnostics()
-        megabytes, sound, times = client.peak_megabytes(), lines[row], []
-        for edit in range(2 * edits):
-            old, breaks = lines[row], edit % 2 == 0
-            lines[row] = sound.replace(found[0], f"{found[0]}00000{edit}") if breaks else sound + " " * edit
+        megabytes, sound = client.peak_megabytes(), lines[row]
+        samples: dict[tuple[str, bool], list[float]] = {("open to hover", True): [opening]}
+
+        def replace(count: int, new: list[str], has_error: bool) -> float:
+            lines[row : row + count] = new
             # The MLIR server drops a document after a ranged change.
-            times.append(
-                client.change(replacing(row, old, lines[row]) if is_nir else {"text": "\n".join(lines)})
-            )
-            assert client.has_error_on(row) == breaks
-    # The slower of the two kinds of edit for nirls, and the faster for the peer.
-    edit_time = (max if is_nir else min)(min(times[::2]), min(times[1::2])) if edits else float("inf")
-    return Visit(1000 * opening, 1000 * edit_time, megabytes)
+            took = client.change(replacing(row, count, new) if is_nir else {"text": "\n".join(lines)})
+            assert client.has_error() == has_error
+            return took
+
+        for serial in range(rounds):
+            for kind, (new, has_error) in islice(edits_at(sound, found, is_nir, serial).items(), kinds):
+                samples.setdefault((kind, True), []).append(replace(1, new, has_error))
+                samples.setdefault((kind, False), []).append(replace(len(new), [sound], False))
+            if is_nir:
+                cursor = client.at(row, found.start())["position"]
+                wish = {"range": {"start": cursor, "end": cursor}, "context": {"diagnostics": []}}
+                samples.setdefault(("code actions", True), []).append(client.timed("codeAction", wish))
+        if is_nir and rounds:
+            options = {"options": {"tabSize": 4, "insertSpaces": True}}
+            samples["format", True] = [client.timed("formatting", options)]
+    # Of making an edit and undoing it, nirls is given the slower and the peer the faster.
+    times: dict[str, list[float]] = {}
+    for (kind, _), each in samples.items():
+        times.setdefault(kind, []).append(1000 * min(each))
+    return Visit({kind: (max if is_nir else min)(each) for kind, each in times.items()}, megabytes)
 
 
-def best_visits(runs: int, ours: Path, theirs: Path) -> tuple[Visit, Visit]:
-    pairs = [(visit(ours, runs * (run == 0)), visit(theirs, runs * (run == 0))) for run in range(runs)]
-    nirls, peer = (Visit(*map(min, zip(*visits, strict=True))) for visits in zip(*pairs, strict=True))
-    return nirls, peer
+def best_visit(runs: int, path: Path, kinds: int) -> Visit:
+    """Only the first visit edits; the others open the file again."""
+    first, *others = (visit(path, runs * (run == 0), kinds) for run in range(runs))
+    opening = min(each.times["open to hover"] for each in (first, *others))
+    return Visit(first.times | {"open to hover": opening}, min(each.megabytes for each in (first, *others)))
 
 
 def server_rows(inputs: Inputs, runs: int) -> Iterator[Row]:
-    ours, theirs = best_visits(runs, inputs.shader, inputs.mlir_shader)
-    yield Row("edit to diagnostics, shader / mlir-lsp-server", ours.edit, theirs.edit, "ms", 5)
-    ours, theirs = best_visits(runs, inputs.log, inputs.mlir_log)
-    yield Row("edit to diagnostics, log / mlir-lsp-server", ours.edit, theirs.edit, "ms", 500)
-    yield Row("open log to first hover / mlir-lsp-server", ours.open_to_hover, theirs.open_to_hover, "ms", 12)
-    yield Row("peak memory, log checked / mlir-lsp-server", ours.megabytes, theirs.megabytes, "MB", 3)
+    shader, peer = (best_visit(runs, path, len(EDIT_BARS)) for path in (inputs.shader, inputs.mlir_shader))
+    for kind, bar in EDIT_BARS.items():
+        yield Row(f"{kind}, shader / mlir-lsp-server", shader.times[kind], peer.times[kind], "ms", bar)
+    log, peer_log = (best_visit(runs, path, 1) for path in (inputs.log, inputs.mlir_log))
+    edit = "edit inside a line"
+    for kind, bar in ((edit, 500), ("open to hover", 12)):
+        yield Row(f"{kind}, log / mlir-lsp-server", log.times[kind], peer_log.times[kind], "ms", bar)
+    yield Row("peak memory, log checked / mlir-lsp-server", log.megabytes, peer_log.megabytes, "MB", 3)
+    for name, ours in (("shader", shader), ("log", log)):
+        work = f"list code actions, {name} / mlir-lsp-server's edit of the shader"
+        yield Row(work, ours.times["code actions"], peer.times[edit], "ms", 5)
+    (lint,) = best(runs, lambda: seconds(NIRLS, "lint", inputs.log))
+    yield Row("format log / nirls lint", log.times["format"], lint, "ms", 1 / 3)
 
 
 def lark_alone(log: Path) -> float:
@@ -150,6 +199,10 @@ def command_rows(inputs: Inputs, runs: int) -> Iterator[Row]:
     )
     yield Row("lint log, cold / mlir-opt", ours, mlir_opt, "ms", 3)
     yield Row("lint log, cold / lark alone", ours, lark, "ms", 10)
+    lowering, linting = best(
+        runs, lambda: seconds(NIRLS, "lower", "--target", "vc4", inputs.shader), lint(inputs.shader)
+    )
+    yield Row("lower shader for vc4 / nirls lint", lowering, linting, "ms", 1 / 4)
     for work, path, peer, bar in (
         ("lint shader{} / xdsl-opt", inputs.shader, (XDSL, inputs.mlir_shader), 20),
         ("lint 200 lines{} / import lark", inputs.small, (sys.executable, "-c", "import lark"), 1 / 2.5),
@@ -187,7 +240,7 @@ def main() -> int:
                 verdict = "" if theirs / ours >= bar else ", missed"
                 missed |= bool(verdict)
                 figures = f"{ours:,.1f} {unit} | {theirs:,.1f} {unit} | {theirs / ours:,.2f}"
-                print(f"| {work} | {figures} | {bar or ''}{verdict} |", flush=True)
+                print(f"| {work} | {figures} | {round(bar, 2) or ''}{verdict} |", flush=True)
     return int(missed)
 
 

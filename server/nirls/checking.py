@@ -92,10 +92,6 @@ def recheck_section(
     return sorted(diagnostics, key=_location), checked
 
 
-def is_incremental(section: Section, task: Task) -> bool:
-    return section.is_spliced
-
-
 class _DumpChecker(NamedTuple):
     shader: ParsedShader
     start: int  # its row in the section

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 from lsprotocol import types as lsp
 
-from nirls.checking import Task, is_incremental
 from nirls.lsp.progress import Progress
 from nirls.lsp.report import Reporter
 from nirls.lsp.server import Server
@@ -76,7 +75,7 @@ class _Publisher:
         edited = snapshot.document.section_number(snapshot.edited_row or 0)
         for done, number in enumerate(unchecked):
             remember = snapshot.edited_row is None or number == edited
-            if _is_quick(sections[number], analysis.tasks[number]):
+            if _is_quick(sections[number]):
                 analysis.check(number, remember)
             else:
                 await asyncio.wrap_future(_checker.submit(analysis.check, number, remember))
@@ -97,5 +96,5 @@ class _Publisher:
         self._server.text_document_publish_diagnostics(params)
 
 
-def _is_quick(section: Section, task: Task) -> bool:
-    return section.line_ends <= _MAX_ROWS_IN_A_SLICE or is_incremental(section, task)
+def _is_quick(section: Section) -> bool:
+    return section.line_ends <= _MAX_ROWS_IN_A_SLICE or section.is_spliced
