@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from nirls_ir.opinfo.signatures import Opcode
 from nirls_passes import opcodes
-from nirls_passes.operation import Operation
 
 IDENTITY, SWAP, REPLICATE, HIGH_HALF, TWO_REGISTERS = (
     "reads both halves in order",
@@ -66,16 +66,18 @@ def movement(channels: tuple[int, ...]) -> str:
     return REPLICATE if low == high else IDENTITY if low < high else SWAP
 
 
-def refusing_encoding(operation: Operation, nth: int) -> Encoding | None:
-    """The instruction that cannot take the `nth` source's swizzle, given that the source has 16 bits."""
-    channels, opcode = operation.channels(nth), operation.opcode
-    if operation.op in opcodes.MOVES or opcode.output_size or opcode.input_sizes[nth] > 1:
+def refusing_encoding(opcode: Opcode, bit_size: int, nth: int, channels: tuple[int, ...]) -> Encoding | None:
+    """The instruction that cannot take this swizzle on its `nth` source, given that the source has 16 bits.
+
+    `bit_size` is that of the result.
+    """
+    if opcode.name in opcodes.MOVES or opcode.output_size or opcode.input_sizes[nth] > 1:
         return None
     # Anything wider than a register must be split first, which changes its swizzles.
-    if len(channels) > 2 or (len(channels) == 2 and operation.bit_size > 16):
+    if len(channels) > 2 or (len(channels) == 2 and bit_size > 16):
         return None
-    if operation.bit_size == 32 and opcode.input_types[nth].base == "bool":
+    if bit_size == 32 and opcode.input_types[nth].base == "bool":
         encoding = _WIDE_MUX
     else:
-        encoding = ENCODINGS.get(operation.op, ANY_OTHER) if operation.bit_size == 16 else ANY_OTHER
+        encoding = ENCODINGS.get(opcode.name, ANY_OTHER) if bit_size == 16 else ANY_OTHER
     return None if movement(channels) in (encoding.others if nth else encoding.first) else encoding

@@ -1,14 +1,21 @@
-"""The passes by name. A pass is a target, whose objections say what to rewrite, and a lowering."""
+"""The passes by name, and those that a target needs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
 from typing import NamedTuple
 
-from nirls_passes import opcodes
-from nirls_passes.lowering import Lowering
-from nirls_passes.lowerings.booleans import Booleans
-from nirls_passes.lowerings.negations import Negations
-from nirls_passes.lowerings.scalars import Scalarise
-from nirls_passes.lowerings.swizzles import Swizzles
+from nirls_ir.model.shader import Shader
+from nirls_passes import opcodes, predicates
+from nirls_passes.cleanups.constant_folding import constant_folding
+from nirls_passes.cleanups.copy_prop import copy_prop
+from nirls_passes.cleanups.cse import cse
+from nirls_passes.cleanups.dce import dce
+from nirls_passes.cleanups.optimize import optimize
+from nirls_passes.lowering import Lowering, each_alu
+from nirls_passes.lowerings.booleans import lower_booleans
+from nirls_passes.lowerings.negations import lower_negations
+from nirls_passes.lowerings.scalars import lower_to_scalar
+from nirls_passes.lowerings.swizzles import lower_swizzles
 from nirls_passes.targets import EVERY_OPCODE, Target
 
 
@@ -16,12 +23,27 @@ class Pass(NamedTuple):
     name: str
     summary: str
     description: str
-    rules: tuple[str, ...]  # whose findings it removes
-    goal: Target  # objects to exactly what the pass rewrites
-    lowering: type[Lowering]
+    rules: tuple[str, ...]  # whose diagnostics it removes
+    run: Callable[[Shader], bool]  # whether it made progress
 
 
-_ANYTHING = Target("")
+def _to_scalar(target: Target) -> Lowering:
+    return Lowering(partial(predicates.too_wide, target), each_alu(lower_to_scalar))
+
+
+def _booleans(follows_sources: bool) -> Lowering:
+    return Lowering(predicates.one_bit, partial(lower_booleans, follows_sources))
+
+
+def _swizzles(target: Target) -> Lowering:
+    return Lowering(predicates.illegal_swizzle, partial(lower_swizzles, target))
+
+
+def _negation(op: str) -> Lowering:
+    return Lowering(partial(predicates.missing_negation, frozenset([op])), lower_negations)
+
+
+_EVERY_ALU = opcodes.MOVES | {EVERY_OPCODE}
 _SPLITS = (
     "One instruction for each written channel, then a `vecN` under the old name. Exactness, float controls, "
     "wrap flags, saturate, source modifiers and write masks carry over. "
@@ -36,16 +58,14 @@ PASSES = {
             "Split vector `fexp2` and `flog2`.",
             _SPLITS + _KEEPS_PAIRS,
             ("vector-transcendental",),
-            _ANYTHING._replace(scalar=frozenset(("fexp2", "flog2"))),
-            Scalarise,
+            _to_scalar(Target("", scalar=frozenset(("fexp2", "flog2")))),
         ),
         Pass(
             "transcendentals-to-scalar",
             "Split vector `fexp2`, `flog2`, `frcp`, `frsq`, `fsqrt`, `fsin` and `fcos`.",
             _SPLITS + _KEEPS_PAIRS,
             ("vector-transcendental",),
-            _ANYTHING._replace(scalar=opcodes.TRANSCENDENTALS),
-            Scalarise,
+            _to_scalar(Target("", scalar=opcodes.TRANSCENDENTALS)),
         ),
         Pass(
             "alu-to-scalar",
@@ -56,8 +76,7 @@ PASSES = {
             "`unpack_half_2x16`, `pack_uvec2_to_uint` and `pack_uvec4_to_uint`. "
             "`--only` names the opcodes to split. " + _KEEPS_PAIRS,
             ("vector-op", "vector-transcendental"),
-            _ANYTHING._replace(scalar=opcodes.MOVES | {EVERY_OPCODE}),
-            Scalarise,
+            _to_scalar(Target("", scalar=_EVERY_ALU)),
         ),
         Pass(
             "bool-to-bitsize",
@@ -68,16 +87,14 @@ PASSES = {
             "textures, registers and parameters become 32-bit, and a narrower boolean is widened before it "
             "goes into one of those or into a store. True is all ones.",
             ("one-bit-bool",),
-            _ANYTHING._replace(booleans="source-size"),
-            Booleans,
+            _booleans(follows_sources=True),
         ),
         Pass(
             "bool-to-int32",
             "Make every boolean 32 bits wide.",
             "`flt` becomes `flt32`, `bcsel` becomes `b32csel`, and so on. True is all ones.",
             ("one-bit-bool",),
-            _ANYTHING._replace(booleans="32-bit"),
-            Booleans,
+            _booleans(follows_sources=False),
         ),
         Pass(
             "swizzles",
@@ -86,8 +103,7 @@ PASSES = {
             "halves are known to be equal, or add a `mov`. The `mov` for a clamp goes after the clamp. "
             "An operation of more than two channels must be split first.",
             ("illegal-swizzle",),
-            _ANYTHING._replace(swizzles="bifrost"),
-            Swizzles,
+            _swizzles(Target("")),
         ),
         Pass(
             "fneg",
@@ -95,8 +111,7 @@ PASSES = {
             "`fadd a, (fneg b)` becomes `fsub a, b`, and a negation that this leaves without uses goes. Any "
             "other becomes `fmul x, -1.0`: never `0 - x`, which gives +0 for +0.",
             ("unsupported-negate",),
-            _ANYTHING._replace(missing_negations=frozenset(["fneg"])),
-            Negations,
+            _negation("fneg"),
         ),
         Pass(
             "ineg",
@@ -104,8 +119,44 @@ PASSES = {
             "`iadd a, (ineg b)` becomes `isub a, b`, and a negation that this leaves without uses goes. Any "
             "other becomes `isub 0, x`.",
             ("unsupported-negate",),
-            _ANYTHING._replace(missing_negations=frozenset(["ineg"])),
-            Negations,
+            _negation("ineg"),
+        ),
+        Pass(
+            "copy-prop",
+            "Read past each `mov` and `vecN`.",
+            "A user takes the copied value through its own swizzle, and a copy that this leaves without uses "
+            "goes. It also undoes the moves that `swizzles` adds, so run that one last.",
+            (),
+            copy_prop,
+        ),
+        Pass(
+            "constant-folding",
+            "Replace ALU instructions on constants by their results.",
+            "It follows the rounding and denormal modes of the header. An undefined result is left alone.",
+            (),
+            constant_folding,
+        ),
+        Pass(
+            "cse",
+            "Merge instructions that compute the same.",
+            "An instruction gives way to an equal one that dominates it. Loads are merged only if Mesa may "
+            "reorder them. A fragment is left alone.",
+            (),
+            cse,
+        ),
+        Pass(
+            "dce",
+            "Remove the instructions that no effect depends on.",
+            "Values that only feed each other go too. A volatile load stays, and a fragment is left alone.",
+            (),
+            dce,
+        ),
+        Pass(
+            "optimize",
+            "Repeat `copy-prop`, `constant-folding`, `cse` and `dce` until nothing changes.",
+            "After a lowering, it shows what the back end would get.",
+            (),
+            optimize,
         ),
     )
 }
@@ -113,30 +164,22 @@ PASSES = {
 
 def alu_to_scalar(only: Iterable[str] | None = None, lower_packs: bool = False) -> Pass:
     """With its options."""
-    plain = PASSES["alu-to-scalar"]
-    ops = plain.goal.scalar | opcodes.SPLITTABLE_PACKS if only is None else frozenset(only)
-    return plain._replace(
-        goal=_ANYTHING._replace(scalar=ops if lower_packs else ops - opcodes.SPLITTABLE_PACKS)
-    )
+    ops = _EVERY_ALU | opcodes.SPLITTABLE_PACKS if only is None else frozenset(only)
+    target = Target("", scalar=ops if lower_packs else ops - opcodes.SPLITTABLE_PACKS)
+    return PASSES["alu-to-scalar"]._replace(run=_to_scalar(target))
 
 
-def passes_for(target: Target) -> list[Pass]:
+@lru_cache(maxsize=32)
+def passes_for(target: Target) -> tuple[Pass, ...]:
     """Those that the target needs, cut down to what it objects to.
 
     In this order none undoes an earlier one: booleans decide which results have 16 bits, a negation
     becomes a vector operation, and splitting makes swizzles.
     """
-    passes = [
-        each
-        for each in PASSES.values()
-        if each.lowering is Booleans and each.goal.booleans == target.booleans
-    ]
-    passes += [PASSES[op] for op in sorted(target.missing_negations)]
-    widths = _ANYTHING._replace(
-        scalar=target.scalar, vec2_16bit=target.vec2_16bit, vec2_except=target.vec2_except
-    )
+    booleans = {"1-bit": (), "32-bit": ["bool-to-int32"], "source-size": ["bool-to-bitsize"]}[target.booleans]
+    passes = [PASSES[name] for name in (*booleans, *sorted(target.missing_negations))]
     if target.scalar:
-        passes.append(PASSES["alu-to-scalar"]._replace(goal=widths))
+        passes.append(PASSES["alu-to-scalar"]._replace(run=_to_scalar(target)))
     if target.swizzles != "any":
-        passes.append(PASSES["swizzles"]._replace(goal=widths._replace(swizzles=target.swizzles)))
-    return passes
+        passes.append(PASSES["swizzles"]._replace(run=_swizzles(target)))
+    return tuple(passes)

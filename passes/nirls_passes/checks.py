@@ -1,15 +1,15 @@
 """The target rules: their manual entries, their findings, and what they say of an opcode."""
 
 from collections.abc import Collection, Iterable
+from functools import lru_cache, partial
 
 from nirls_ir.diagnostics import Diagnostic, Place, Rule, Severity, counted, listed
+from nirls_ir.model.query import InstrQuery, name_at, op_at
 from nirls_ir.opinfo.signatures import Opcode, OpInfo
 from nirls_ir.syntax.lines import Line
-from nirls_ir.syntax.nodes import Node
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_passes import bifrost, opcodes
-from nirls_passes.operation import is_per_channel
-from nirls_passes.predicates import Objection, can_split, objections
+from nirls_passes.predicates import can_split, is_per_channel, objections
 from nirls_passes.targets import TARGETS, Target
 
 RULES = {
@@ -72,50 +72,44 @@ _ADVICE = {
 }
 
 
+@lru_cache(maxsize=32)
+def _query(target: Target, opinfo: OpInfo) -> InstrQuery[list[Diagnostic]]:
+    return InstrQuery(partial(objections, target), opinfo)
+
+
 def check_target(
     shader: ParsedShader, opinfo: OpInfo, target: Target | None, rows: Collection[int] | None = None
 ) -> list[Diagnostic]:
     """In the order of the rows, and at most one for each rule and row."""
+    if target and target.accepts_everything:
+        return []
     severity: Severity = "error" if target else "hint"
     diagnostics: list[Diagnostic] = []
     endings: dict[str, str] = {}
-    lines, last = shader.lines, (-1, "")
-    for row, objection in objections(shader, opinfo, target or HEADLINE_RULES, rows):
-        code, what, role, nth, _ = objection
-        if (row, code) == last:
-            continue
-        last = row, code
-        if what not in endings:
-            endings[what] = _ending(objection, lines.templates[row].node, target)
-        name = (
-            lines.uses(row)[nth]
-            if role == "source"
-            else lines.defines[row] or _name_in(lines.templates[row].node)
-        )
-        diagnostics.append(Diagnostic(Place(row, role, nth), code, name + endings[what], severity))
+    for row, found in _query(target or HEADLINE_RULES, opinfo).answers(shader, rows):
+        for (_, role, nth), code, what, *_ in found:
+            if what not in endings:
+                endings[what] = _ending(code, what, op_at(shader, row), target)
+            name = name_at(shader, row, nth if role == "source" else None)
+            diagnostics.append(Diagnostic(Place(row, role, nth), code, name + endings[what], severity))
     return diagnostics
 
 
 def advised_rows(shader: ParsedShader, opinfo: OpInfo) -> dict[str, list[int]]:
-    """The rows that each rule flags when there is no target, without the work of wording the findings."""
-    rows: dict[str, dict[int, None]] = {code: {} for code in _ADVICE}
-    for row, objection in objections(shader, opinfo, HEADLINE_RULES):
-        rows[objection.code][row] = None
-    return {code: list(flagged) for code, flagged in rows.items()}
+    """The rows that each rule flags when there is no target, without the work of wording the diagnostics."""
+    rows: dict[str, list[int]] = {code: [] for code in _ADVICE}
+    for row, found in _query(HEADLINE_RULES, opinfo).answers(shader):
+        for each in found:
+            rows[each.code].append(row)
+    return rows
 
 
-def _name_in(node: Node) -> str:
-    """Of the register that it writes, or the function that it declares."""
-    return str(getattr(getattr(node, "dest", None) or node, "name", "this"))
-
-
-def _ending(objection: Objection, node: Node, target: Target | None) -> str:
-    code, op = objection.code, getattr(node, "op", "")
+def _ending(code: str, what: str, op: str, target: Target | None) -> str:
     who = target.name if target else listed(_ADVICE[code][1])
     lowering = pass_for(code, op, target or HEADLINE_RULES)
     if code == "illegal-swizzle":
-        return f" {objection.what} on {who}; lower it with `{lowering}`"
-    return f" {objection.what}, which {who} cannot take; lower it with `{lowering}`"
+        return f" {what} on {who}; lower it with `{lowering}`"
+    return f" {what}, which {who} cannot take; lower it with `{lowering}`"
 
 
 def pass_for(code: str, op: str, target: Target) -> str:

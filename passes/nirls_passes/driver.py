@@ -1,32 +1,26 @@
-"""Runs passes: finds the rows, refuses what would come out wrong, and keeps edits against the first text."""
+"""Runs passes on a dump: reads it into the IR once, and refuses what would come out wrong."""
 
-from collections.abc import Collection, Iterable, Iterator
-from itertools import groupby
+from collections.abc import Collection, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from nirls_ir.diagnostics import Diagnostic, Edit, Fix
+from nirls_ir.model.query import InstrQuery, op_at
+from nirls_ir.model.reader import read_shader
+from nirls_ir.model.write_back import edits_of
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.text.refusal import Refusal
 from nirls_ir.validate.driver import opinfo_for, validate
-from nirls_passes.builder import Builder
 from nirls_passes.catalogue import PASSES, Pass, passes_for
 from nirls_passes.checks import HEADLINE_RULES, pass_for
-from nirls_passes.predicates import objections
+from nirls_passes.lowering import Lowering
 from nirls_passes.targets import Target
 
-__all__ = [
-    "PASSES",
-    "Lowered",
-    "Pass",
-    "Refusal",
-    "fix_title",
-    "lower",
-    "lower_for_target",
-    "passes_for",
-    "quick_fix",
-    "would_change",
-]
+# Past this, trying a pass takes longer than a person will wait for a menu.
+MOST_ROWS_TRIED = 300
+
+_query_for = lru_cache(maxsize=64)(InstrQuery)
 
 
 class Lowered(NamedTuple):
@@ -34,140 +28,95 @@ class Lowered(NamedTuple):
     edits: tuple[Edit, ...]  # against the rows of the shader that went in; none if nothing changed
 
 
-def would_change(
-    shader: ParsedShader,
-    passes: Iterable[Pass],
-    opinfo: OpInfo | None = None,
-    rows: Collection[int] | None = None,
-) -> bool:
-    """Quick: it neither validates nor rewrites, so the passes may still refuse."""
-    opinfo = opinfo_for(shader, opinfo)
-    return any(next(_flagged(shader, each, opinfo, rows), None) is not None for each in passes)
-
-
-def lower_for_target(
-    shader: ParsedShader, target: Target, opinfo: OpInfo | None = None, rows: Collection[int] | None = None
-) -> Lowered:
-    return lower(shader, passes_for(target), opinfo, rows)
-
-
 def lower(
-    shader: ParsedShader,
+    parsed: ParsedShader,
     passes: Iterable[Pass],
     opinfo: OpInfo | None = None,
     rows: Collection[int] | None = None,
 ) -> Lowered:
     """Run the passes in order. Raises Refusal.
 
-    The functions must be free of errors, since a broken line may be one to lower. With `rows`, the passes
-    take only those and what must change with them, and an error elsewhere is no obstacle.
+    The functions must be free of errors, since a broken line may be one to lower. With `rows`, a lowering
+    takes only those and what must change with them, and an error elsewhere is no obstacle.
     """
-    opinfo = opinfo_for(shader, opinfo)
-    errors = validate(shader, opinfo).errors
-    for error in errors if rows is None else ():
-        if shader.function_at(error.place.row):
-            raise _invalid(error)
-    current, origins = shader, list(range(len(shader.lines)))  # for each row, the one that it came from
-    chosen, touched = None if rows is None else set(rows), set[int]()
+    errors = validate(parsed, opinfo).errors
+    reasons = {error.place.row: f"the shader is not valid: {_quoted(error)}" for error in reversed(errors)}
+    obstacles = sorted(row for row in reasons if parsed.function_at(row) and (rows is None or row in rows))
+    if obstacles and rows is None:
+        raise Refusal(reasons[obstacles[0]], obstacles[0])
+    shader = read_shader(parsed, opinfo, reasons)
     for each in passes:
-        within = None if chosen is None else [row for row, origin in enumerate(origins) if origin in chosen]
-        try:
-            edits = _edits(current, each, opinfo, within, errors)
-            if edits:
-                touched.update(origins[edit.row] for edit in edits)
-                current, origins = current.apply(edits), _origins_after(origins, edits)
-                errors = _no_new_errors(current, opinfo, errors)
-        except Refusal as refusal:
-            raise Refusal(refusal.reason, origins[refusal.row]) from None
-        if chosen is not None:
-            chosen |= touched
-    codes: dict[int, list[str]] = {row: [] for row in sorted(touched)}
-    for row, origin in enumerate(origins):
-        if origin in codes:
-            codes[origin].append(current.lines[row].text)
-    return Lowered(current, tuple(Edit(row, tuple(lines)) for row, lines in codes.items()))
+        if isinstance(each.run, Lowering):
+            each.run(shader, rows)
+        else:
+            each.run(shader)
+    edits = tuple(edits_of(shader))
+    if not edits and obstacles:
+        raise Refusal(reasons[obstacles[0]], obstacles[0])
+    return Lowered(_validated(parsed, edits, opinfo, errors) if edits else parsed, edits)
 
 
-def fix_title(shader: ParsedShader, row: int, code: str, target: Target | None) -> str:
+def _validated(
+    parsed: ParsedShader, edits: tuple[Edit, ...], opinfo: OpInfo | None, earlier: list[Diagnostic]
+) -> ParsedShader:
+    """An intrinsic, say, may have no form for a wider boolean."""
+    result = parsed.apply(edits)
+    errors, known = validate(result, opinfo).errors, {error.message for error in earlier}
+    if len(errors) > len(earlier):
+        error = next((each for each in errors if each.message not in known), errors[0])
+        row = error.place.row
+        for edit in edits:  # back to the rows that went in
+            if edit.row <= row:
+                row = max(edit.row, row - len(edit.lines) + 1)
+        raise Refusal(f"the result would not be valid: {_quoted(error)}", row)
+    return result
+
+
+def _quoted(error: Diagnostic) -> str:
+    return f"{error.message} [{error.code}]"
+
+
+def would_change(
+    parsed: ParsedShader,
+    passes: Iterable[Pass],
+    opinfo: OpInfo | None = None,
+    rows: Collection[int] | None = None,
+) -> bool:
+    """Quick: it does not validate, so the passes may still refuse. Only lowerings work on some `rows`.
+
+    In a large shader, a pass that is no lowering is assumed to find something.
+    """
+    return any(_would_change(parsed, each, opinfo_for(parsed, opinfo), rows) for each in passes)
+
+
+def _would_change(parsed: ParsedShader, which: Pass, opinfo: OpInfo, rows: Collection[int] | None) -> bool:
+    if isinstance(which.run, Lowering):
+        return _query_for(which.run.applies_to, opinfo).holds_anywhere(parsed, rows)
+    if rows is not None or len(parsed.lines) > MOST_ROWS_TRIED:
+        return rows is None
+    reasons = {error.place.row: "" for error in validate(parsed, opinfo).errors}
+    try:
+        return which.run(read_shader(parsed, opinfo, reasons))
+    except Refusal:
+        return False
+
+
+def fix_title(parsed: ParsedShader, row: int, code: str, target: Target | None) -> str:
     """Of `quick_fix`, without the work of finding its edits."""
-    return f"Lower this with `{_fixing_pass(shader, row, code, target).name}`"
+    return f"Lower this with `{_fixing_pass(parsed, row, code, target).name}`"
 
 
 def quick_fix(
-    shader: ParsedShader, row: int, code: str, target: Target | None, opinfo: OpInfo | None = None
+    parsed: ParsedShader, row: int, code: str, target: Target | None, opinfo: OpInfo | None = None
 ) -> Fix:
-    """For a target rule's finding: that instruction, or the least that can change with it. Raises Refusal."""
-    lowered = lower(shader, [_fixing_pass(shader, row, code, target)], opinfo, [row])
-    return Fix(fix_title(shader, row, code, target), lowered.edits)
+    """For a target rule's diagnostic: that instruction, or the least that can change with it."""
+    lowered = lower(parsed, [_fixing_pass(parsed, row, code, target)], opinfo, [row])
+    return Fix(fix_title(parsed, row, code, target), lowered.edits)
 
 
-def _fixing_pass(shader: ParsedShader, row: int, code: str, target: Target | None) -> Pass:
+def _fixing_pass(parsed: ParsedShader, row: int, code: str, target: Target | None) -> Pass:
     target = target or HEADLINE_RULES
-    named = PASSES[pass_for(code, getattr(shader.lines[row].template.node, "op", ""), target)]
+    named = PASSES[pass_for(code, op_at(parsed, row), target)]
     # Take what the target itself would run: a user's may split opcodes that the plain pass leaves.
-    own = (
-        each
-        for each in passes_for(target)
-        if each.lowering is named.lowering and each.name not in target.missing_negations
-    )
+    own = (each for each in passes_for(target) if code in each.rules and code != "unsupported-negate")
     return next(own, named)._replace(name=named.name)
-
-
-def _flagged(
-    shader: ParsedShader, which: Pass, opinfo: OpInfo, rows: Collection[int] | None
-) -> Iterator[int]:
-    return (
-        row
-        for row, objection in objections(shader, opinfo, which.goal, rows)
-        if objection.code in which.rules
-    )
-
-
-def _edits(
-    shader: ParsedShader, which: Pass, opinfo: OpInfo, rows: Collection[int] | None, errors: list[Diagnostic]
-) -> list[Edit]:
-    flagged = list(dict.fromkeys(_flagged(shader, which, opinfo, rows)))
-    if not flagged:
-        return []
-    _refuse_if_involved(shader, flagged, errors)
-    lowering = which.lowering(shader, opinfo, which.goal, flagged)
-    _refuse_if_involved(shader, lowering.rows, errors)
-    edits = list(lowering.declarations())
-    for function, inside in groupby(sorted(lowering.rows), shader.function_at):
-        if function:
-            builder = Builder(shader, function, opinfo)
-            for builder.row in inside:
-                lowering.rewrite(builder)
-            edits += builder.edits()
-    return sorted(edits)
-
-
-def _refuse_if_involved(shader: ParsedShader, rows: Collection[int], errors: list[Diagnostic]) -> None:
-    """If an error is on one of the rows, on a definition that they use, or on a use of what they define."""
-    if not errors:
-        return
-    lines, chosen = shader.lines, set(rows)
-    defined = {lines[row].defines for row in chosen}
-    named = defined.union(*(lines[row].uses for row in chosen)) - {None}
-    for error in errors:
-        line = lines[error.place.row]
-        if error.place.row in chosen or line.defines in named or not defined.isdisjoint(line.uses):
-            raise _invalid(error)
-
-
-def _invalid(error: Diagnostic) -> Refusal:
-    return Refusal(f"the shader is not valid: {error.message} [{error.code}]", error.place.row)
-
-
-def _no_new_errors(shader: ParsedShader, opinfo: OpInfo, earlier: list[Diagnostic]) -> list[Diagnostic]:
-    """Every pass is validated as it ends: an intrinsic, say, may have no form for a wider boolean."""
-    errors, known = validate(shader, opinfo).errors, {error.message for error in earlier}
-    if len(errors) > len(earlier):
-        error = next((each for each in errors if each.message not in known), errors[0])
-        raise Refusal(f"the result would not be valid: {error.message} [{error.code}]", error.place.row)
-    return errors
-
-
-def _origins_after(origins: list[int], edits: list[Edit]) -> list[int]:
-    counts = {edit.row: len(edit.lines) for edit in edits}
-    return [origin for row, origin in enumerate(origins) for _ in range(counts.get(row, 1))]

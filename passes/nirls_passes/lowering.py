@@ -1,29 +1,46 @@
-"""What the driver asks of a rewrite."""
+"""A lowering is one predicate and one rewrite. Its diagnostic, quick fix and pass all come from them."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Collection
+from typing import Any
 
-from nirls_ir.diagnostics import Edit
-from nirls_ir.opinfo.signatures import OpInfo
-from nirls_ir.text.parsed_shader import ParsedShader
-from nirls_passes.builder import Builder
-from nirls_passes.targets import Target
+from nirls_ir.model.builder import Builder
+from nirls_ir.model.control_flow import If
+from nirls_ir.model.defs import Def
+from nirls_ir.model.instrs import Alu, Instr
+from nirls_ir.model.shader import Shader, Signature
+
+Subject = Instr | Signature
+Predicate = Callable[[Subject], object]
+Rewrite = Callable[[Shader, list[Any]], None]
+"""It gets what the predicate picked, in the order of the text."""
 
 
-class Lowering(ABC):
-    """Removes what `target` objects to at the `flagged` rows. It lives for one run over one shader."""
+class Lowering:
+    def __init__(self, applies_to: Predicate, rewrite: Rewrite) -> None:
+        self.applies_to = applies_to
+        self.rewrite = rewrite
 
-    def __init__(self, shader: ParsedShader, opinfo: OpInfo, target: Target, flagged: list[int]) -> None:
-        self.shader = shader
-        self.opinfo = opinfo
-        self.target = target
-        # The rows to rewrite. A lowering adds those that must change together with the flagged ones.
-        self.rows = set(flagged)
+    def __call__(self, shader: Shader, rows: Collection[int] | None = None) -> bool:
+        """With `rows`, it takes only those, and what earlier passes changed along with them."""
+        subjects: list[Subject] = [*shader.signatures.values(), *shader.instrs]
+        if rows is not None:
+            subjects = [each for each in subjects if each.row in rows or getattr(each, "is_changed", False)]
+        if picked := list(filter(self.applies_to, subjects)):
+            self.rewrite(shader, picked)
+        return bool(picked)
 
-    @abstractmethod
-    def rewrite(self, b: Builder) -> None:
-        """Emit what takes the place of the row `b.row`, which is inside a function."""
 
-    def declarations(self) -> Iterator[Edit]:
-        """The edits outside the functions."""
-        return iter(())
+def builder_before(instr: Instr | If) -> Builder:
+    assert instr.block
+    return Builder(instr.block.function).before(instr)
+
+
+def each_alu(lower: Callable[[Builder, Alu], Def]) -> Rewrite:
+    """The rewrite that replaces each instruction by what `lower` builds for it."""
+
+    def rewrite(_shader: Shader, alus: list[Alu]) -> None:
+        for alu in alus:
+            b = builder_before(alu)
+            b.replace(alu, lower(b, alu))
+
+    return rewrite

@@ -1,7 +1,5 @@
 """The families of opcodes that targets and passes speak of."""
 
-from nirls_ir.validate.operands import WIDTHS
-
 TRANSCENDENTALS = frozenset(("fexp2", "flog2", "frcp", "frsq", "fsqrt", "fsin", "fcos"))
 SHIFTS = frozenset(("ishl", "ishr", "ushr"))
 NEGATIONS = frozenset(("fneg", "ineg"))
@@ -10,12 +8,12 @@ SPLITTABLE_PACKS = frozenset(
     ("pack_half_2x16", "unpack_half_2x16", "pack_uvec2_to_uint", "pack_uvec4_to_uint")
 )
 
-_WIDTHS = WIDTHS[1:]
-VECTORS = frozenset(f"vec{num_components}" for num_components in _WIDTHS)
+_WIDTHS = (2, 3, 4, 5, 8, 16)
+VECTORS = frozenset(f"vec{width}" for width in _WIDTHS)
 
 # A reduction does one opcode, if any, on each channel, and joins the results with another.
 ALL_ANY = {
-    f"b{size}{name}{num_components}": (f"{compare}{size}", join)
+    f"b{size}{name}{width}": (f"{compare}{size}", join)
     for name, compare, join in (
         ("all_fequal", "feq", "iand"),
         ("all_iequal", "ieq", "iand"),
@@ -23,21 +21,21 @@ ALL_ANY = {
         ("any_inequal", "ine", "ior"),
     )
     for size in ("", 8, 16, 32)
-    for num_components in _WIDTHS
+    for width in _WIDTHS
 }
-ALL_ANY |= {f"fall_equal{num_components}": ("seq", "fmin") for num_components in _WIDTHS}
-ALL_ANY |= {f"fany_nequal{num_components}": ("sne", "fmax") for num_components in _WIDTHS}
+ALL_ANY |= {f"fall_equal{width}": ("seq", "fmin") for width in _WIDTHS}
+ALL_ANY |= {f"fany_nequal{width}": ("sne", "fmax") for width in _WIDTHS}
 
 HOMOGENEOUS_DOTS = ("fdph", "fdph_replicated")
 DOT_PRODUCTS = {
     name: ("fmul", "fadd")
-    for num_components in _WIDTHS
+    for width in _WIDTHS
     for name in (
-        f"fdot{num_components}",
-        f"fdot{num_components}_replicated",
-        f"fdot_replicated{num_components}",
+        f"fdot{width}",
+        f"fdot{width}_replicated",
+        f"fdot_replicated{width}",
         *HOMOGENEOUS_DOTS,
     )
 }
 
-REDUCTIONS = ALL_ANY | DOT_PRODUCTS | {f"fsum{num_components}": ("", "fadd") for num_components in _WIDTHS}
+REDUCTIONS = ALL_ANY | DOT_PRODUCTS | {f"fsum{width}": ("", "fadd") for width in _WIDTHS}

@@ -11,8 +11,9 @@ from nirls_ir.text.document import Document, Dump
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.text.refusal import Refusal
 from nirls_ir.text.section import Section
+from nirls_passes.catalogue import passes_for
 from nirls_passes.checks import RULES as TARGET_RULES
-from nirls_passes.driver import lower, passes_for
+from nirls_passes.driver import lower
 
 _MOST_ROUNDS = 10  # a fix can uncover another, or have to wait for one on the same row
 

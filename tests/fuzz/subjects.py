@@ -8,16 +8,17 @@ from nirls.analysis import Analysis
 from nirls.config import Config
 from nirls_ir.compare.comparison import compare
 from nirls_ir.compare.texts import sides, unified
+from nirls_ir.model.reader import read_shader
+from nirls_ir.model.renumbering import renumber
 from nirls_ir.run.program import CannotRun
 from nirls_ir.run.report import run_shader
 from nirls_ir.text.document import Document
-from nirls_ir.tidy.dead_code import remove_dead_code
-from nirls_ir.tidy.formatting import format_shader
-from nirls_ir.tidy.renumbering import renumber
-from nirls_ir.validate.driver import opinfo_for, validate
+from nirls_ir.text.formatting import format_shader
+from nirls_ir.validate.driver import validate
 from nirls_ir.verify.search import verify
 from nirls_ir.verify.verdict import Outcome
-from nirls_passes.driver import PASSES, Refusal, lower, lower_for_target
+from nirls_passes.catalogue import PASSES, passes_for
+from nirls_passes.driver import Refusal, lower
 from nirls_passes.targets import TARGETS
 from shaders import generate
 
@@ -89,22 +90,19 @@ def read(text):
         assert len(shader.lines) == len(shader.rows) == len(dump.rows)
         for finding in validate(shader).diagnostics:
             shader.apply(finding.fix.edits if finding.fix else ())
-        for edits in (format_shader(shader), renumber(shader), remove_dead_code(shader, opinfo_for(shader))):
+        for edits in (format_shader(shader), renumber(read_shader(shader))):
             comparison = compare(shader, shader.apply(edits))
             sides(comparison), list(unified(comparison))
 
 
 def lower_every_way(text):
     for shader in shaders_in(text):
-        ways = [(lower, [each]) for each in PASSES.values()] + [
-            (lower_for_target, each) for each in TARGETS.values()
-        ]
-        for how, what in ways:
+        for passes in [[each] for each in PASSES.values()] + list(map(passes_for, TARGETS.values())):
             with suppress(Refusal):
-                lowered = how(shader, what)
+                lowered = lower(shader, passes)
                 if lowered.edits:
                     assert len(validate(lowered.shader).errors) <= len(validate(shader).errors)
-                    assert not how(lowered.shader, what).edits
+                    assert not lower(lowered.shader, passes).edits
 
 
 def run(text):

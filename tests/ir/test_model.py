@@ -46,7 +46,7 @@ def test_control_flow_is_a_tree_over_the_blocks():
     assert isinstance(branch, If) and header.following_if is branch
     assert list(enclosing(branch.then_list[0])) == [branch, loop]
     assert branch.then_list[0].jump.op == "break" and branch.then_list[0].successors == [last]
-    assert header.phis[0].preds == header.predecessors
+    assert list(header.phis[0].preds) == header.predecessors
 
 
 def test_uses_include_phis_conditions_and_constant_indices():
@@ -173,7 +173,7 @@ def test_a_query_and_an_excerpt_answer_as_the_whole_ir_does(ask):
     for text in OWN_TEXTS:
         shader = read(text)
         expected = {instr.row: ask(instr) for instr in shader.instrs}
-        query = InstrQuery(ask, shader.opinfo)
+        query = InstrQuery(lambda each: isinstance(each, Instr) and ask(each), shader.opinfo)
         assert dict(query.answers(shader.parsed)) == {row: each for row, each in expected.items() if each}
         for row in list(expected)[::5]:
             instr = read_excerpt(shader.parsed, shader.opinfo, [row]).instr_at(row)

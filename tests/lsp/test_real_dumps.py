@@ -2,11 +2,13 @@
 
 import pytest
 
+from nirls_ir.model.reader import read_shader
+from nirls_ir.model.renumbering import renumber
 from nirls_ir.text.document import Document
-from nirls_ir.tidy.dead_code import remove_dead_code
-from nirls_ir.tidy.formatting import format_shader
-from nirls_ir.tidy.renumbering import renumber
-from nirls_ir.validate.driver import opinfo_for, validate
+from nirls_ir.text.formatting import format_shader
+from nirls_ir.validate.driver import validate
+from nirls_passes.catalogue import PASSES
+from nirls_passes.driver import lower
 
 
 def shaders(folder, step):
@@ -21,7 +23,7 @@ def test_formatting_changes_nothing(shared, folder, step):
 
 def test_tidying_leaves_a_shader_valid_and_aligned(shared):
     for shader in shaders(shared / "mesa" / "shaders", 16):
-        shader = shader.apply(renumber(shader))
-        assert format_shader(shader) == renumber(shader) == []
-        shader = shader.apply(remove_dead_code(shader, opinfo_for(shader)))
-        assert validate(shader).diagnostics == remove_dead_code(shader, opinfo_for(shader)) == []
+        shader = shader.apply(renumber(read_shader(shader)))
+        assert format_shader(shader) == renumber(read_shader(shader)) == []
+        shader = lower(shader, [PASSES["dce"]]).shader
+        assert validate(shader).diagnostics == list(lower(shader, [PASSES["dce"]]).edits) == []

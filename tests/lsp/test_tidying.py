@@ -71,7 +71,7 @@ async def test_dead_code_goes_with_all_that_only_it_needed(editor):
     live = "32 %0 = undefined\n32 %1 = @ssbo_atomic (%0, %0, %0)\n"
     live += "32 %2 = @load_ssbo (%0, %0) (access=volatile)\n"
     dead = "32 %3 = @load_ubo (%0, %1)\n32 %4 = fneg %3\n"
-    await check_action(editor, "Remove dead code (2 ", shader(live + dead), shader(live))
+    await check_action(editor, "Remove dead code", shader(live + dead), shader(live))
 
 
 async def test_values_that_only_feed_each_other_are_dead(editor):

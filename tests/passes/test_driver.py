@@ -1,7 +1,8 @@
 import pytest
 
 from nirls_ir.validate.driver import validate
-from nirls_passes.driver import PASSES, Refusal, lower, lower_for_target, quick_fix, would_change
+from nirls_passes.catalogue import PASSES, passes_for
+from nirls_passes.driver import Refusal, lower, quick_fix, would_change
 from nirls_passes.targets import TARGETS
 from passes.lowering_checks import check_refusal, check_sound, read, text_of, tidy
 
@@ -50,7 +51,7 @@ def test_an_error_on_a_user_stops_a_quick_fix(error):
 
 def test_several_passes_on_some_rows_give_edits_against_the_first_text():
     shader = read("32x2  %0 = undefined\n32x2  %1 = fsin %0\n32x2  %2 = ineg %0\n32x2  %3 = ineg %0\n")
-    lowered = lower_for_target(shader, TARGETS["vc4"], rows=[2])
+    lowered = lower(shader, passes_for(TARGETS["vc4"]), rows=[2])
     ((row, lines),) = lowered.edits
     assert (row, [line.split()[3] for line in lines]) == (2, ["load_const", "isub", "isub", "vec2"])
     assert would_change(shader, [PASSES["ineg"]], rows=[3])

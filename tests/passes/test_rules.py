@@ -5,8 +5,9 @@ import pytest
 from nirls_ir.diagnostics import Edit
 from nirls_ir.opinfo.signatures import for_dialect
 from nirls_ir.validate.driver import opinfo_for
+from nirls_passes.catalogue import passes_for
 from nirls_passes.checks import RULES, advice_summary, check_target, legality_by_target, rows_affected_by
-from nirls_passes.driver import lower_for_target
+from nirls_passes.driver import lower
 from nirls_passes.targets import TARGETS, target_from_settings
 from passes.lowering_checks import findings_on, read
 from shaders import generate
@@ -138,7 +139,7 @@ def test_a_target_from_settings_extends_a_shipped_one():
 def test_lowering_leaves_a_target_from_settings_clean():
     target = target_from_settings("mine", {"extends": "bifrost", "vec2-16bit": False, "negation": False})
     for shader in (read(generate(1)), read(VALUES + "16 %2 = fsat %0.y\n")):
-        assert findings_on(lower_for_target(shader, target).shader, target) == []
+        assert findings_on(lower(shader, passes_for(target)).shader, target) == []
 
 
 @pytest.mark.parametrize(

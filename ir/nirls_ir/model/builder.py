@@ -5,7 +5,6 @@ from functools import partial
 from typing import Self
 
 from nirls_ir.constants import float_bits
-from nirls_ir.memo import lazy
 from nirls_ir.model.control_flow import Block, If
 from nirls_ir.model.defs import Def, Src
 from nirls_ir.model.instrs import NO_FLAGS, Alu, Instr, Invalid, LoadConst, Undef
@@ -26,7 +25,8 @@ class Builder:
     def __init__(self, function: Function) -> None:
         self.function = function
         self._opinfo = function.shader.opinfo
-        self._prefix = "ssa_" if function.shader.parsed.is_old_dialect else "%"
+        self._style = function.style
+        self._prefix = "ssa_" if function.style.is_old_dialect else "%"
         self._block = function.blocks[0]
         self._cursor: Instr | None = self._block.first
         self._newest: Instr | None = None
@@ -87,7 +87,7 @@ class Builder:
                     src.swizzle = src.channels * num_components
         bit_size = info.output_type.bit_size or bit_size or self._unsized_bit_size(info, srcs)
         divergent = self._divergent
-        if divergent is None and self._marks_divergence:
+        if divergent is None and self._style.marks_divergence:
             divergent = any(src.ssa.divergent is not False for src in srcs)
         dest = self._new_def(bit_size, num_components, divergent)
         self.insert(Alu(dest, op, info, srcs, flags, self._controls_for(info)))
@@ -106,7 +106,7 @@ class Builder:
 
     def imm(self, values: Sequence[int], bit_size: int) -> Def:
         """A constant with these bits in its channels."""
-        dest = self._new_def(bit_size, len(values), False if self._marks_divergence else None)
+        dest = self._new_def(bit_size, len(values), False if self._style.marks_divergence else None)
         self.insert(LoadConst(dest, tuple([value % (1 << bit_size) for value in values])))
         return dest
 
@@ -117,7 +117,7 @@ class Builder:
         return self.imm([float_bits(value, bit_size)] * num_components, bit_size)
 
     def undef(self, bit_size: int, num_components: int) -> Def:
-        dest = self._new_def(bit_size, num_components, False if self._marks_divergence else None)
+        dest = self._new_def(bit_size, num_components, False if self._style.marks_divergence else None)
         self.insert(Undef(dest, []))
         return dest
 
@@ -168,7 +168,9 @@ class Builder:
         return Def(f"{self._prefix}{index}", bit_size, num_components, divergent)
 
     def _opcode(self, op: str, num_srcs: int) -> tuple[str, Opcode]:
-        if op in _MESA_19_SPELLING and self._is_mesa_19:
+        if op in _MESA_19_SPELLING and (
+            self._opinfo.opcode("mov") is None if self._opinfo.pinned else self._style.has_mesa_19_opcodes
+        ):
             op = _MESA_19_SPELLING[op]
         info = self._opinfo.opcode_for(op, num_srcs)
         if info is None:
@@ -187,21 +189,9 @@ class Builder:
     def _controls_for(self, info: Opcode) -> frozenset[str]:
         """Mesa 26 allows each opcode only some. Before it, any instruction could be exact."""
         allowed = info.float_controls
-        if not self.fp_math_ctrl or allowed is None or not self.function.style.prints_float_controls:
+        if not self.fp_math_ctrl or allowed is None or not self._style.prints_float_controls:
             return self.fp_math_ctrl
         return self.fp_math_ctrl & (allowed.union(_PARTS_OF_EXACT) if "exact" in allowed else allowed)
-
-    @lazy
-    def _is_mesa_19(self) -> bool:
-        if self._opinfo.pinned:
-            return self._opinfo.opcode("mov") is None
-        only_then = {"fmov", *_MESA_19_SPELLING.values()}
-        is_old = self.function.style.is_old_dialect
-        return is_old and any(instr.op in only_then for instr in self.function.by_row.values())
-
-    @lazy
-    def _marks_divergence(self) -> bool:
-        return any(each.divergent is not None for each in self.function.defs.values())
 
 
 def _whole(ssa: Def) -> Src:

@@ -46,6 +46,12 @@ class Def:
         for use in self.uses:
             use.rewrite(new)
 
+    def resize(self, bit_size: int) -> None:
+        """The caller must then mend its parent and its users."""
+        self.bit_size = bit_size
+        if self.parent:
+            self.parent.is_changed = True
+
     def swizzled(self, channels: Iterable[int]) -> Src:
         return Src(self, tuple(channels))
 
@@ -114,6 +120,11 @@ class Src:
     @property
     def num_components(self) -> int:
         return len(self.swizzle) if self.swizzle else self.ssa.num_components
+
+    @property
+    def modifiers(self) -> tuple[Swizzle | None, bool, bool]:
+        """All that it does to the value that it reads."""
+        return self.swizzle, self.negate, self.absolute
 
     @property
     def has_modifiers(self) -> bool:

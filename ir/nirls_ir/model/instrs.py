@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from nirls_ir.glsl_types import GlslType, describe_type
@@ -25,6 +26,7 @@ class Instr:
     reg_write: RegisterWrite | None = None  # where `dest`, which then has no uses, is copied to
     is_new = False
     is_changed = False
+    _attribute_names: tuple[str, ...] = ()
 
     def __init__(self, dest: Def | None, srcs: list[Src]) -> None:
         self.dest = dest
@@ -63,6 +65,20 @@ class Instr:
         """Whether its result depends on its sources alone."""
         return self.can_eliminate and not self.touches_registers
 
+    @property
+    def attributes(self) -> Hashable:
+        """All but its sources that decides what it computes."""
+        size = self.dest and (self.dest.bit_size, self.dest.num_components)
+        return self.op, size, *[getattr(self, name) for name in self._attribute_names]
+
+    def dominates(self, later: Instr) -> bool:
+        """Of one that stands below it in the text. Where the CFG is in doubt, only within a block."""
+        above, below = self.block, later.block
+        if not (above and below) or above is below:
+            return above is not None
+        function = above.function
+        return function.has_sound_cfg and function.parsed.cfg.dominance.dominates(above.index, below.index)
+
     def write_to(self, write: RegisterWrite) -> None:
         self.reg_write = write
         write.register.writes.append(self)
@@ -83,6 +99,7 @@ class Instr:
 
 
 class Alu(Instr):
+    _attribute_names = ("flags", "fp_math_ctrl")
     dest: Def
 
     def __init__(
@@ -106,6 +123,7 @@ class Alu(Instr):
 
 
 class LoadConst(Instr):
+    _attribute_names = ("values",)
     op = "load_const"
     dest: Def
 
@@ -120,6 +138,8 @@ class Undef(Instr):
 
 
 class Intrinsic(Instr):
+    _attribute_names = ("printed_indices", "positional")
+
     def __init__(
         self,
         dest: Def | None,
@@ -158,6 +178,7 @@ class Intrinsic(Instr):
 
 
 class Tex(Instr):
+    _attribute_names = ("src_types", "dest_type", "fields")
     dest: Def
 
     def __init__(
@@ -180,11 +201,13 @@ class Tex(Instr):
 
 
 class Deref(Instr):
+    _attribute_names = ("deref_type", "modes", "type_name", "var", "member", "in_bounds", "printed_indices")
     dest: Def
     var: Variable | None = None  # of a `deref_var`, even if the dump no longer declares it
     precision = ""  # of its variable: highp, mediump or lowp
     in_bounds = False  # of an array's index
     member = ""  # of a `deref_struct`
+    printed_indices: tuple[tuple[str, str], ...] = ()
     indices = Indices()  # a cast's `ptr_stride`, `align_mul` and `align_offset`
 
     def __init__(
@@ -212,15 +235,18 @@ class Deref(Instr):
 
 
 class Phi(Instr):
+    _attribute_names = ("block", "preds")
     op = "phi"
     dest: Def
 
-    def __init__(self, dest: Def, srcs: list[Src], preds: list[Block]) -> None:
+    def __init__(self, dest: Def, srcs: list[Src], preds: tuple[Block, ...]) -> None:
         Instr.__init__(self, dest, srcs)
         self.preds = preds  # one for each source
 
 
 class Call(Instr):
+    _attribute_names = ("callee", "is_indirect")
+
     def __init__(self, op: str, callee: str, srcs: list[Src], is_indirect: bool) -> None:
         """An indirect call's first source is the callee's address."""
         Instr.__init__(self, None, srcs)

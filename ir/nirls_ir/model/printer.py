@@ -150,7 +150,7 @@ class Printer:
             return f"deref_var &{deref.var.name} {pointee}"
         parent = self.src(deref.srcs[0])
         if deref.deref_type == "cast":
-            indices = ", ".join([f"{name}={value}" for name, value in deref.indices.items()])
+            indices = ", ".join([f"{name}={value}" for name, value in deref.printed_indices])
             return f"deref_cast ({deref.type_name} *){parent} {pointee}{f'  ({indices})' * bool(indices)}"
         link = (
             f"{parent}->{deref.member}"

@@ -7,19 +7,20 @@ and only then is the question put to the real instruction.
 
 from collections.abc import Callable, Collection, Iterator
 from itertools import compress
+from operator import itemgetter
 from typing import Any, Generic, NoReturn, TypeVar
 
 from nirls_ir.memo import Memo
 from nirls_ir.model.defs import Def
 from nirls_ir.model.excerpt import read_excerpt
 from nirls_ir.model.instrs import Instr
-from nirls_ir.model.reader import FunctionReader, read_shader
-from nirls_ir.model.shader import Function
+from nirls_ir.model.reader import FunctionReader
+from nirls_ir.model.shader import Signature
+from nirls_ir.model.variables import Variable
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo
 from nirls_ir.syntax.templates import LineTemplate
-from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
 
 T = TypeVar("T")
@@ -31,45 +32,59 @@ _MOST_ANSWERS = 100_000
 class InstrQuery(Generic[T]):
     """`ask` may look at the instruction, at the producers of its sources, and at its users.
 
-    It must not look at blocks or variables, nor keep anything that it is given.
+    It must not look at blocks or variables, nor keep anything that it is given. It is asked about each
+    `decl_function` too.
     """
 
-    def __init__(self, ask: Callable[[Instr], T], opinfo: OpInfo) -> None:
+    def __init__(self, ask: Callable[[Instr | Signature], T], opinfo: OpInfo) -> None:
         self._ask = ask
         self._opinfo = opinfo
         self._by_template: dict[LineTemplate, T | None] = {}
         self._by_sizes: dict[tuple[LineTemplate | DefInfo | None, ...], T | None] = {}
 
-    def answers(self, shader: ParsedShader, rows: Collection[int] | None = None) -> Iterator[tuple[int, T]]:
+    def answers(self, shader: ParsedShader, rows: Collection[int] | None = None) -> list[tuple[int, T]]:
         """Those that are true, with their rows, in order."""
+        return sorted(self._answers(shader, rows), key=itemgetter(0))
+
+    def holds_anywhere(self, shader: ParsedShader, rows: Collection[int] | None = None) -> bool:
+        return any(self._answers(shader, rows))
+
+    def _answers(self, shader: ParsedShader, rows: Collection[int] | None) -> Iterator[tuple[int, T]]:
+        """The cheapest come first."""
         if len(self._by_template) + len(self._by_sizes) > _MOST_ANSWERS:
             self._by_template, self._by_sizes = {}, {}
-        for function in shader.functions:
-            own = function.rows if rows is None else sorted(row for row in rows if row in function.rows)
-            if own:
-                yield from self._answers_in(shader, function, list(own))
-
-    def _answers_in(
-        self, shader: ParsedShader, function: ParsedFunction, rows: list[int]
-    ) -> Iterator[tuple[int, T]]:
-        lines, by_template, by_sizes = shader.lines, self._by_template, self._by_sizes
-        stand_ins = _StandIns(Function(read_shader(shader, self._opinfo), function))
-        templates = list(map(lines.templates.__getitem__, rows))
-        for template in set(templates).difference(by_template):
+        templates, by_template, by_sizes = shader.lines.templates, self._by_template, self._by_sizes
+        if rows is None:
+            rows = range(len(templates))
+        else:
+            rows = [row for row in rows if 0 <= row < len(templates)]
+            templates = list(map(templates.__getitem__, rows))
+        distinct, stand_ins = set(templates), _StandIns(self._opinfo)
+        for template in distinct.difference(by_template):
             by_template[template] = self._ask_stand_in(stand_ins, template, ())
-        answers = list(map(by_template.__getitem__, templates))
-        found = dict(compress(zip(rows, answers, strict=True), answers))
-        for row in [row for row, answer in found.items() if answer is _DEPENDS]:
-            template, infos = lines.templates[row], tuple(map(function.def_info, lines.uses(row)))
-            if (key := (template, *infos)) not in by_sizes:
-                by_sizes[key] = self._ask_stand_in(stand_ins, template, infos)
-            found[row] = by_sizes[key]
-        if doubtful := [row for row, answer in found.items() if answer is _DEPENDS]:
-            excerpt = read_excerpt(shader, self._opinfo, doubtful)
-            for row in doubtful:
-                instr = excerpt.instr_at(row)
-                found[row] = self._ask(instr) if isinstance(instr, Instr) else None
-        return ((row, answer) for row, answer in found.items() if answer)
+        if not any(map(by_template.__getitem__, distinct)):
+            return
+        deferred, doubtful = [], []
+        for row, template in compress(
+            zip(rows, templates, strict=True), map(by_template.__getitem__, templates)
+        ):
+            if (answer := by_template[template]) is _DEPENDS:
+                deferred.append((row, template))
+            elif answer:
+                yield row, answer
+        for row, template in deferred:
+            if function := shader.function_at(row):
+                infos = tuple(map(function.def_info, shader.lines.uses(row)))
+                if (key := (template, *infos)) not in by_sizes:
+                    by_sizes[key] = self._ask_stand_in(stand_ins, template, infos)
+                if (answer := by_sizes[key]) is _DEPENDS:
+                    doubtful.append(row)
+                elif answer:
+                    yield row, answer
+        excerpt = read_excerpt(shader, self._opinfo, doubtful)
+        for row in doubtful:
+            if isinstance(instr := excerpt.instr_at(row), Instr) and (answer := self._ask(instr)):
+                yield row, answer
 
     def _ask_stand_in(
         self, stand_ins: "_StandIns", template: LineTemplate, infos: tuple[DefInfo | None, ...]
@@ -79,6 +94,19 @@ class InstrQuery(Generic[T]):
             return self._ask(instr) if instr else None
         except _NotOnThisLineError:
             return _DEPENDS  # type: ignore[no-any-return]
+
+
+def op_at(shader: ParsedShader, row: int) -> str:
+    """To word an answer: the opcode of an ALU instruction, an intrinsic or a texture operation."""
+    return getattr(shader.lines.templates[row].node, "op", "")
+
+
+def name_at(shader: ParsedShader, row: int, source: int | None = None) -> str:
+    """To word an answer: the name of a source, or else of what the row defines, writes or declares."""
+    if source is not None:
+        return shader.lines.uses(row)[source]
+    node = shader.lines.templates[row].node
+    return shader.lines.defines[row] or getattr(getattr(node, "dest", None) or node, "name", "this")
 
 
 class _NotOnThisLineError(Exception):
@@ -104,13 +132,16 @@ class _PartialDef(Def):
 
 
 class _StandIns(FunctionReader):
-    def __init__(self, function: Function) -> None:
-        super().__init__(function, {})
+    def __init__(self, opinfo: OpInfo) -> None:
+        self._opinfo = opinfo
+        self._errors = {}
         self._infers_widths = False
 
-    def make(self, template: LineTemplate, infos: tuple[DefInfo | None, ...]) -> Instr | None:
+    def make(self, template: LineTemplate, infos: tuple[DefInfo | None, ...]) -> Instr | Signature | None:
         """`infos` are of the names that the line uses, if they are known."""
         node = template.node
+        if isinstance(node, n.FunctionDecl):
+            return Signature(node, -1)
         dest = getattr(node, "dest", None)
         if isinstance(node, (n.RegisterDecl, n.ParallelCopy)) or isinstance(dest, n.Register):
             raise _NotOnThisLineError
@@ -123,3 +154,12 @@ class _StandIns(FunctionReader):
 
     def _constant_index(self, index: int, bit_size: int, row: int) -> Def:
         return _PartialDef()
+
+    def _variable(self, node: n.Deref) -> Variable:
+        return Variable(node.name, node.modes[0], node.type)
+
+    def _callee(self, node: n.Call) -> str:
+        return node.callee
+
+    def _block_named(self, name: str) -> Any:
+        return name

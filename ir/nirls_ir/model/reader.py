@@ -71,7 +71,6 @@ class FunctionReader:
         self._defs: dict[str, Def] = Memo(self._not_yet_defined)
         self._blocks = Memo(self._new_block)
         self._infers_widths = not function.is_complete  # of the defs that are out of sight
-        self._undeclared: dict[str, Variable] = {}
 
     def read_all(self) -> None:
         function, templates = self._function, self._lines.templates
@@ -154,14 +153,14 @@ class FunctionReader:
             case n.Deref():
                 return self._deref(node, dest, srcs, row)
             case n.Phi():
-                return ir.Phi(dest, srcs, list(map(self._block_named, node.blocks)))
+                return ir.Phi(dest, srcs, tuple(map(self._block_named, node.blocks)))
             case n.Texture():
                 dest_type = decode_indices([("dest_type", node.type or "")]).alu_type("dest_type")
                 return ir.Tex(dest, node.op, srcs, node.roles, dest_type, node.fields)
             case n.Jump():
                 return ir.Jump(node.op, srcs, list(map(self._block_named, node.targets)))
             case n.Call():
-                return ir.Call(node.op, node.callee, srcs, node.indirect)
+                return ir.Call(node.op, self._callee(node), srcs, node.indirect)
         return ir.Undef(dest, [])
 
     def _alu(self, node: n.Alu, dest: Def, srcs: list[Src]) -> ir.Instr:
@@ -198,16 +197,19 @@ class FunctionReader:
         deref = ir.Deref(dest, cast(ir.DerefType, node.kind), srcs, node.modes, node.type)
         deref.precision, deref.in_bounds = node.precision, node.in_bounds
         if node.kind == "var":
-            deref.var = (
-                self._function.locals.get(node.name)
-                or self._function.shader.variables.get(node.name)
-                or self._undeclared.setdefault(node.name, Variable(node.name, node.modes[0], node.type))
-            )
+            deref.var = self._variable(node)
         elif node.kind == "struct":
             deref.member = node.name
         elif node.indices:
-            deref.indices = decode_indices(node.indices)
+            deref.printed_indices, deref.indices = node.indices, decode_indices(node.indices)
         return deref
+
+    def _callee(self, node: n.Call) -> str:
+        return node.callee_among(self._function.shader.parsed.declarations)
+
+    def _variable(self, node: n.Deref) -> Variable:
+        declared = self._function.locals.get(node.name) or self._function.shader.variables.get(node.name)
+        return declared or Variable(node.name, node.modes[0], node.type)
 
     def _constant_index(self, index: int, bit_size: int, row: int) -> Def:
         """If the text shows no such constant, it is one that stands in no block."""

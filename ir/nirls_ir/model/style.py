@@ -18,7 +18,7 @@ class Style:
     @lazy
     def prints_float_controls(self) -> bool:
         """As `// exact, preserve:nan`, and not as `!`."""
-        return any(getattr(template.node, "controls", ()) for template in set(self._shader.lines.templates))
+        return any(getattr(node, "controls", ()) for node in self._nodes)
 
     @lazy
     def prints_inline_constants(self) -> bool:
@@ -29,6 +29,15 @@ class Style:
                     if (info := self._function.def_info(name)) and info.kind == "constant":
                         return source.inline is not None
         return not self.is_old_dialect
+
+    @lazy
+    def marks_divergence(self) -> bool:
+        dests = (getattr(node, "dest", None) for node in self._nodes)
+        return any(isinstance(dest, n.Def) and dest.divergence for dest in dests)
+
+    @lazy
+    def has_mesa_19_opcodes(self) -> bool:
+        return any(getattr(node, "op", "") in ("fmov", "imov", "fne", "fne32") for node in self._nodes)
 
     @lazy
     def predates_mesa_22(self) -> bool:
@@ -65,6 +74,10 @@ class Style:
         if isinstance(node, n.Label) or getattr(node, "dest", None):
             return indentation
         return indentation.removesuffix(self.no_dest_padding)
+
+    @lazy
+    def _nodes(self) -> list[n.Node]:
+        return [template.node for template in set(self._shader.lines.templates)]
 
     def _lines(self) -> Iterator[Line]:
         return map(self._function.lines.__getitem__, self._function.rows)

@@ -1,13 +1,12 @@
 """Variables, as `decl_var` declares them."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from nirls_ir.glsl_types import GlslType, describe_type
 from nirls_ir.syntax import nodes as n
 
 
-@dataclass(frozen=True, eq=False)
-class Variable:
+class Variable(NamedTuple):
     name: str
     mode: str  # shader_in, uniform, ssbo, function_temp…
     type_name: str

@@ -99,7 +99,7 @@ class _FunctionWriter:
     def _rewritten(self, instr: ir.Instr) -> str:
         line = self._lines[instr.row]
         node = line.template.node
-        if isinstance(instr, ir.DeclReg):
+        if isinstance(instr, ir.DeclReg) or (instr.reg_write and instr.reg_write.element):
             return self._style.indentation(instr.row) + self._printer.instr(instr)
         if isinstance(instr, (ir.Alu, ir.LoadConst, ir.Undef)):
             head = line.text[: line.text.index("=") + 1]

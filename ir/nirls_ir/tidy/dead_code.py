@@ -2,27 +2,12 @@
 
 from collections.abc import Callable, Iterable
 
-from nirls_ir.diagnostics import Edit
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Line, LineTemplate
 from nirls_ir.text.parsed_function import ParsedFunction
-from nirls_ir.text.parsed_shader import ParsedShader
 
 _PURE = (n.Alu, n.Constant, n.Undefined, n.Deref, n.Phi, n.Texture)
-
-
-def remove_dead_code(shader: ParsedShader, opinfo: OpInfo) -> list[Edit]:
-    return [Edit(row, ()) for function in shader.functions for row in dead_rows(function, opinfo)]
-
-
-def dead_rows(function: ParsedFunction, opinfo: OpInfo) -> list[int]:
-    """Those from which no effect follows, loops of phis included. None where lines may be missing."""
-    if not function.is_complete:
-        return []
-    lines, dead = function.lines, unneeded_rows(function, lambda template: is_removable(template, opinfo))
-    subscripts = constant_subscripts(lines[row] for row in function.rows if row not in dead)
-    return sorted(row for row in dead if not may_be_subscript(lines[row], subscripts))
 
 
 def unneeded_rows(function: ParsedFunction, may_go: Callable[[LineTemplate], bool]) -> set[int]:

@@ -1,86 +1,73 @@
 """Splits an ALU operation into one instruction for each channel."""
 
-from nirls_ir.syntax import nodes as n
+from nirls_ir.model.builder import Builder, Operand
+from nirls_ir.model.defs import Def, Src
+from nirls_ir.model.instrs import Alu
 from nirls_passes import opcodes
-from nirls_passes.builder import Builder
-from nirls_passes.lowering import Lowering
-from nirls_passes.operation import Operation
 
 
-class Scalarise(Lowering):
-    def rewrite(self, b: Builder) -> None:
-        operation = b.operation()
-        node, op = operation.node, operation.op
-        if op in opcodes.REDUCTIONS:
-            _reduce(b, operation)
-        elif op == "pack_half_2x16":
-            _finish_scalar(
-                b, operation, "pack_half_2x16_split", operation.channel(0, 0), operation.channel(0, 1)
-            )
-        elif op == "unpack_half_2x16":
-            halves = [f"{op}_split_{'xy'[at > 0]}" for at in getattr(node.dest, "mask", None) or (0, 1)]
-            _gather(b, operation, [b.alu(half, 32, 1, operation.source(0), like=node) for half in halves])
-        elif op in opcodes.SPLITTABLE_PACKS:
-            _pack_integers(b, operation)
-        else:
-            each_channel = (_sources_at(operation, at) for at in range(operation.num_components))
-            _gather(
-                b, operation, [b.alu(op, operation.bit_size, 1, *each, like=node) for each in each_channel]
-            )
-
-
-def _sources_at(operation: Operation, at: int) -> list[n.Source]:
-    return [operation.channel(nth, at) for nth in range(len(operation.node.sources))]
-
-
-def _reduce(b: Builder, operation: Operation) -> None:
-    """From the first channel to the last, which is the order that an exact one must keep."""
-    each, join = opcodes.REDUCTIONS[operation.op]
-    bit_size, inner = operation.bit_size, operation.node._replace(flags=())  # saturate only the whole
-    terms = [
-        b.alu(each, bit_size, 1, *_sources_at(operation, at), like=inner)
-        if each
-        else operation.channel(0, at)
-        for at in range(operation.opcode.input_sizes[0])
+def lower_to_scalar(b: Builder, alu: Alu) -> Def:
+    if not alu.dest.bit_size:
+        raise b.refusal(f"the size of {alu.dest.name} is not declared in this text")
+    src = alu.srcs[0]
+    if alu.op in opcodes.REDUCTIONS:
+        return _replicated(b, alu, _reduce(b, alu))
+    if alu.op == "pack_half_2x16":
+        return b.pack_half_2x16_split(src.channel(0), src.channel(1))
+    if alu.op == "unpack_half_2x16":
+        halves = (f"unpack_half_2x16_split_{'xy'[channel > 0]}" for channel in _written(alu))
+        return _gather(b, alu, [b.alu(half, src, flags=alu.flags) for half in halves])
+    if alu.op in opcodes.SPLITTABLE_PACKS:
+        return _pack_integers(b, src)
+    channels = [
+        b.alu(alu.op, *_sources_at(alu, channel), bit_size=alu.dest.bit_size, flags=alu.flags)
+        for channel in range(alu.dest.num_components)
     ]
-    if operation.op in opcodes.HOMOGENEOUS_DOTS:
-        terms.append(operation.channel(1, 3))
-    _join(b, operation, join, terms)
+    return _gather(b, alu, channels)
 
 
-def _pack_integers(b: Builder, operation: Operation) -> None:
-    count = operation.opcode.input_sizes[0]
-    size, lowest = 32 // count, b.constant(32, (0,), "uint")
-    fields = [b.alu(f"extract_u{size}", 32, 1, operation.channel(0, at), lowest) for at in range(count)]
-    for at in range(1, count):
-        fields[at] = b.alu("ishl", 32, 1, fields[at], b.constant(32, (at * size,), "uint"))
-    _join(b, operation, "ior", fields)
+def _sources_at(alu: Alu, channel: int) -> list[Src]:
+    """A source of fixed size 1 gives the same to every channel."""
+    return [src.channel(channel if src.num_components > 1 else 0) for src in alu.srcs]
 
 
-def _join(b: Builder, operation: Operation, op: str, terms: list[n.Source]) -> None:
+def _reduce(b: Builder, alu: Alu) -> Def:
+    """From the first channel to the last, which is the order that an exact one must keep."""
+    each, join = opcodes.REDUCTIONS[alu.op]
+    bit_size = alu.dest.bit_size
+    terms: list[Operand] = [
+        b.alu(each, *_sources_at(alu, channel), bit_size=bit_size) if each else alu.srcs[0].channel(channel)
+        for channel in range(alu.srcs[0].num_components)
+    ]
+    if alu.op in opcodes.HOMOGENEOUS_DOTS:
+        terms.append(alu.srcs[1].channel(3))
     total = terms[0]
     for term in terms[1:-1]:
-        total = b.alu(op, operation.bit_size, 1, total, term, like=operation.node._replace(flags=()))
-    _finish_scalar(b, operation, op, total, terms[-1])
+        total = b.alu(join, total, term, bit_size=bit_size)
+    return b.alu(join, total, terms[-1], bit_size=bit_size, flags=alu.flags)  # saturate only the whole
 
 
-def _finish_scalar(b: Builder, operation: Operation, op: str, *sources: n.Source) -> None:
-    """The one result goes to every written channel, as a replicated dot product has it."""
-    if operation.num_components == 1:
-        b.finish(op, *sources, like=operation.node)
-    else:
-        _gather(
-            b,
-            operation,
-            [b.alu(op, operation.bit_size, 1, *sources, like=operation.node)] * operation.num_components,
-        )
+def _pack_integers(b: Builder, src: Src) -> Def:
+    size, lowest = 32 // src.num_components, b.imm_int(0)
+    packed, *fields = [b.alu(f"extract_u{size}", src.channel(at), lowest) for at in range(src.num_components)]
+    for field in [b.ishl(field, b.imm_int(at * size)) for at, field in enumerate(fields, 1)]:
+        packed = b.ior(packed, field)
+    return packed
 
 
-def _gather(b: Builder, operation: Operation, channels: list[n.Source]) -> None:
+def _written(alu: Alu) -> tuple[int, ...]:
+    return (alu.reg_write and alu.reg_write.write_mask) or tuple(range(alu.dest.num_components))
+
+
+def _replicated(b: Builder, alu: Alu, scalar: Def) -> Def:
+    count = len(_written(alu))
+    return scalar if count == 1 else _gather(b, alu, [scalar] * count)
+
+
+def _gather(b: Builder, alu: Alu, channels: list[Def]) -> Def:
     """A register is written only here, so an instruction that also reads it sees its old value throughout."""
-    dest = operation.node.dest
-    if isinstance(dest, n.Register) and dest.mask:
+    if alu.reg_write:
         # A mask picks from a vector as wide as the register. What stands in the gaps is not written.
-        written, register = dict(zip(dest.mask, channels, strict=True)), b.def_info(dest.name)
-        channels = [written.get(at, channels[0]) for at in range(register.num_components if register else 0)]
-    b.finish(f"vec{len(channels)}" if channels[1:] else "mov", *channels)
+        written = dict(zip(_written(alu), channels, strict=True))
+        channels = [written.get(at, channels[0]) for at in range(alu.reg_write.register.num_components)]
+    return b.vec(channels)

@@ -2,107 +2,92 @@
 
 from collections.abc import Hashable, Sequence
 
-from nirls_ir.memo import Memo
-from nirls_ir.opinfo.signatures import OpInfo
-from nirls_ir.syntax import nodes as n
-from nirls_ir.text.parsed_function import ParsedFunction
-from nirls_ir.text.parsed_shader import ParsedShader
+from nirls_ir.model.builder import Builder
+from nirls_ir.model.defs import Def, Src, Swizzle
+from nirls_ir.model.instrs import Alu
+from nirls_ir.model.shader import Shader
 from nirls_passes import bifrost, opcodes
-from nirls_passes.builder import Builder
-from nirls_passes.lowering import Lowering
-from nirls_passes.operation import Operation, is_per_channel, operation_of
-from nirls_passes.predicates import objections
+from nirls_passes.lowering import builder_before
+from nirls_passes.predicates import illegal_swizzles, is_per_channel
 from nirls_passes.targets import Target
 
 _ZERO_THE_UPPER_HALF = ("frcp", "frsq")
 
-Likeness = dict[str, Sequence[Hashable]]
-"""For a value, a label for each channel. Channels with one label are equal."""
+ChannelNumbers = dict[Def, Sequence[Hashable]]
+"""For a value, a value number for each channel. Channels with one number are equal."""
 
 
-class Swizzles(Lowering):
-    def __init__(self, shader: ParsedShader, opinfo: OpInfo, target: Target, flagged: list[int]) -> None:
-        super().__init__(shader, opinfo, target, flagged)
-        self._likeness: Memo[ParsedFunction, Likeness] = Memo(lambda function: _likeness(function, opinfo), 1)
-
-    def rewrite(self, b: Builder) -> None:
-        operation = b.operation()
-        node, sources = operation.node, list(operation.node.sources)
-        moves: dict[n.Source, n.Source] = {}
-        for _, objection in objections(self.shader, self.opinfo, self.target, [b.row]):
-            nth = objection.nth
-            source = operation.source(nth)
-            bare = source._replace(negate=False, absolute=False)
-            fixed = moves.get(bare) or _folded(b, operation, nth) or self._dropped(b, bare)
-            if fixed is None and self._moved_after_clamp(b, operation):
-                return
-            moves[bare] = fixed = fixed or b.alu("mov", 16, len(operation.channels(nth)), bare)
-            sources[nth] = fixed._replace(negate=source.negate, absolute=source.absolute)
-        b.finish(node.op, *sources, like=node)
-
-    def _dropped(self, b: Builder, source: n.Source) -> n.Source | None:
-        """The register as it lies, if it holds the same as the swizzle would pick."""
-        labels, channels = self._likeness[b.function].get(source.name, ()), source.swizzle or ()
-        in_order = _register_of(channels[0])[: len(channels)]
-        if max(*channels, *in_order) < len(labels) and all(
-            labels[picked] == labels[lying] for picked, lying in zip(channels, in_order, strict=True)
-        ):
-            return source._replace(swizzle=in_order)
-        return None
-
-    def _moved_after_clamp(self, b: Builder, operation: Operation) -> bool:
-        """Clamp the register as it lies, and swizzle the result, so that the clamp can join its producer."""
-        channels = operation.channels(0)
-        if operation.op not in bifrost.CLAMPS or bifrost.movement(channels) == bifrost.TWO_REGISTERS:
-            return False
-        halves = tuple(channel % 2 for channel in channels)
-        in_order = _register_of(channels[0])[: max(halves) + 1]
-        if in_order[1:] and not self.target.allows_16bit_pair(operation.op):
-            return False
-        whole = operation.source(0)._replace(swizzle=in_order)
-        clamped = b.alu(operation.op, 16, len(in_order), whole, like=operation.node)
-        b.finish("mov", clamped._replace(swizzle=halves))
-        return True
+def lower_swizzles(target: Target, shader: Shader, alus: list[Alu]) -> None:
+    numbers = _number_channels(shader)
+    for alu in alus:
+        b = builder_before(alu)
+        fixes: dict[Hashable, Src] = {}
+        for nth in illegal_swizzles(alu):
+            src = alu.srcs[nth]
+            key = src.ssa, src.swizzle, src.element
+            fix = fixes.get(key) or _folded(b, src) or _dropped(src, numbers)
+            if fix is None and (clamped := _moved_after_clamp(b, alu, target)):
+                b.replace(alu, clamped)
+                break
+            fixes[key] = fix = fix or Src(b.vec([_without_modifiers(src)], bit_size=16))
+            src.rewrite(fix)
 
 
-def _register_of(channel: int) -> tuple[int, ...]:
+def _without_modifiers(src: Src) -> Src:
+    return Src(src.ssa, src.swizzle, element=src.element, inline=src.inline)
+
+
+def _register_of(channel: int) -> Swizzle:
     return channel & ~1, channel | 1
 
 
-def _folded(b: Builder, operation: Operation, nth: int) -> n.Source | None:
-    """The old constant stays: a deref may use it as an index without naming it."""
-    def_info = b.def_info(operation.node.sources[nth].name)
-    if def_info is None or def_info.kind != "constant":
+def _folded(b: Builder, src: Src) -> Src | None:
+    values = _without_modifiers(src).constant
+    return Src(b.imm(values, 16)) if values else None
+
+
+def _dropped(src: Src, numbers: ChannelNumbers) -> Src | None:
+    """The register as it lies, if it holds the same as the swizzle would pick."""
+    own, picked = numbers.get(src.ssa, ()), src.channels
+    in_order = _register_of(picked[0])[: len(picked)]
+    if max(*picked, *in_order) < len(own) and [own[at] for at in picked] == [own[at] for at in in_order]:
+        return src.copy(in_order)
+    return None
+
+
+def _moved_after_clamp(b: Builder, alu: Alu, target: Target) -> Def | None:
+    """Clamp the register as it lies, and swizzle the result, so that the clamp can join its producer."""
+    channels = alu.srcs[0].channels
+    if alu.op not in bifrost.CLAMPS or bifrost.movement(channels) == bifrost.TWO_REGISTERS:
         return None
-    values = tuple(def_info.values[channel] for channel in operation.channels(nth))
-    return b.constant(16, values, operation.opcode.input_types[nth].base)
+    halves = [channel % 2 for channel in channels]
+    in_order = _register_of(channels[0])[: max(halves) + 1]
+    if in_order[1:] and not target.allows_16bit_pair(alu.op):
+        return None
+    return b.vec([b.alu(alu.op, alu.srcs[0].copy(in_order), flags=alu.flags).swizzled(halves)])
 
 
-def _likeness(function: ParsedFunction, opinfo: OpInfo) -> Likeness:
-    """One sweep is enough, since only phis use values from further down, and they are never alike."""
-    likeness: Likeness = {}
+def _number_channels(shader: Shader) -> ChannelNumbers:
+    """One sweep is enough, since only phis use values from further down, and their channels all differ."""
+    numbers: ChannelNumbers = {}
 
-    def label(source: n.Source) -> Hashable:
-        """Of a source that reads one channel."""
-        (channel,), labels = source.swizzle or (0,), likeness.get(source.name, ())
-        return source._replace(swizzle=None), labels[channel] if channel < len(labels) else channel
+    def number(src: Src, at: int) -> Hashable:
+        channel, own = src.channels[at if src.num_components > 1 else 0], numbers.get(src.ssa, ())
+        return src.ssa, src.negate, src.absolute, src.element, own[channel] if channel < len(own) else channel
 
-    for line in map(function.lines.__getitem__, function.rows):
-        def_info, name = line.def_info, line.defines
-        if def_info is None or name is None or def_info.num_components < 2:
+    for instr in shader.instrs:
+        if not instr.dest or instr.reg_write or instr.dest.num_components < 2:
             continue
-        if def_info.kind == "constant":
-            likeness[name] = def_info.values
-        elif def_info.bit_size == 16 and (operation := operation_of(line.node, opinfo)):
-            sources = range(len(operation.node.sources))
-            if operation.op in opcodes.VECTORS:
-                keys = [label(operation.channel(nth, 0)) for nth in sources]
-            elif is_per_channel(operation.opcode) and operation.op not in _ZERO_THE_UPPER_HALF:
+        if instr.values:
+            numbers[instr.dest] = instr.values
+        elif isinstance(instr, Alu) and instr.dest.bit_size == 16:
+            if instr.op in opcodes.VECTORS:
+                keys = [number(src, 0) for src in instr.srcs]
+            elif is_per_channel(instr.info) and instr.op not in _ZERO_THE_UPPER_HALF:
                 keys = [
-                    tuple(label(operation.channel(nth, at)) for nth in sources)
-                    for at in range(def_info.num_components)
+                    tuple(number(src, at) for src in instr.srcs) for at in range(instr.dest.num_components)
                 ]
             else:
                 continue
-            likeness[name] = [keys.index(key) for key in keys]
-    return likeness
+            numbers[instr.dest] = [keys.index(key) for key in keys]
+    return numbers

@@ -13,9 +13,10 @@ from nirls.settings import config_for
 from nirls.spelling import no_such
 from nirls_ir.opinfo.signatures import OpInfo, for_dialect
 from nirls_ir.text.document import Dump
+from nirls_ir.text.refusal import Refusal
 from nirls_ir.text.rows import line_end
 from nirls_passes.catalogue import PASSES, Pass, alu_to_scalar, passes_for
-from nirls_passes.driver import Lowered, Refusal, lower
+from nirls_passes.driver import Lowered, lower
 from nirls_passes.opcodes import SPLITTABLE_PACKS
 
 _CONTEXT_ROWS = 3
@@ -124,7 +125,7 @@ def _plan(analysis: Analysis, named: list[Pass], arguments: Namespace) -> Iterat
         if target and is_last and uses_targets:
             if origin == "comment" and arguments.target not in (None, target.name):
                 remark(f"{arguments.file}:{dump.row + 1}: a comment sets the target to {target.name}")
-            yield dump, named + passes_for(target)
+            yield dump, [*named, *passes_for(target)]
         elif named:
             yield dump, named
 

@@ -9,7 +9,7 @@ from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Line, Span
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
-from nirls_ir.tidy.names import value_spans
+from nirls_ir.text.renaming import value_spans
 
 Kind = Literal["value", "register", "block", "variable", "function"]
 

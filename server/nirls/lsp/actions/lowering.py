@@ -12,8 +12,10 @@ from nirls.lsp.caching import while_parsed
 from nirls.lsp.offers import QUICK_FIX, REWRITE, Offer, Selection
 from nirls.lsp.server import Server
 from nirls_ir.text.document import Dump
+from nirls_ir.text.refusal import Refusal
+from nirls_passes.catalogue import PASSES, Pass, passes_for
 from nirls_passes.checks import RULES
-from nirls_passes.driver import PASSES, Pass, Refusal, fix_title, lower, passes_for, quick_fix, would_change
+from nirls_passes.driver import fix_title, lower, quick_fix, would_change
 
 _would_change = while_parsed(would_change)
 
@@ -51,8 +53,8 @@ def _passes(_server: Server, selection: Selection) -> Iterator[Offer]:
     analysis, shader, rows = selection.snapshot.analysis, selection.dump.shader, selection.rows
     chosen, _ = analysis.target(selection.dump)
     targets = [chosen] if chosen else analysis.config.targets.values()
-    for_targets = {f"for {target.name}": tuple(passes_for(target)) for target in targets}
-    alone = {f"with `{name}`": (each,) for name, each in PASSES.items()}
+    for_targets = {f"for {target.name}": passes_for(target) for target in targets}
+    alone = {f"with `{name}`": (each,) for name, each in PASSES.items() if each.rules}
     opinfo = analysis.opinfo(selection.dump)
     pipelines = selection.progress.over([*for_targets.items(), *alone.items()])
     useful = {how: passes for how, passes in pipelines if _would_change(shader, passes, opinfo, None)}

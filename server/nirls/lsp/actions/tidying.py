@@ -1,28 +1,53 @@
-"""Removes dead code, and renumbers values."""
+"""The clean-up passes, and renumbering, as code actions on the whole shader."""
 
 from collections.abc import Iterator
+from functools import partial
 
+from lsprotocol import types as lsp
+
+from nirls.lsp.actions.lowering import refusal_explained
 from nirls.lsp.caching import while_parsed
 from nirls.lsp.offers import REWRITE, Offer, Selection
 from nirls.lsp.server import Server
-from nirls_ir.diagnostics import counted
-from nirls_ir.tidy.dead_code import remove_dead_code
-from nirls_ir.tidy.renumbering import new_names, renumber
+from nirls_ir.diagnostics import Edit
+from nirls_ir.model.reader import read_shader
+from nirls_ir.model.renumbering import renumber
+from nirls_ir.text.parsed_shader import ParsedShader
+from nirls_passes.catalogue import PASSES
+from nirls_passes.driver import MOST_ROWS_TRIED, lower, would_change
 
-_remove_dead_code = while_parsed(remove_dead_code)
-_new_names = while_parsed(new_names)
+_TITLES = {
+    "dce": "Remove dead code",
+    "copy-prop": "Propagate copies",
+    "constant-folding": "Fold constants",
+    "cse": "Merge common subexpressions",
+    "optimize": "Optimize the shader",
+}
+
+_would_change = while_parsed(would_change)
 
 
 def register(server: Server) -> None:
-    server.action_providers.append(_tidyings)
+    server.action_providers.append(_cleanups)
 
 
-def _tidyings(_server: Server, selection: Selection) -> Iterator[Offer]:
+@while_parsed
+def _renumbered(shader: ParsedShader) -> list[Edit]:
+    return renumber(read_shader(shader))
+
+
+def _cleanups(_server: Server, selection: Selection) -> Iterator[Offer]:
     if not selection.wants(REWRITE):
         return
-    snapshot, dump = selection.snapshot, selection.dump
-    if removals := _remove_dead_code(dump.shader, snapshot.analysis.opinfo(dump)):
-        title = f"Remove dead code ({counted(len(removals), 'instruction')})"
-        yield Offer(title, REWRITE, lambda: snapshot.text_edits(dump, removals))
-    if any(map(_new_names, dump.shader.functions)):
-        yield Offer("Renumber values", REWRITE, lambda: snapshot.text_edits(dump, renumber(dump.shader)))
+    snapshot, dump, shader = selection.snapshot, selection.dump, selection.dump.shader
+    opinfo = snapshot.analysis.opinfo(dump)
+
+    def edits(name: str) -> list[lsp.TextEdit]:
+        with refusal_explained(dump):  # given rows, the pass works around the lines that have errors
+            return snapshot.text_edits(dump, lower(shader, [PASSES[name]], opinfo, rows=()).edits)
+
+    for name, title in _TITLES.items():
+        if _would_change(shader, (PASSES[name],), opinfo, None):
+            yield Offer(f"{title} with `{name}`", REWRITE, partial(edits, name))
+    if len(shader.lines) > MOST_ROWS_TRIED or _renumbered(shader):
+        yield Offer("Renumber values", REWRITE, lambda: snapshot.text_edits(dump, _renumbered(shader)))

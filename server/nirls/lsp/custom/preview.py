@@ -20,7 +20,7 @@ class PreviewParams(CursorParams):
 
 class _Pipeline(NamedTuple):
     description: str
-    passes: list[Pass]
+    passes: tuple[Pass, ...]
 
 
 def register(server: Server) -> None:
@@ -32,7 +32,7 @@ def register(server: Server) -> None:
 
 def _choices(place: Place) -> dict[str, _Pipeline]:
     """All that the dump's target needs, then each pass on its own."""
-    single = {name: _Pipeline(each.summary.replace("`", ""), [each]) for name, each in PASSES.items()}
+    single = {name: _Pipeline(each.summary.replace("`", ""), (each,)) for name, each in PASSES.items()}
     target, _ = place.snapshot.analysis.target(place.dump())
     if target is None:
         return single

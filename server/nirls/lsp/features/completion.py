@@ -18,14 +18,13 @@ from nirls.lsp.markdown import explained, markup
 from nirls.lsp.server import Job, Server
 from nirls.printable import printable
 from nirls_ir.opinfo.descriptions.indices import PRINTED_AS
-from nirls_ir.opinfo.signatures import OpInfo, for_dialect
+from nirls_ir.opinfo.signatures import Opcode, OpInfo, for_dialect
 from nirls_ir.semantics.explain import explain
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import VALUE_NAME, Span, read_line
 from nirls_ir.syntax.spelling import swizzle_text
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_passes.bifrost import refusing_encoding
-from nirls_passes.operation import Operation, operation_of
 
 _SWIZZLED = re.compile(r"(%\d+|\bssa_\d+|\br\d+)(?: \([^()]*\))?\.$")
 _INCOMING = re.compile(r"\b((?:b|block_)\d+): *$")
@@ -158,11 +157,12 @@ def _dominating_rows(function: ParsedFunction, use: int, includes_use: bool) -> 
 
 def _swizzles(cursor: Cursor, function: ParsedFunction, draft: Draft, name: str) -> Iterator[Item]:
     """Each that the opcode takes and the target can encode. If they are too many, the next letter."""
-    operation, def_info = _drafted_operation(cursor, function, draft), cursor.shader.def_info(function, name)
-    if operation is None or def_info is None or draft.nth >= len(operation.node.sources):
+    alu, def_info = _drafted_alu(cursor, function, draft), cursor.shader.def_info(function, name)
+    if alu is None or def_info is None or draft.nth >= len(alu[0].input_sizes):
         return
+    opcode, bit_size, num_components = alu
     letters = swizzle_text(tuple(range(min(def_info.num_components, 16))), def_info.num_components)[1:]
-    missing = len(operation.channels(draft.nth)) - len(draft.word)
+    missing = (opcode.input_sizes[draft.nth] or num_components) - len(draft.word)
     if missing < 0 or draft.word.strip(letters):
         return
     count = missing if len(letters) ** missing <= _MOST_SWIZZLES else 1
@@ -172,19 +172,16 @@ def _swizzles(cursor: Cursor, function: ParsedFunction, draft: Draft, name: str)
     )
     for rank, rest in enumerate(product(letters, repeat=count)):
         label = draft.word + "".join(rest)
-        sources = (n.Source(name, tuple(map(letters.index, label))),) * len(operation.node.sources)
-        swizzled = operation._replace(node=operation.node._replace(sources=sources))
-        if not (is_limited and refusing_encoding(swizzled, draft.nth)):
+        channels = tuple(map(letters.index, label))
+        if not (is_limited and refusing_encoding(opcode, bit_size, draft.nth, channels)):
             yield Item(label, kind=Kind.Field, sort_text=f"{rank:03}")
 
 
-def _drafted_operation(cursor: Cursor, function: ParsedFunction, draft: Draft) -> Operation | None:
-    """The ALU instruction that is being typed, with stand-ins for its sources."""
+def _drafted_alu(cursor: Cursor, function: ParsedFunction, draft: Draft) -> tuple[Opcode, int, int] | None:
+    """The opcode of the instruction that is being typed, and the bit size and channels that it writes."""
     opcode = None if draft.is_intrinsic else cursor.opinfo.opcode(draft.op)
-    if opcode is None:
+    dest = getattr(read_line(f"{cursor.before.partition('=')[0]}= mov %0").node, "dest", None)
+    size = cursor.shader.def_info(function, dest.name) if isinstance(dest, n.Register) else dest
+    if opcode is None or size is None or not 0 < size.num_components <= 16:
         return None
-    sources = ", ".join(["%0"] * len(opcode.input_sizes))
-    node = read_line(f"{cursor.before.partition('=')[0]}= {draft.op} {sources}").node
-    register = cursor.shader.def_info(function, node.dest.name) if isinstance(node, n.Alu) else None
-    operation = operation_of(node, cursor.opinfo, register)
-    return operation if operation and 0 < operation.num_components <= 16 else None
+    return opcode, size.bit_size, len(getattr(dest, "mask", None) or ()) or size.num_components

@@ -3,7 +3,7 @@
 from lsprotocol import types as lsp
 
 from nirls.lsp.server import Job, Server
-from nirls_ir.tidy.formatting import format_shader
+from nirls_ir.text.formatting import format_shader
 
 
 def register(server: Server) -> None:

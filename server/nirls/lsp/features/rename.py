@@ -10,7 +10,7 @@ from nirls.lsp.progress import Progress
 from nirls.lsp.server import Job, Server
 from nirls.lsp.symbols import Symbol, symbol_at
 from nirls_ir.syntax.lines import Span, read_line
-from nirls_ir.tidy.names import renamed_values
+from nirls_ir.text.renaming import renamed_values
 
 _NUMBER = re.compile("0|[1-9][0-9]{0,8}")
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w@#]*", re.ASCII)

@@ -1,0 +1,56 @@
+"""The scripts of docs/scripting.md, run as they stand there."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from nirls import api
+
+SCRIPTS = re.findall(
+    r"(?s)```python\n(.*?)```", (Path(__file__).parent.parent / "docs/scripting.md").read_text()
+)
+LOG = """\
+starting
+nir_opt_dce
+shader: MESA_SHADER_COMPUTE
+impl main {
+    block b0:
+    32x2  %0 = undefined
+    32    %1 = fpow %0.x, %0.y
+               @store_shared (%1, %1) (base=0, wrmask=x, align_mul=4, align_offset=0)
+    block b1:
+}
+"""
+
+
+def run(script, path):
+    return subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True)
+
+
+def test_the_script_that_forbids_an_opcode(write):
+    result = run(SCRIPTS[0], write("a.log", LOG))
+    assert result.stdout == "line 7: 32    %1 = fpow %0.x, %0.y, used by store_shared, store_shared\n"
+    assert result.returncode == 1
+    assert run(SCRIPTS[0], write("b.log", LOG.replace("fpow", "fadd"))).returncode == 0
+
+
+def test_the_script_that_rewrites_one(write):
+    (dump,) = api.read_text(run(SCRIPTS[1], write("a.log", LOG)).stdout)
+    assert [each.op for each in dump.shader.instrs] == ["undefined", "flog2", "fmul", "fexp2", "store_shared"]
+
+
+def test_a_dump_knows_its_place():
+    (dump,) = api.read_text(LOG)
+    assert (dump.number, dump.pass_name, dump.line) == (1, "nir_opt_dce", 3)
+
+
+def test_mistakes_raise_errors_that_say_why(tmp_path):
+    with pytest.raises(api.UserError, match="cannot read"):
+        api.read_file(tmp_path / "absent.nir")
+    with pytest.raises(api.UserError, match="optimize"):
+        api.run_passes(api.read_text(LOG)[0].shader, "optimise")
+    with pytest.raises(api.Refusal, match="not valid"):
+        api.run_passes(api.read_text(LOG.replace("%0.y", "%0.z"))[0].shader, "dce")
