@@ -6,7 +6,6 @@ from functools import lru_cache, partial
 from nirls_ir.diagnostics import Diagnostic, Place, Rule, Severity, counted, listed
 from nirls_ir.model.query import InstrQuery, name_at, op_at
 from nirls_ir.opinfo.signatures import Opcode, OpInfo
-from nirls_ir.syntax.lines import Line
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_passes import bifrost, opcodes
 from nirls_passes.predicates import can_split, is_per_channel, objections
@@ -130,23 +129,6 @@ def advice_summary(code: str, count: int) -> str:
         f"{counted(count, thing)} in this shader, which {listed(names)} cannot take; "
         f"pick a target with `// nirls: target={names[0]}`, `--target` or nirls.toml, or `none` to hide this"
     )
-
-
-def rows_affected_by(before: ParsedShader, after: ParsedShader, row: int) -> set[int]:
-    """The rows whose findings may change when the instruction at `row` is replaced."""
-    rows, function = {row}, after.function_at(row)
-    if function is None:
-        return rows
-    old, new = before.lines[row], after.lines[row]
-    # Whether a vec2 is a Vivante pair depends on its users.
-    rows.update(function.definitions[name] for name in old.uses + new.uses if name in function.definitions)
-    if new.defines and _size(old) != _size(new):
-        rows.update(function.rows_using(new.defines))
-    return rows
-
-
-def _size(line: Line) -> tuple[int, int] | None:
-    return (line.def_info.bit_size, line.def_info.num_components) if line.def_info else None
 
 
 def legality(opcode: Opcode, target: Target) -> str:

@@ -74,9 +74,9 @@ async def test_dead_code_goes_with_all_that_only_it_needed(editor):
     await check_action(editor, "Remove dead code", shader(live + dead), shader(live))
 
 
-async def test_values_that_only_feed_each_other_are_dead(editor):
-    cycle = "32 %1 = phi b0: %2\n32 %2 = fneg %1\n"
-    await check_action(editor, "Remove dead", shader(cycle + "@demote"), shader("@demote"))
+async def test_dead_code_goes_from_around_an_error(editor):
+    live = "32 %0 = undefined\n32 %1 = fneg %0.y\n"
+    await check_action(editor, "Remove dead", shader(live + "32 %2 = undefined\n"), shader(live))
 
 
 async def test_a_constant_index_is_not_dead(editor):

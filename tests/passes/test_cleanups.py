@@ -113,6 +113,25 @@ def test_dce_keeps_a_constant_index_and_removes_a_spare_one():
     )
 
 
+def test_dce_removes_values_that_only_feed_each_other():
+    check_lowering(
+        "dce",
+        """
+          impl main {
+              block b0:
+        -     32    %0 = undefined
+              loop {
+                  block b1:
+        -         32    %1 = phi b0: %0, b1: %2
+        -         32    %2 = fneg %1
+              }
+              block b2:
+              block b3:
+          }
+        """,
+    )
+
+
 def test_optimize_repeats_until_nothing_changes():
     check_lowering(
         "optimize",

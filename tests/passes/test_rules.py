@@ -2,11 +2,9 @@ import pickle
 
 import pytest
 
-from nirls_ir.diagnostics import Edit
 from nirls_ir.opinfo.signatures import for_dialect
-from nirls_ir.validate.driver import opinfo_for
 from nirls_passes.catalogue import passes_for
-from nirls_passes.checks import RULES, advice_summary, check_target, legality_by_target, rows_affected_by
+from nirls_passes.checks import RULES, advice_summary, legality_by_target
 from nirls_passes.driver import lower
 from nirls_passes.targets import TARGETS, target_from_settings
 from passes.lowering_checks import findings_on, read
@@ -101,18 +99,6 @@ def test_with_no_target_the_headline_rules_give_hints():
     ]
     summary = advice_summary("one-bit-bool", 3)
     assert summary.startswith("3 1-bit values") and "etnaviv, bifrost and vc4" in summary
-
-
-@pytest.mark.parametrize(
-    ("row", "code"), [(0, "32x4  %0 = undefined"), (3, "32 %3 = fadd %2.x, %2.y"), (4, "32 %4 = b2i32 %0.x")]
-)
-def test_an_edit_changes_findings_only_on_the_affected_rows(row, code):
-    before = read(VALUES + "32x2 %2 = fsin %1.zx\n32 %3 = fmul %2.x, %2.y\n32 %4 = b2i32 %0.y\n")
-    after = before.apply([Edit(row, (code,))])
-    rows, target = rows_affected_by(before, after, row), TARGETS["bifrost"]
-    kept = [each for each in findings_on(before, target) if each.place.row not in rows]
-    assert sorted(kept + check_target(after, opinfo_for(after), target, rows)) == findings_on(after, target)
-    assert findings_on(before, target) != findings_on(after, target)
 
 
 def test_legality():

@@ -30,7 +30,9 @@ class Change:
         """Those that may now be judged differently: the new rows, their users, and a phi below them."""
         function, templates = self.function, self.after.lines.templates
         rows = set(self.splice.new)
-        if not self.keeps_layout or [line.template for line in self.old] != [line.template for line in self.new]:
+        if not self.keeps_layout or [line.template for line in self.old] != [
+            line.template for line in self.new
+        ]:
             rows.update(function.rows_using(*(line.defines for line in self.old + self.new)))
         below = next(
             row
