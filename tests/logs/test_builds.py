@@ -56,13 +56,22 @@ def test_a_shader_that_one_build_lacks_is_paired_with_no_other():
     ("b", "difference"),
     [
         (passes(nir_a=MOVE, nir_b=PLAIN, nir_c=WRONG), (2, 2, None)),
+        (passes(nir_a=MOVE, nir_b=MOVE, nir_c=FUSED), (1, 1, None)),
         (passes(nir_a=MOVE, nir_c=FUSED), (1, 1, "A")),
         (passes(nir_a=MOVE, nir_b=PLAIN), (2, 2, "A")),
         (passes(nir_a=MOVE, nir_new=WRONG, nir_b=PLAIN, nir_c=FUSED), (1, 1, "B")),
         (passes(nir_a=MOVE, nir_b=PLAIN, nir_c=FUSED, nir_new=WRONG), (3, 3, "B")),
         (passes(nir_a=MOVE, nir_idle=MOVE, nir_renamed=PLAIN, nir_c=FUSED), None),
     ],
-    ids=["other result", "skipped", "stops early", "extra", "extra at the end", "idle and renamed"],
+    ids=[
+        "other result",
+        "no effect",
+        "skipped",
+        "stops early",
+        "extra",
+        "extra at the end",
+        "idle and renamed",
+    ],
 )
 def test_the_first_pass_at_which_builds_part(b, difference):
     assert compared(passes(nir_a=MOVE, nir_b=PLAIN, nir_c=FUSED), b) == [(1, 1, difference)]

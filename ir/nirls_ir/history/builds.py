@@ -31,7 +31,7 @@ class Difference(NamedTuple):
 
 
 class Behaviour(NamedTuple):
-    outcome: Literal["same", "different", "no-verdict"]
+    outcome: Literal["no-difference-found", "different", "no-verdict"]
     summary: str
     since: Difference | None = None  # where B first stops refining A
 
@@ -58,7 +58,7 @@ def compare_pair(pair: Pair, behaviour: bool = False, opinfo: OpInfo | None = No
             difference,
             None,
             (after, after),
-            Behaviour("same", "the final dumps are equal") if behaviour else None,
+            Behaviour("no-difference-found", "the final dumps are equal") if behaviour else None,
         )
     before = statistics(a.entries[-1].dump.shader)
     return Result(
@@ -77,37 +77,35 @@ def _first_difference(a: Variant, b: Variant) -> Difference | None:
             right.popleft()
         elif agreed and left and _are_same(a, b, left[0], agreed[1]):
             left.popleft()
-        # A driver may compile the same variants in another order.
-        elif (
-            left
-            and right
-            and a.digests[left[0]] in (b.digests[at] for at in right)
-            and b.digests[right[0]] in (rest := [a.digests[at] for at in left])
-        ):
-            left.rotate(-rest.index(b.digests[right[0]]))
+        elif turn := _reordering([a.digests[at] for at in left], [b.digests[at] for at in right]):
+            left.rotate(-turn)
         else:
-            return _difference_at(
-                a, b, left[0] if left else len(a.entries), right[0] if right else len(b.entries)
-            )
+            at_a, at_b = left[0] if left else len(a.entries), right[0] if right else len(b.entries)
+            return _difference_at(a, b, at_a, at_b, agreed) if agreed else Difference(at_a, at_b)
     return None
 
 
-def _difference_at(a: Variant, b: Variant, at_a: int, at_b: int) -> Difference:
-    next_a, next_b = (
-        [each.pass_name for each in a.entries[at_a:]],
-        [each.pass_name for each in b.entries[at_b:]],
-    )
+def _reordering(in_a: list[int], in_b: list[int]) -> int:
+    """A driver may compile the same variants in another order. Then A has B's next dump so much later."""
+    return in_a.index(in_b[0]) if in_a and in_b and in_a[0] in in_b and in_b[0] in in_a else 0
+
+
+def _difference_at(a: Variant, b: Variant, at_a: int, at_b: int, agreed: tuple[int, int]) -> Difference:
+    titles_a, titles_b = [each.title for each in a.entries], [each.title for each in b.entries]
+    next_a, next_b = titles_a[at_a:], titles_b[at_b:]
+    if next_a[:1] == next_b[:1]:
+        return Difference(at_a, at_b)
+    # Both ran the pass, but in one it changed nothing.
+    if next_b and next_b[0] in titles_a[agreed[0] + 1 : at_a]:
+        return Difference(titles_a.index(next_b[0], agreed[0] + 1), at_b)
+    if next_a and next_a[0] in titles_b[agreed[1] + 1 : at_b]:
+        return Difference(at_a, titles_b.index(next_a[0], agreed[1] + 1))
     if not (next_a and next_b):
         return Difference(at_a, at_b, "A" if next_a else "B")
-    if at_a and at_b and next_a[0] != next_b[0]:
-        # Which build has an extra pass shows in how soon each comes to the other's.
-        wait_a, wait_b = (
-            own.index(other[0]) if other[0] in own else inf
-            for own, other in ((next_a, next_b), (next_b, next_a))
-        )
-        if wait_a != wait_b:
-            return Difference(at_a, at_b, "A" if wait_a < wait_b else "B")
-    return Difference(at_a, at_b)
+    # Which build has an extra pass shows in how soon each comes to the other's.
+    wait_a = next_a.index(next_b[0]) if next_b[0] in next_a else inf
+    wait_b = next_b.index(next_a[0]) if next_a[0] in next_b else inf
+    return Difference(at_a, at_b, None if wait_a == wait_b else "A" if wait_a < wait_b else "B")
 
 
 def _are_same(a: Variant, b: Variant, at_a: int, at_b: int) -> bool:
@@ -139,7 +137,7 @@ def _behaviour(a: Variant, b: Variant, first: Difference, opinfo: OpInfo | None)
 
     final = judge(a.entries[-1], b.entries[-1])
     if final.outcome is Outcome.NO_DIFFERENCE:
-        return Behaviour("same", final.summary)
+        return Behaviour("no-difference-found", final.summary)
     titles = [each.title for each in a.entries[first.a :]], [each.title for each in b.entries[first.b :]]
     places = [Difference(first.a + at_a, first.b + at_b) for at_a, at_b in common_subsequence(*titles)]
     places = places if first in places or not first.only_in else [first, *places]

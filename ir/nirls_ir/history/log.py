@@ -85,7 +85,7 @@ class Log:
         for number, entries in by_shader.items():
             last = self._fingerprints[entries[-1].number - 1]
             stage, source_hash, name, _ = last.identity if last else Identity()
-            histories.append(History(number, stage, name, source_hash, entries))
+            histories.append(History(number, stage, name, source_hash and source_hash.strip(), entries))
         return histories
 
     def entry(self, number: int) -> Entry | None:

@@ -70,7 +70,7 @@ def run(arguments: Namespace) -> int:
 def _exit_code(compared: _Compared, behaviour: bool) -> int:
     if behaviour:
         outcomes = {result.behaviour and result.behaviour.outcome for _, result in compared}
-        return 1 if "different" in outcomes else 0 if outcomes == {"same"} else 3
+        return 1 if "different" in outcomes else 0 if outcomes == {"no-difference-found"} else 3
     if any(result.difference or None in pair for pair, result in compared):
         return 1
     return 3 if any(result.damage for _, result in compared) else 0
@@ -138,7 +138,10 @@ def _findings(pair: Pair, result: Result) -> Iterator[str]:
         ]
         yield ", ".join(changes) or "the final statistics are equal"
     if result.difference and (behaviour := result.behaviour):
-        headline = {"same": "no difference found in behaviour", "no-verdict": "no verdict on behaviour"}
+        headline = {
+            "no-difference-found": "no difference found in behaviour",
+            "no-verdict": "no verdict on behaviour",
+        }
         since = behaviour.since and f"B behaves differently since {_describe_place(a, b, behaviour.since)}"
         yield f"{since or headline[behaviour.outcome]}: {behaviour.summary}"
 

@@ -7,6 +7,7 @@ import attrs
 from lsprotocol import types as lsp
 from pygls.uris import to_fs_path
 
+from nirls import mda
 from nirls.errors import UserError
 from nirls.lsp.snapshot import Snapshot
 from nirls_ir.text.document import Dump
@@ -55,8 +56,8 @@ def distance(row: int, rows: range) -> int:
 
 
 def file_at(uri: str) -> str:
-    """Only a regular file: reading a pipe or a terminal would never end."""
+    """Only a regular file or an unpacked archive: reading a pipe or a terminal would never end."""
     path = to_fs_path(uri)
-    if path is None or not os.path.isfile(path):
+    if path is None or not (os.path.isfile(path) or mda.is_unpacked(path)):
         raise UserError(f"{path or uri} is neither an open document nor a file.")
     return os.path.abspath(path)
