@@ -36,17 +36,16 @@ GRAMMAR = _source("grammar.lark")
 CHECKSUM = zlib.crc32((GRAMMAR + _source("grammar.py") + _source("build.py")).encode())
 
 
-def parsed_shape(stand_ins: tuple[str, ...]) -> ParsedShape:
+def stored_shape(stand_ins: tuple[str, ...]) -> ParsedShape | None:
     shape = "\t".join(stand_ins)
-    if stored := _look_up(shape, SHIPPED_SHAPES) or _look_up(shape, _user_cache()):
-        return stored
-    from nirls_ir.syntax.grammar import parse_shape
+    return _look_up(shape, SHIPPED_SHAPES) or _look_up(shape, _user_cache())
 
-    parsed = parse_shape(stand_ins)
+
+def store_shape(stand_ins: tuple[str, ...], parsed: ParsedShape) -> None:
+    shape = "\t".join(stand_ins)
     is_short = len(shape) < (_MAX_SHAPE_LENGTH if parsed.steps else _MAX_REFUSED_LENGTH)
     if is_short and shape.isascii() and "".join(stand_ins).isprintable():
         _store(entry_for(shape, parsed))
-    return parsed
 
 
 def entry_for(shape: str, parsed: ParsedShape) -> str:

@@ -15,7 +15,7 @@ from nirls_ir.limits import MAX_LINE_LENGTH
 from nirls_ir.memo import Memo
 from nirls_ir.syntax import build
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.parse_cache import GRAMMAR, parsed_shape
+from nirls_ir.syntax.parse_cache import GRAMMAR, store_shape, stored_shape
 
 VALUE_NAME = re.compile(r"(%\d+\b|\bssa_\d+\b)", re.ASCII)
 
@@ -125,7 +125,12 @@ def _stand_in(piece: str) -> str:
 
 
 def _shape(stand_ins: tuple[str, ...]) -> _Shape:
-    steps, parts = parsed_shape(stand_ins)
+    parsed = stored_shape(stand_ins)
+    if parsed is None:
+        from nirls_ir.syntax.grammar import parse_shape  # lark is slow to import
+
+        store_shape(stand_ins, parsed := parse_shape(stand_ins))
+    steps, parts = parsed
     return _Shape([(getattr(build, name), _picker(places)) for name, places in steps], parts)
 
 
