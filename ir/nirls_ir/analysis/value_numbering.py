@@ -10,13 +10,8 @@ from nirls_ir.text.normal_form import variable_stem
 
 def operation(instr: ir.Instr) -> Hashable:
     """All that an instruction says, but which values, registers and blocks it names."""
-    dest, write = instr.dest, instr.reg_write
-    size = (
-        (write.write_mask, _element(write.element))
-        if write
-        else dest and (dest.bit_size, dest.num_components)
-    )
-    return instr.op, size, _attributes(instr), *map(_access, instr.srcs)
+    write = instr.reg_write and (instr.reg_write.write_mask, _element(instr.reg_write.element))
+    return _attributes(instr), write, *map(_access, instr.srcs)
 
 
 def operands(instr: ir.Instr | If) -> list[Src]:
@@ -37,42 +32,25 @@ def value_numbers(operations: Mapping[ir.Instr | If, Hashable]) -> dict[ir.Instr
 
 
 def _attributes(instr: ir.Instr) -> Hashable:
+    """`Instr.attributes`, with nothing that belongs to one dump, such as a block or a variable."""
     match instr:
-        case ir.Alu():
-            return instr.flags, instr.fp_math_ctrl
-        case ir.Intrinsic():
-            return instr.printed_indices, instr.positional
-        case ir.Deref():
-            place = (
-                instr.var and variable_stem(instr.var.name),
-                instr.member,
-                instr.index and instr.index.constant,
-            )
-            return (
-                place,
-                instr.modes,
-                instr.type_name,
-                instr.precision,
-                instr.in_bounds,
-                *instr.indices.items(),
-            )
-        case ir.Tex():
-            return instr.src_types, instr.dest_type, instr.fields
-        case ir.Call():
-            return instr.callee, instr.is_indirect
+        case ir.Deref(dest=dest, index=index):
+            place = instr.var and variable_stem(instr.var.name), instr.member, index and index.constant
+            pointee = instr.modes, instr.type_name, instr.precision, instr.in_bounds, instr.printed_indices
+            return instr.op, dest.bit_size, dest.num_components, place, pointee
+        case ir.Phi(dest=dest):
+            return instr.op, dest.bit_size, dest.num_components
         case ir.ParallelCopy():
-            sizes = [(each.bit_size, each.num_components) for each in instr.defs]
-            return tuple(sizes), tuple(
-                [(isinstance(each.dest, Src), each.src_is_reg) for each in instr.copies]
-            )
+            sizes = tuple([(each.bit_size, each.num_components) for each in instr.defs])
+            return sizes, tuple([(isinstance(each.dest, Src), each.src_is_reg) for each in instr.copies])
         case ir.DeclReg():
-            return instr.dest.num_array_elems
-    return instr.values
+            return instr.attributes, instr.dest.num_array_elems
+    return instr.attributes
 
 
 def _access(src: Src) -> Hashable:
     is_whole = src.swizzle and len(src.swizzle) == src.ssa.num_components
-    return src.swizzle, is_whole, src.negate, src.absolute, src.element and _element(src.element)
+    return src.modifiers, is_whole, src.element and _element(src.element)
 
 
 def _element(element: Element | None) -> Hashable:

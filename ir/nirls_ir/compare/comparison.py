@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from nirls_ir.compare.listing import Listing
 from nirls_ir.compare.matching import in_place, match
-from nirls_ir.text.counting import opcodes
 from nirls_ir.text.normal_form import normal_code
 from nirls_ir.text.parsed_shader import ParsedShader
+from nirls_ir.text.skimming import opcodes
 
 
 class Fate(Enum):

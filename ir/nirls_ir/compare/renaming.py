@@ -7,7 +7,7 @@ from nirls_ir.compare.listing import Listing
 from nirls_ir.model.instrs import Instr
 from nirls_ir.model.shader import Function
 from nirls_ir.text.normal_form import variable_stem
-from nirls_ir.text.restyling import def_width, renamed, repadded
+from nirls_ir.text.renaming import def_width, repadded, with_names
 
 
 class Renaming:
@@ -27,7 +27,7 @@ class Renaming:
             definition = self._old.names[function].get(name, self._old.names[None].get(name))
             return name if definition is None else self._new_names.get((definition, name), name)
 
-        text = renamed(self._old.parsed.lines[self._old.rows[item]], new_name).rstrip()
+        text = with_names(self._old.parsed.lines[self._old.rows[item]], new_name).rstrip()
         text = text[min(len(text) - len(text.lstrip()), self._outdent) :]
         if isinstance(instr, Instr) and instr.op and (width := self._old_widths.get(function)):
             return repadded(text, width, self._new_widths.get(function) or width, instr.dest is not None)

@@ -6,23 +6,18 @@ The kernels of one OpenCL program share a header.
 A driver's variants of a shader carry its header, so they count as its later dumps.
 """
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from nirls_ir.history.pass_names import Caption, caption
 from nirls_ir.text.document import Dump, Identity
+from nirls_ir.text.skimming import kernel_name
 
 _FRONT_ENDS = frozenset({"glsl_to_nir", "spirv_to_nir", "tgsi_to_nir", "prog_to_nir"})
 # Until it is linked, a GLSL shader has a function whose name is this and a hash of its source.
 _WRAPPER = "decl_function gl_mesa_tmp_"
 # Releases that name a shader from the start show in this way that no driver has seen it yet.
 _NO_LOCATIONS = "inputs: 0\noutputs: 0\nuniforms: 0\n"
-# An OpenCL kernel's entry point, by stage. Some drivers turn a kernel into a compute shader.
-_KERNELS = {
-    "MESA_SHADER_KERNEL": re.compile(r"decl_function (?:__wrapped_|(?!main )(?=\w+ .*\(entrypoint\)))(\w+)"),
-    "MESA_SHADER_COMPUTE": re.compile(r"decl_function __wrapped_(\w+)"),
-}
 
 
 class Fingerprint(NamedTuple):
@@ -43,8 +38,8 @@ def fingerprint(dump: Dump) -> Fingerprint | None:
     identity, text = dump.identity, dump.section.text
     at = -1 if identity.name else text.find(_WRAPPER)
     wrapper = text[at + len(_WRAPPER) : at + len(_WRAPPER) + 32] if at >= 0 else None
-    if identity.stage in _KERNELS and (kernel := _KERNELS[identity.stage].search(text)):
-        identity = identity._replace(name=kernel[1])
+    if kernel := kernel_name(dump, identity.stage):
+        identity = identity._replace(name=kernel)
     return Fingerprint(identity, caption(dump), wrapper, _NO_LOCATIONS in dump.opening)
 
 

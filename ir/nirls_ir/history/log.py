@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from nirls_ir.history.grouping import fingerprint, number_shaders
 from nirls_ir.history.pass_names import Caption, is_surely_a_pass, passes_named
-from nirls_ir.text.counting import count_values
 from nirls_ir.text.document import Document, Dump, Identity
+from nirls_ir.text.skimming import count_values
 
 
 class Entry(NamedTuple):

@@ -1,6 +1,7 @@
 """Where the names of values stand in a line, and the line with other names."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import VALUE_NAME, Line, Span
@@ -35,3 +36,33 @@ def renamed_values(line: Line, names: Mapping[str, str]) -> list[tuple[Span, str
             new = new.rjust(len(old))
         replacements.append((Span(start, end), new))
     return replacements
+
+
+def with_names(line: Line, new_name: Callable[[str], str]) -> str:
+    """`new_name` is asked about each value, register, block and `&variable`."""
+    text = line.text
+    if isinstance(line.template.node, (n.Label, n.Phi, n.Jump, n.RegisterDecl)) or "%" not in text:
+        for role, start, end in reversed(line.tokens):
+            if role in ("block", "register"):
+                text = text[:start] + new_name(text[start:end]) + text[end:]
+    for name in (line.defines, *line.uses):
+        if name and name[0] == "&" and (new := new_name(name)) != name:
+            text = re.sub(rf"(?<=[\s&]){re.escape(name[1:])}(?!\S)", new[1:].replace("\\", r"\\"), text)
+    return VALUE_NAME.sub(lambda found: new_name(found[0]), text)
+
+
+def def_width(text: str) -> int:
+    """Mesa pads each `32x4 %7` in a function to one width. The old dialect has no such padding."""
+    return len(text.partition(" = ")[0].lstrip())
+
+
+def repadded(text: str, old_width: int, new_width: int, has_dest: bool) -> str:
+    code = text.lstrip()
+    indent = text[: len(text) - len(code)]
+    if has_dest:
+        size, mark, rest = code.partition("%")
+        size = size.rstrip()
+        gap = new_width - len(size) - len(mark + rest.partition(" = ")[0])
+        return f"{indent}{size}{' ' * max(1, gap)}{mark}{rest}"
+    # An instruction with no result stands under the opcodes of the others.
+    return " " * (len(indent) - old_width + new_width) + code if len(indent) > old_width else text

@@ -10,6 +10,16 @@ from nirls_ir.text.parsed_shader import ParsedShader
 # Each matches one character, so that counting allocates nothing.
 _NEW_DEFINITION = re.compile(r"\n(?=[\t condiv]*+[0-9][0-9x]*+ ++%)")
 _OLD_DEFINITION = re.compile(r"_(?<=ssa_)(?=[0-9]++ = )")
+# An OpenCL kernel's entry point, by stage. Some drivers turn a kernel into a compute shader.
+_KERNELS = {
+    "MESA_SHADER_KERNEL": re.compile(r"decl_function (?:__wrapped_|(?!main )(?=\w+ .*\(entrypoint\)))(\w+)"),
+    "MESA_SHADER_COMPUTE": re.compile(r"decl_function __wrapped_(\w+)"),
+}
+
+
+def kernel_name(dump: Dump, stage: str | None) -> str | None:
+    found = _KERNELS[stage].search(dump.section.text) if stage in _KERNELS else None
+    return found[1] if found else None
 
 
 def count_values(dump: Dump, is_from_pass: bool) -> int:
