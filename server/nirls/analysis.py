@@ -103,8 +103,10 @@ class Analysis:
 
     def _plan(self) -> list[Task]:
         surveys = list(filter(None, self._surveys))
-        shaders = number_shaders([each for survey in surveys for each in survey.fingerprints])
-        last_dumps = set({shader: at for at, shader in enumerate(shaders)}.values())
+        fingerprints = [each for survey in surveys for each in survey.fingerprints]
+        last_dumps = set({shader: at for at, shader in enumerate(number_shaders(fingerprints))}.values())
+        # Mesa gave up before such a dump reached the back end.
+        last_dumps -= {at for at, each in enumerate(fingerprints) if each and each.caption.is_failure}
         tasks: list[Task] = []
         alike: dict[tuple[object, ...], Task] = {}  # a log has few distinct ones
         dumps_above = 0

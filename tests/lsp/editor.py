@@ -116,6 +116,7 @@ class Editor:
             "workspace/inlayHint/refresh": lambda: None,
             "workspace/codeLens/refresh": lambda: None,
             "workspace/configuration": lambda: [self.settings],
+            "window/showMessageRequest": lambda: types.MessageActionItem("vc4"),
             "workspace/applyEdit": lambda: types.ApplyWorkspaceEditResult(applied=True),
             "window/showDocument": lambda: types.ShowDocumentResult(success=True),
         }.items():

@@ -1,6 +1,7 @@
 """Quick fixes and passes as code actions."""
 
 import re
+from ast import literal_eval
 
 import pytest
 from pygls.exceptions import JsonRpcException
@@ -41,7 +42,7 @@ async def test_each_headline_finding_goes_with_its_quick_fix(editor, dress):
         finding = (await buffer.diagnostics())[0]
         assert finding["code"] == code
         buffer.selection = finding["range"]
-        [action] = (await buffer.actions("quickfix")).values()
+        action, _ = (await buffer.actions("quickfix")).values()
         assert action["diagnostics"] == [finding]
         await buffer.perform(action)
     assert await buffer.diagnostics() == []
@@ -83,7 +84,7 @@ async def test_one_fix_for_two_findings_is_listed_once(editor):
     buffer = editor.open(at(HEADLINES.replace("%3.yx, %3", "%3.yx, %3.yx"), "$0iand"))
     found = [each for each in await buffer.diagnostics() if each["code"] == "illegal-swizzle"]
     context = {"diagnostics": found, "only": ["quickfix"]}
-    [action] = await buffer.ask("codeAction", range=buffer.selection, context=context)
+    action, _ = await buffer.ask("codeAction", range=buffer.selection, context=context)
     assert action["diagnostics"] == found
 
 
@@ -95,7 +96,7 @@ async def test_a_pass_that_refuses_says_why(editor):
     buffer = editor.open(at(NEGATIONS.replace("fneg %2", "fneg %9"), "$0impl"))
     action = await editor.request("codeAction/resolve", (await buffer.actions())["Lower the shader for vc4"])
     assert "edit" not in action
-    assert re.match(r"Cannot lower line 10: .*%9", (await editor.wait_for("window/showMessage"))["message"])
+    assert re.match(r"Cannot change line 10: .*%9", (await editor.wait_for("window/showMessage"))["message"])
 
 
 async def test_an_action_is_never_applied_to_another_text(editor, tmp_path):
@@ -156,3 +157,49 @@ async def test_fix_all_leaves_a_silenced_rule_alone(editor):
 async def test_fix_all_lowers_neither_after_a_misspelt_target_nor_in_a_broken_shader(editor, old, new):
     editor.configure(target="vc4")
     assert await editor.open(NEGATIONS.replace(old, new)).actions("source.fixAll") == {}
+
+
+async def test_the_advice_about_targets_leads_to_a_choice(editor):
+    buffer = editor.open(at(HEADLINES, "$0flt"))
+    # lsprotocol takes an action with a command for a bare command, and makes a string of the real one.
+    command = literal_eval(str((await buffer.actions("quickfix"))["Pick a target…"]["command"]))
+    await editor.request("workspace/executeCommand", command)
+    assert {"title": "vc4"} in (await editor.wait_for("window/showMessageRequest"))["actions"]
+    await buffer.diagnostics(
+        lambda found: any("vc4" in each["message"] and each["severity"] == 1 for each in found)
+    )
+    assert "Pick a target…" not in await buffer.actions("quickfix")
+
+
+PATCH = "@@ -0,0 +1,12 @@\n" + prefixed(NEGATIONS, "+")
+
+
+@pytest.mark.parametrize(
+    ("text", "title", "reason"),
+    [
+        (at(PATCH, "$0%1 ="), "Lower this with `fneg`", "part of a patch"),
+        (at(PATCH, "$0%1 ="), "Remove dead code with `dce`", "part of a patch"),
+        (at(PATCH, "$0%1 ="), "Fix all in this file", "part of a patch"),
+        (
+            "We emit `32x2 %1 = $0fexp2 %0` here.\n",
+            "Lower this with `transcendentals-to-scalar`",
+            "other text",
+        ),
+    ],
+)
+async def test_an_action_that_would_damage_other_text_says_so(editor, text, title, reason):
+    action = await editor.request("codeAction/resolve", (await editor.open(text).actions())[title])
+    assert "edit" not in action
+    assert reason in (await editor.wait_for("window/showMessage"))["message"]
+
+
+async def test_a_patch_is_neither_renamed_in_nor_formatted(editor):
+    loose = BRANCHES.replace("    if", "if")
+    buffer = editor.open(f"{loose}\nprose\n{at(PATCH, '%$01 =').replace('    %2 =', ' %2 =')}")
+    for request in ("prepareRename", "rename"):
+        with pytest.raises(JsonRpcException, match="part of a patch"):
+            await buffer.ask(request, newName="9")
+    expected = buffer.text.replace(loose, BRANCHES)
+    buffer.apply(await buffer.ask("formatting"))
+    assert buffer.text == expected
+    assert "part of a patch" in (await editor.wait_for("window/showMessage"))["message"]

@@ -83,7 +83,31 @@ async def test_signature_help(editor):
     await check_signature(editor, at(OLD, "(3, $01"), "load_uniform(base, range", "range")
 
 
-@pytest.mark.parametrize("line", ["32 %10 = ff$0", "32 %10 = nothing $0", "@store_output (%7, %7) $0"])
+@pytest.mark.parametrize(
+    ("indices", "active"),
+    [
+        ("src_type=fl$0oat32, base=0)", "src_type"),
+        ("base=0, wr$0mask=x, component=0)", "write_mask"),
+        ("base=0, io location=FRAG_RESULT_DATA0 slots=$01)", "io_semantics"),
+        ("base=0, xfb(components=0..1 buffer=0, offset=$0", "io_xfb"),
+        ("wrmask=x, comp$0", "component"),
+        ("wrmask=x, $0", "base"),
+        ("base=0, io location=FRAG_RESULT_DATA0 slots=1, wr$0", "write_mask"),
+    ],
+)
+async def test_signature_help_goes_by_the_name_of_an_index(editor, indices, active):
+    await check_signature(editor, typing(f"@store_output (%7, %7) ({indices}"), "store_output(", active)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "32 %10 = ff$0",
+        "@store_output (%7, %7) (nothing=$0",
+        "32 %10 = nothing $0",
+        "@store_output (%7, %7) $0",
+    ],
+)
 async def test_no_signature_help(editor, line):
     assert await editor.open(typing(line)).ask("signatureHelp") is None
 

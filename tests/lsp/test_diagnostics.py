@@ -145,3 +145,11 @@ async def test_nirls_toml_is_watched(editor, tmp_path):
     editor.notify("workspace/didChangeWatchedFiles", {"changes": [{"uri": settings.as_uri(), "type": 2}]})
     await settles_on(buffer)
     assert "nirls.toml" in (await editor.wait_for("window/showMessage"))["message"]
+
+
+@pytest.mark.parametrize("when", ["after nir_opt_dce in st.c:12", "after a lowering pass", "before RA"])
+async def test_a_failed_validation_is_not_held_to_the_target(editor, when):
+    editor.configure(target="vc4")
+    dump = shader("32 %0 = undefined\n32 %1 = fneg %0\n32 %2 = fabs %9")
+    found = await editor.open(f"NIR validation failed {when}\n1 errors:\n{dump}").diagnostics()
+    assert [each["range"]["start"]["line"] for each in found] == [9]

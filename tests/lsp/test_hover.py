@@ -36,11 +36,16 @@ async def test_with_a_target_only_its_legality_is_given(editor):
         (shader("32 %1 = fadd %0,"), "fa$0dd", ["fadd(a: float"]),
         (shader("32 %1 = @load_ubo (%0,"), "load_$0ubo", ["load_ubo("]),
         (BRANCHES, "wr$0mask", ["channels of the value that are written"]),
-        (BRANCHES, "%3$0.z", ["32x4 %3 = @load_deref", "32x4 · line 12 in `b0`", "**3 uses**", "// line 22"]),
+        (
+            BRANCHES,
+            "%3$0.z",
+            ["32x4 %3 = @load_deref", "32x4 · `float` · line 12 in `b0`", "**3 uses**", "// line 22"],
+        ),
         (BRANCHES, "if %$04", ["1-bit scalar · `bool`"]),
         (BRANCHES, "%$05 =", ["32-bit scalar · `float`"]),
         (BRANCHES, "%$02 =", ["points to `uniform vec4`"]),
-        (BRANCHES, "%$00 =", ["may be a deref's constant index"]),
+        (BRANCHES, "%$00 =", ["**1 use**", "deref_array &(*%1)[1]"]),
+        (BRANCHES, "(*%1)[$01]", ["32 %0 = load_const (0x00000001)"]),
         (BRANCHES, "%$03 = undefined", ["Unused."]),
         (BRANCHES, "b$01: %5", ["Predecessors: `b0`", "Successors: `b3`"]),
         (BRANCHES, "&ti$0nt", ["decl_var uniform"]),
@@ -55,13 +60,21 @@ async def test_each_part_of_a_line(editor, text, marked, parts):
     await check_hover(editor, at(text, marked), *parts)
 
 
-async def test_a_constant_has_each_reading(editor):
-    readings = "| 0xbdcccccd | -0.1 | -1110651699 | 3184315597 |"
-    await check_hover(editor, shader(CONSTANT + "32 %1 = fneg %$00"), readings)
-    await check_hover(editor, shader(at(CONSTANT, "0xbd$0")), readings)
+async def test_a_constant_has_each_format(editor):
+    formats = "       hex   float           int         uint\n0xbdcccccd    -0.1   -1110651699   3184315597"
+    await check_hover(editor, shader(CONSTANT + "32 %1 = fneg %$00"), formats)
+    await check_hover(editor, shader(at(CONSTANT, "0xbd$0")), formats)
     await check_hover(
-        editor, shader("16x2 %$00 = load_const (0xffff, 0x0000)"), "| x | 0xffff | nan | -1 | 65535 | true |"
+        editor, shader("16x2 %$00 = load_const (0xffff, 0x0000)"), "x   0xffff     nan    -1   65535    true"
     )
+
+
+@pytest.mark.parametrize("padding", [0, 2000], ids=["small", "large"])
+async def test_a_vector_has_the_type_of_what_it_gathers(editor, padding):
+    body = "32 %1 = fneg %0\n32 %2 = ineg %0\n32 %3 = mov %1\n" + "@nop\n" * padding
+    await check_hover(editor, shader(CONSTANT + body + "32x4 %$04 = vec4 %1, %3, %0, %1"), "32x4 · `float` ·")
+    await check_hover(editor, shader(CONSTANT + body + "32x2 %$04 = vec2 %3, %2"), "`float, int`")
+    await check_hover(editor, shader(CONSTANT + at(body, "%$01 =")), "**1 use**", "fneg(-0.1)")
 
 
 async def test_the_expression_goes_a_few_levels_deep(editor):

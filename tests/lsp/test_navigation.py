@@ -56,6 +56,17 @@ async def test_symbols(editor, dress, text, marked, name, definition, references
     await check_symbol(editor, dress(at(text, marked)), name, definition, references)
 
 
+@pytest.mark.parametrize("padding", [0, 2000], ids=["small", "large"])
+async def test_a_constant_index_is_a_use_of_its_constant(editor, padding):
+    text = BRANCHES.replace("    if %4", "    @nop\n" * padding + "    if %4")
+    buffer = editor.open(at(text, "%$00 ="))
+    [use] = await buffer.ask("references", context={"includeDeclaration": False})
+    assert (use["range"]["start"]["line"], buffer.text_in(use["range"])) == (10, "1")
+    buffer.position = use["range"]["start"]
+    assert lines_of([await buffer.ask("definition")]) == [8]
+    await check_rename(editor, at(text, "%$00 ="), "9", {"%0 =": "%9 ="})
+
+
 async def test_it_stays_within_the_dump(editor):
     above = BRANCHES.count("\n")
     await check_symbol(editor, BRANCHES + at(BRANCHES, "if %$04") + BRANCHES, "%4", above + 12, [above + 14])

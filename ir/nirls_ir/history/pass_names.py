@@ -13,7 +13,7 @@ from nirls_ir.text.section import Section
 _FUNCTION = r"(?:\w+(?:::|->|\.))*[a-z][a-zA-Z0-9]*_\w+"
 _PASS = rf"\w+\({_FUNCTION}\)|{_FUNCTION}"
 _PASS_LINE = re.compile(rf"({_PASS})( \(finished\))?")
-_FAILURE = re.compile(rf"NIR validation failed (?:after|in) ({_PASS})(?: in \S+)?\n.*\berrors:$")
+_FAILURE = re.compile(rf"NIR validation failed(?: (?:after|in) ({_PASS})(?: in \S+)?|.*)\n.*\berrors:$")
 _COMPILER_WORD = re.compile(r"nir|lower|(?<![a-z])opt")
 _HEADING = re.compile(r"(?i)(?=.*\bnir\d*\b|.*\bshader\b.*:$)[-=#* ]*(.{3,120}?)[-=#*.: ]*")
 # As `mda logfull` prints it: the object, then the version.
@@ -27,6 +27,7 @@ class Caption(NamedTuple):
     text: str | None = None
     is_pass: bool = False  # otherwise it is a heading
     mda_object: str | None = None  # such as `x.mda/FS/NIR16`
+    is_failure: bool = False  # Mesa's validator printed the dump, and then gave up
 
     @property
     def pass_name(self) -> str | None:
@@ -44,7 +45,7 @@ def caption(dump: Dump) -> Caption:
     nearest = [last, *(next(rows, "") for _ in range(4))]
     text = "\n".join(reversed(nearest))
     if found := _FAILURE.search(text):
-        return Caption(found[1], is_pass=True)
+        return Caption(found[1], is_pass=bool(found[1]), is_failure=True)
     if found := _MDA.search(text):
         return Caption(found[2], not _MDA_SNAPSHOT.fullmatch(found[2]), found[1])
     words = next((row for row in nearest if any(map(str.isalpha, row))), "")  # past rulers and blank lines

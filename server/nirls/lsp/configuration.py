@@ -55,7 +55,7 @@ def _path_of(uri: str) -> str | None:
 
 def _settings_changed(server: Server, params: lsp.DidChangeConfigurationParams) -> None:
     if (settings := own_settings(params.settings)) is not None:
-        _adopt(server, settings)
+        adopt(server, Preferences.from_json(settings))
     else:
         server.spawn(_fetch_settings(server, lambda: True))
 
@@ -66,11 +66,11 @@ async def _fetch_settings(server: Server, is_still_wanted: Callable[[], bool]) -
         with suppress(JsonRpcException):  # a refusal leaves them as they are
             match await server.workspace_configuration_async(params):
                 case [dict(settings)] if is_still_wanted():
-                    _adopt(server, settings)
+                    adopt(server, Preferences.from_json(settings))
 
 
-def _adopt(server: Server, settings: object) -> None:
-    old, server.preferences = server.preferences, Preferences.from_json(settings)
+def adopt(server: Server, preferences: Preferences) -> None:
+    old, server.preferences = server.preferences, preferences
     if old != server.preferences:
         _reconfigure(server, republish=old.max_findings != server.preferences.max_findings)
 

@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 from lsprotocol import types as lsp
 
+from nirls.lsp.ir import function_around
 from nirls.lsp.snapshot import Snapshot
+from nirls_ir.model.control_flow import If
+from nirls_ir.model.instrs import Instr
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.syntax.lines import Line, Span, Token
 from nirls_ir.text.document import Dump
@@ -29,6 +32,12 @@ class Cursor(NamedTuple):
     @property
     def line(self) -> Line:
         return self.shader.lines[self.row]
+
+    @property
+    def instr(self) -> Instr | If | None:
+        """With the producers of its sources."""
+        function = function_around(self.shader, self.opinfo, self.row, with_users=False)
+        return function.by_row.get(self.row) if function else None
 
     @property
     def opinfo(self) -> OpInfo:

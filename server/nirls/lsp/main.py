@@ -10,7 +10,7 @@ from typing import NoReturn
 import attrs
 
 from nirls.lsp import configuration, custom, lifecycle, sync
-from nirls.lsp.actions import fix_all, lowering, repairs, tidying
+from nirls.lsp.actions import choose_target, cleanups, fix_all, lowering, repairs
 from nirls.lsp.features import (
     code_actions,
     completion,
@@ -47,7 +47,8 @@ FEATURES = (
     code_actions,
     repairs,
     lowering,
-    tidying,
+    choose_target,
+    cleanups,
     fix_all,
     custom,
 )
@@ -76,6 +77,6 @@ def _load_tables() -> None:
 def _keep_pauses_short() -> None:
     # A hover must not wait long for a worker thread to give up the interpreter.
     sys.setswitchinterval(0.001)
-    # Parsed lines are many and form no cycles: a full collection would be a long pause for nothing.
+    # Parsed lines are many and form no cycles, so only the IR makes a full collection worth its pause.
     gc.freeze()
-    gc.set_threshold(5_000, 2, 10_000)
+    gc.set_threshold(10_000, 5, 20)

@@ -7,6 +7,7 @@ from lsprotocol import types as lsp
 
 from nirls.printable import printable
 from nirls_ir.semantics.explain import Explanation, Item
+from nirls_ir.text.parsed_shader import ParsedShader
 
 _MAX_LINE_LENGTH = 200
 _MARKED = re.compile(
@@ -22,6 +23,11 @@ def markup(paragraphs: Iterable[str], formats: Sequence[lsp.MarkupKind] | None) 
         return lsp.MarkupContent(lsp.MarkupKind.Markdown, text)
     plain = _MARKED.sub(lambda found: found["block"] or found["code"] or found["escaped"] or "", text)
     return lsp.MarkupContent(lsp.MarkupKind.PlainText, plain) if formats else plain
+
+
+def quoted(shader: ParsedShader, row: int) -> str:
+    """A row's code without its padding."""
+    return " ".join(shader.lines.texts[row][:1000].split())
 
 
 def code(text: str) -> str:

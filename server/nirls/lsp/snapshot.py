@@ -9,11 +9,13 @@ from lsprotocol import types as lsp
 
 from nirls.analysis import Analysis
 from nirls.checking import LocatedDiagnostic
+from nirls.errors import UserError
 from nirls.lsp.encoding import Encoding
 from nirls_ir.diagnostics import Edit
 from nirls_ir.syntax.lines import Span
 from nirls_ir.text.document import Document, Dump, Position
 from nirls_ir.text.parsed_shader import ParsedShader
+from nirls_ir.text.refusal import Refusal
 from nirls_ir.text.rows import line_end
 
 _MOST_ROWS_READ_WHOLE = 100_000
@@ -94,8 +96,12 @@ class Snapshot:
         return lsp.Position(row, self.encoding.units(text, len(text) - len(line_end(text))))
 
     def text_edits(self, dump: Dump, edits: Iterable[Edit]) -> list[lsp.TextEdit]:
+        """Raises UserError if one would damage the text around the dump."""
         shader = dump.shader
-        return [self.replacement(dump.row + each.row, 1, shader.render(each)) for each in sorted(edits)]
+        try:
+            return [self.replacement(dump.row + each.row, 1, shader.render(each)) for each in sorted(edits)]
+        except Refusal as refusal:
+            raise UserError(f"Cannot edit line {dump.row + refusal.row + 1}: {refusal.reason}") from None
 
     def replacement(self, row: int, length: int, rows: list[str]) -> lsp.TextEdit:
         """A text edit that puts `rows` in the place of so many rows of the document."""

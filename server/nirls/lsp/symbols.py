@@ -1,30 +1,29 @@
 """The things that have names, and each place where a dump mentions one."""
 
-import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from nirls.lsp.cursor import Cursor
-from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.lines import Line, Span
+from nirls.lsp.ir import function_around
+from nirls_ir.model.defs import Def, Register
+from nirls_ir.model.instrs import Deref
+from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.syntax.lines import Span
+from nirls_ir.text.names import KINDS, Kind, name_spans
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
-from nirls_ir.text.renaming import value_spans
-
-Kind = Literal["value", "register", "block", "variable", "function"]
-
-_KINDS: tuple[Kind, ...] = ("value", "register", "block", "variable", "function")
 
 
 class Mention(NamedTuple):
     row: int
     span: Span
-    is_definition: bool
-    is_write: bool  # a definition, or a register as a destination
+    is_definition: bool = False
+    is_write: bool = False  # a definition, or a register as a destination
 
 
 class Symbol(NamedTuple):
     shader: ParsedShader
+    opinfo: OpInfo
     function: ParsedFunction | None  # in which the name is looked up
     kind: Kind
     name: str
@@ -54,9 +53,16 @@ class Symbol(NamedTuple):
         is_global = self.kind == "function" or (row is not None and not self.shader.function_at(row))
         return self.function.rows if self.function and not is_global else range(len(self.shader.lines))
 
-    def mentions(self) -> Iterator[Mention]:
-        lines, defined_at = self.shader.lines, self.row
-        for row in [row for row in self.rows if self.name in lines[row].text]:
+    def value(self, depth: int = 1) -> Def | None:
+        """For a value or a register that is defined: its def, with all its uses."""
+        row = self.row if self.kind in ("value", "register") else None
+        function = None if row is None else function_around(self.shader, self.opinfo, row, depth)
+        return function.defs.get(self.name) if function else None
+
+    def spellings(self) -> Iterator[Mention]:
+        """Each place where its name stands, comments included."""
+        texts, defined_at = self.shader.lines.texts, self.row
+        for row in [row for row in self.rows if self.name in texts[row]]:
             # A function's own variable hides a global one.
             if (
                 self.kind != "variable"
@@ -64,55 +70,45 @@ class Symbol(NamedTuple):
             ):
                 yield from self._mentions_in(row, defined_at)
 
+    def mentions(self) -> list[Mention]:
+        """With the uses that do not spell its name: Mesa prints a deref's constant index as a number."""
+        found, value = list(self.spellings()), self.value()
+        if isinstance(value, Register):
+            dests = {(each.row, self.shader.lines[each.row].span("dest").start) for each in value.writes}
+            return [
+                each._replace(is_write=each.is_write or (each.row, each.span.start) in dests)
+                for each in found
+            ]
+        users = {use.parent.row for use in value.uses if use.parent} if value else set()
+        unspelt = users.difference(each.row for each in found)
+        return sorted([*found, *(Mention(row, self.shader.lines[row].span("integer")) for row in unspelt)])
+
     def _mentions_in(self, row: int, defined_at: int | None) -> Iterator[Mention]:
         line = self.shader.lines[row]
-        spans = [span for span in _spans(line, self.kind) if line.text[span.start : span.end] == self.name]
+        spans = [
+            span for span in name_spans(line, self.kind) if line.text[span.start : span.end] == self.name
+        ]
         for nth, span in enumerate(spans):
             is_definition = row == defined_at and not nth
-            is_dest = self.kind == "register" and _has_dest(line) and span.start == line.span("dest").start
-            yield Mention(row, span, is_definition, is_definition or is_dest)
+            yield Mention(row, span, is_definition, is_definition)
 
 
-def symbol_at(cursor: Cursor) -> tuple[Symbol, Span] | None:
-    for kind in _KINDS:
-        for span in _spans(cursor.line, kind):
+def name_at(cursor: Cursor) -> tuple[Symbol, Span] | None:
+    for kind in KINDS:
+        for span in name_spans(cursor.line, kind):
             if span.start <= cursor.column <= span.end:
-                return Symbol(
-                    cursor.shader, cursor.function, kind, cursor.line.text[span.start : span.end]
-                ), span
+                name = cursor.line.text[span.start : span.end]
+                return Symbol(cursor.shader, cursor.opinfo, cursor.function, kind, name), span
     return None
 
 
-def _has_dest(line: Line) -> bool:
-    return isinstance(getattr(line.template.node, "dest", None), n.Register)
-
-
-def _spans(line: Line, kind: Kind) -> list[Span]:
-    if kind == "value":
-        return value_spans(line)
-    tokens, node = line.tokens, line.template.node
-    if isinstance(node, n.Broken):
-        return [Span(*found.span(1)) for found in _IN_BROKEN_LINE[kind].finditer(line.text)]
-    if kind == "variable" and isinstance(node, n.Variable) and node.name:
-        end = max(token.end for token in tokens if token.role == "word")
-        return [Span(end - len(node.name), end)]
-    if kind == "variable" and isinstance(node, n.Deref) and node.kind != "var":
-        chain = _ROOT_OF_CHAIN.search(line.text, max(token.end for token in tokens if token.role == "type"))
-        return [Span(*chain.span(1))] if chain else []
-    if kind == "variable" and isinstance(node, n.Intrinsic):
-        accessed = _ACCESSED.search(line.text)
-        return [Span(*accessed.span(1))] if accessed else []
-    return [Span(start, end) for role, start, end in tokens if role == kind]
-
-
-# The comment after a deref: `// &lights[%3].colour`.
-_ROOT_OF_CHAIN = re.compile(r"/[/*] *&([^\s\[.(]+)")
-# The comment after a load or a store of an input, an output or a uniform: `// colour`.
-_ACCESSED = re.compile(r"/[/*] ([A-Za-z_][\w@#]*)(?: \*/)?\s*$")
-# A rename must not pass over a line that is still being typed.
-_IN_BROKEN_LINE: dict[Kind, re.Pattern[str]] = {
-    "register": re.compile(r"\b(r\d+)\b"),
-    "block": re.compile(r"\b((?:b|block_)\d+)\b"),
-    "variable": re.compile(r"&([A-Za-z_][\w@#]*)"),
-    "function": re.compile(r"\bcall +(\w+)"),
-}
+def symbol_at(cursor: Cursor) -> tuple[Symbol, Span] | None:
+    """A name, or a deref's constant index, which stands for its `load_const`."""
+    if found := name_at(cursor):
+        return found
+    token = cursor.token("integer")
+    deref = token and cursor.instr
+    if token and isinstance(deref, Deref) and deref.index and deref.index.ssa.name:
+        symbol = Symbol(cursor.shader, cursor.opinfo, cursor.function, "value", deref.index.ssa.name)
+        return symbol, Span(token.start, token.end)
+    return None

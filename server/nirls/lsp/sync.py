@@ -10,6 +10,7 @@ from lsprotocol import types as lsp
 from nirls.analysis import Analysis
 from nirls.lsp.configuration import config_of
 from nirls.lsp.encoding import Encoding
+from nirls.lsp.ir import forget_functions
 from nirls.lsp.server import Server
 from nirls.lsp.snapshot import Snapshot, read_position
 from nirls_ir.text.document import Document
@@ -49,6 +50,7 @@ def _close(server: Server, params: lsp.DidCloseTextDocumentParams) -> None:
 
 def _give_memory_back() -> None:
     """Full collections are otherwise put off, and glibc keeps the pages that a log's sections filled."""
+    forget_functions()
     gc.collect()
     if sys.platform == "linux":
         with suppress(ImportError, OSError, AttributeError):

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from lsprotocol import types as lsp
 
+from nirls.errors import UserError
 from nirls.fixing import Outcome, fix, is_fixable
 from nirls.lsp.offers import FIX_ALL, Offer, Selection
 from nirls.lsp.progress import Progress
@@ -40,7 +41,11 @@ def _edits(snapshot: Snapshot, progress: Progress) -> list[lsp.TextEdit]:
         return map(mend, progress.over(numbers))
 
     document = snapshot.document
-    fixed = fix(snapshot.analysis, _fixable_sections(snapshot, progress), in_this_thread).analysis.document
+    analysis, refusals = fix(snapshot.analysis, _fixable_sections(snapshot, progress), in_this_thread)
+    fixed = analysis.document
+    for row, reason in refusals[:1]:
+        if analysis is snapshot.analysis:
+            raise UserError(f"Cannot fix line {row + 1}: {reason}")
     return [
         _difference(snapshot, row, old.rows, new.rows)
         for row, old, new in zip(document.section_rows, document.sections, fixed.sections, strict=False)

@@ -1,4 +1,4 @@
-"""Passes as code actions: on a finding, on a selection, and on the whole shader."""
+"""Passes as code actions: on a diagnostic, on a selection, and on the whole shader."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,9 +35,8 @@ def _quick_fixes(_server: Server, selection: Selection) -> Iterator[Offer]:
             fix = quick_fix(dump.shader, row, code, target, snapshot.analysis.opinfo(dump))
         return snapshot.text_edits(dump, fix.edits)
 
-    fixed_by: dict[
-        tuple[int, str], list[LocatedDiagnostic]
-    ] = {}  # one fix may take several of a row's findings
+    # One fix may take several of a row's diagnostics.
+    fixed_by: dict[tuple[int, str], list[LocatedDiagnostic]] = {}
     for diagnostic in selection.to_fix(lambda each: each.code in RULES):
         row = diagnostic.location.row - dump.row
         fixed_by.setdefault((row, fix_title(dump.shader, row, diagnostic.code, target)), []).append(
@@ -80,4 +79,4 @@ def refusal_explained(dump: Dump) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        raise UserError(f"Cannot lower line {dump.row + refusal.row + 1}: {refusal.reason}") from None
+        raise UserError(f"Cannot change line {dump.row + refusal.row + 1}: {refusal.reason}") from None

@@ -116,10 +116,14 @@ async def _redeem(server: Server, ticket: Ticket, title: str) -> lsp.WorkspaceEd
         raise JsonRpcInvalidParams("no such action was offered")
 
     try:
-        return server.workspace_edit(snapshot, await server.in_background(title, work))
+        if edits := await server.in_background(title, work):
+            return server.workspace_edit(snapshot, edits)
+        server.show(
+            "There was nothing to change.", lsp.MessageType.Info
+        )  # a large shader is not tried beforehand
     except UserError as refusal:
         server.show(str(refusal), lsp.MessageType.Warning)
-        return None
+    return None
 
 
 def _selection(

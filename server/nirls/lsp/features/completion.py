@@ -11,17 +11,19 @@ from lsprotocol import types as lsp
 from lsprotocol.types import CompletionItem as Item
 from lsprotocol.types import CompletionItemKind as Kind
 
+from nirls.lsp.completion_context import CompletionContext, context_at
 from nirls.lsp.cursor import Cursor, cursor_at
-from nirls.lsp.draft import Draft, read_draft
 from nirls.lsp.keywords import KEYWORDS
-from nirls.lsp.markdown import explained, markup
+from nirls.lsp.markdown import explained, markup, quoted
 from nirls.lsp.server import Job, Server
 from nirls.printable import printable
+from nirls_ir.model.excerpt import read_excerpt
+from nirls_ir.model.instrs import DeclReg, Instr, LoadConst
 from nirls_ir.opinfo.descriptions.indices import PRINTED_AS
 from nirls_ir.opinfo.signatures import Opcode, OpInfo, for_dialect
 from nirls_ir.semantics.explain import explain
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.lines import VALUE_NAME, Span, read_line
+from nirls_ir.syntax.lines import Span, read_line
 from nirls_ir.syntax.spelling import swizzle_text
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_passes.bifrost import refusing_encoding
@@ -41,11 +43,11 @@ def register(server: Server) -> None:
 
 def _complete(job: Job, params: lsp.CompletionParams) -> lsp.CompletionList | None:
     cursor = cursor_at(job.snapshot, params.position)
-    draft = cursor and read_draft(cursor)
-    if not cursor or not draft or not cursor.function:
+    context = cursor and context_at(cursor)
+    if not cursor or not context or not cursor.function:
         return None
-    items, is_incomplete = _items(cursor, cursor.function, draft)
-    typed = cursor.range(Span(cursor.column - len(draft.word), cursor.column))
+    items, is_incomplete = _items(cursor, cursor.function, context)
+    typed = cursor.range(Span(cursor.column - len(context.word), cursor.column))
     items = [attrs.evolve(each, text_edit=lsp.TextEdit(typed, each.label)) for each in items]
     if not job.server.accepts(f"{_CLIENT}.completion_item_kind.value_set", Kind.Constant):
         for each in items:
@@ -53,21 +55,21 @@ def _complete(job: Job, params: lsp.CompletionParams) -> lsp.CompletionList | No
     return lsp.CompletionList(is_incomplete, items)
 
 
-def _items(cursor: Cursor, function: ParsedFunction, draft: Draft) -> tuple[list[Item], bool]:
+def _items(cursor: Cursor, function: ParsedFunction, context: CompletionContext) -> tuple[list[Item], bool]:
     """And whether typing on may bring others."""
-    before = cursor.before.removesuffix(draft.word)
-    if draft.part == "name":
-        if draft.is_intrinsic:
-            return _intrinsics(cursor.opinfo, draft.has_result), False
+    before = cursor.before.removesuffix(context.word)
+    if context.part == "name":
+        if context.is_intrinsic:
+            return _intrinsics(cursor.opinfo, context.has_result), False
         return _opcodes(cursor.opinfo), False
-    if draft.part == "index":
-        return list(_index_names(cursor, draft)) if before.rstrip().endswith(("(", ",")) else [], False
+    if context.part == "index":
+        return list(_index_names(cursor, context)) if before.rstrip().endswith(("(", ",")) else [], False
     if swizzled := _SWIZZLED.search(before):
-        return list(_swizzles(cursor, function, draft, swizzled[1])), True
-    is_operand = draft.part == "source" or before.lstrip().startswith(("if ", "call ", "goto "))
-    if not is_operand or draft.op in ("load_const", "undefined", "deref_var"):
+        return list(_swizzles(cursor, function, context, swizzled[1])), True
+    is_operand = context.part == "source" or before.lstrip().startswith(("if ", "call ", "goto "))
+    if not is_operand or context.op in ("load_const", "undefined", "deref_var"):
         return [], False
-    return list(islice(_values(cursor, function, draft, before), _MOST_VALUES)), True
+    return list(_values(cursor, function, context, before)), True
 
 
 # ---- Names from the op-info tables. Their documentation is sent when one is selected.
@@ -109,8 +111,8 @@ def _resolve(server: Server, item: Item) -> Item:
     return item
 
 
-def _index_names(cursor: Cursor, draft: Draft) -> Iterator[Item]:
-    explanation = explain(draft.op, cursor.opinfo, "intrinsic")
+def _index_names(cursor: Cursor, context: CompletionContext) -> Iterator[Item]:
+    explanation = explain(context.op, cursor.opinfo, "intrinsic")
     printed = {name: spelling for spelling, name in PRINTED_AS.items()}
     for at, (name, text) in enumerate(explanation.indices if explanation else ()):
         label = "io location=" if name == "io_semantics" else f"{printed.get(name, name)}="
@@ -121,10 +123,12 @@ def _index_names(cursor: Cursor, draft: Draft) -> Iterator[Item]:
 # ---- Operands
 
 
-def _values(cursor: Cursor, function: ParsedFunction, draft: Draft, before: str) -> Iterator[Item]:
+def _values(
+    cursor: Cursor, function: ParsedFunction, context: CompletionContext, before: str
+) -> Iterator[Item]:
     """Those that dominate the use, nearest first. A phi uses its source at the end of a predecessor."""
     use = cursor.row
-    if draft.op == "phi":
+    if context.op == "phi":
         incoming = _INCOMING.search(before)
         block = function.block_named(incoming[1]) if incoming else None
         if block is None:
@@ -132,15 +136,16 @@ def _values(cursor: Cursor, function: ParsedFunction, draft: Draft, before: str)
             yield from (Item(f"{name}:", kind=Kind.Reference) for name in names if name)
             return
         use = block.rows[-1]
-    for rank, row in enumerate(_dominating_rows(function, use, includes_use=draft.op == "phi")):
-        line = function.lines[row]
-        if line.defines and line.defines.startswith(draft.word) and VALUE_NAME.fullmatch(line.defines):
-            yield Item(
-                line.defines,
-                kind=Kind.Constant if isinstance(line.template.node, n.Constant) else Kind.Variable,
-                detail=printable(" ".join(line.text[:200].split())),
-                sort_text=f"{rank:07}",
-            )
+    defines = function.lines.defines
+    in_reach = _dominating_rows(function, use, includes_use=context.op == "phi")
+    fitting = (row for row in in_reach if (name := defines[row]) and name.startswith(context.word))
+    rows = list(islice(fitting, _MOST_VALUES))
+    shader = read_excerpt(cursor.shader, cursor.opinfo, rows, depth=0, with_users=False)
+    for rank, instr in enumerate(map(shader.instr_at, rows)):
+        for value in instr.defs if isinstance(instr, Instr) and not isinstance(instr, DeclReg) else ():
+            kind = Kind.Constant if isinstance(instr, LoadConst) else Kind.Variable
+            detail = printable(quoted(cursor.shader, rows[rank])[:200])
+            yield Item(value.name, kind=kind, detail=detail, sort_text=f"{rank:03}")
 
 
 def _dominating_rows(function: ParsedFunction, use: int, includes_use: bool) -> Iterator[int]:
@@ -155,15 +160,17 @@ def _dominating_rows(function: ParsedFunction, use: int, includes_use: bool) -> 
         yield from reversed(function.blocks[number].rows)
 
 
-def _swizzles(cursor: Cursor, function: ParsedFunction, draft: Draft, name: str) -> Iterator[Item]:
+def _swizzles(
+    cursor: Cursor, function: ParsedFunction, context: CompletionContext, name: str
+) -> Iterator[Item]:
     """Each that the opcode takes and the target can encode. If they are too many, the next letter."""
-    alu, def_info = _drafted_alu(cursor, function, draft), cursor.shader.def_info(function, name)
-    if alu is None or def_info is None or draft.nth >= len(alu[0].input_sizes):
+    alu, def_info = _typed_alu(cursor, function, context), cursor.shader.def_info(function, name)
+    if alu is None or def_info is None or context.nth >= len(alu[0].input_sizes):
         return
     opcode, bit_size, num_components = alu
     letters = swizzle_text(tuple(range(min(def_info.num_components, 16))), def_info.num_components)[1:]
-    missing = (opcode.input_sizes[draft.nth] or num_components) - len(draft.word)
-    if missing < 0 or draft.word.strip(letters):
+    missing = (opcode.input_sizes[context.nth] or num_components) - len(context.word)
+    if missing < 0 or context.word.strip(letters):
         return
     count = missing if len(letters) ** missing <= _MOST_SWIZZLES else 1
     target, _ = cursor.snapshot.analysis.target(cursor.dump)
@@ -171,15 +178,17 @@ def _swizzles(cursor: Cursor, function: ParsedFunction, draft: Draft, name: str)
         target is not None and target.swizzles == "bifrost" and def_info.bit_size == 16 and count == missing
     )
     for rank, rest in enumerate(product(letters, repeat=count)):
-        label = draft.word + "".join(rest)
+        label = context.word + "".join(rest)
         channels = tuple(map(letters.index, label))
-        if not (is_limited and refusing_encoding(opcode, bit_size, draft.nth, channels)):
+        if not (is_limited and refusing_encoding(opcode, bit_size, context.nth, channels)):
             yield Item(label, kind=Kind.Field, sort_text=f"{rank:03}")
 
 
-def _drafted_alu(cursor: Cursor, function: ParsedFunction, draft: Draft) -> tuple[Opcode, int, int] | None:
+def _typed_alu(
+    cursor: Cursor, function: ParsedFunction, context: CompletionContext
+) -> tuple[Opcode, int, int] | None:
     """The opcode of the instruction that is being typed, and the bit size and channels that it writes."""
-    opcode = None if draft.is_intrinsic else cursor.opinfo.opcode(draft.op)
+    opcode = None if context.is_intrinsic else cursor.opinfo.opcode(context.op)
     dest = getattr(read_line(f"{cursor.before.partition('=')[0]}= mov %0").node, "dest", None)
     size = cursor.shader.def_info(function, dest.name) if isinstance(dest, n.Register) else dest
     if opcode is None or size is None or not 0 < size.num_components <= 16:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from lsprotocol import types as lsp
 
 from nirls.lsp.server import Job, Server
-from nirls_ir.syntax import nodes as n
 from nirls_ir.text.parsed_shader import ParsedShader
 
 
@@ -30,9 +29,8 @@ def _inner_folds(shader: ParsedShader) -> Iterator[tuple[int, int]]:
         if function.name:
             yield function.rows.start, function.rows[-1] - function.outline.closed
         yield from ((region.opens, region.closes - 1) for region in function.regions)
+        braces = {row for region in function.regions for row in (region.opens, region.closes)}
+        braces.add(function.rows.stop - function.outline.closed)
         for block in function.blocks:
             if block.name and block.rows:
-                last = block.rows[-1]
-                while isinstance(shader.lines[last].template.node, (n.If, n.Brace)):
-                    last -= 1
-                yield block.rows.start, last
+                yield block.rows.start, next((row for row in reversed(block.rows) if row not in braces), 0)

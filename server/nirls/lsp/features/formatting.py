@@ -2,6 +2,7 @@
 
 from lsprotocol import types as lsp
 
+from nirls.errors import UserError
 from nirls.lsp.server import Job, Server
 from nirls_ir.text.formatting import format_shader
 
@@ -20,11 +21,16 @@ def _format_range(job: Job, params: lsp.DocumentRangeFormattingParams) -> list[l
 
 
 def _format(job: Job, rows: range) -> list[lsp.TextEdit]:
-    edits = []
+    edits, refusals = list[lsp.TextEdit](), list[str]()
     for dump, own in job.snapshot.dumps_in(rows):
         job.progress.report(dump.row, rows.stop)
-        edits += job.snapshot.text_edits(
-            dump, [each for each in format_shader(dump.shader) if each.row in own]
-        )
+        try:
+            edits += job.snapshot.text_edits(
+                dump, [each for each in format_shader(dump.shader) if each.row in own]
+            )
+        except UserError as refusal:
+            refusals.append(str(refusal))
+    if refusals:  # the other dumps are formatted all the same
+        job.server.show(refusals[0], lsp.MessageType.Warning)
     job.server.ensure_current(job.snapshot)
     return edits

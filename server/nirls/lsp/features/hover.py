@@ -1,20 +1,18 @@
 """What stands under the cursor: op-info for an operation, and all that is known of a name."""
 
-import re
-
 from lsprotocol import types as lsp
 
+from nirls.lsp.completion_context import index_name, operation_at
+from nirls.lsp.constant_formats import format_table
 from nirls.lsp.cursor import Cursor, cursor_at
-from nirls.lsp.draft import drafted_operation
-from nirls.lsp.features.value_hover import describe_value, quoted
+from nirls.lsp.features.inlay_hints import positional_indices
+from nirls.lsp.features.value_hover import DEPTH, describe_value
 from nirls.lsp.keywords import KEYWORDS
-from nirls.lsp.markdown import code, code_block, explained, markup, prose
-from nirls.lsp.positional import named_positions
-from nirls.lsp.readings import table_of_readings
+from nirls.lsp.markdown import code, code_block, explained, markup, prose, quoted
 from nirls.lsp.server import Server
 from nirls.lsp.symbols import Symbol, symbol_at
+from nirls_ir.model.instrs import Intrinsic, LoadConst
 from nirls_ir.semantics.explain import Kind, explain
-from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Span, Token
 from nirls_passes.checks import legality_by_target
 
@@ -39,7 +37,7 @@ def _hover(server: Server, params: lsp.HoverParams) -> lsp.Hover | None:
         return None
     if found := symbol_at(cursor):
         paragraphs, where = _symbol(found[0], cursor), cursor.range(found[1])
-    elif token := cursor.token("channel", "readings", *KEYWORDS, *_KIND_OF_ROLE) or drafted_operation(cursor):
+    elif token := cursor.token("channel", "readings", *KEYWORDS, *_KIND_OF_ROLE) or operation_at(cursor):
         paragraphs, where = _part(cursor, token), cursor.range(token)
     else:
         return None
@@ -54,8 +52,8 @@ def _symbol(symbol: Symbol, cursor: Cursor) -> list[str]:
     row, function = symbol.row, symbol.function
     if row is None:
         return []
-    if function and symbol.kind in ("value", "register"):
-        return describe_value(cursor, function, symbol.name, row)
+    if (value := symbol.value(DEPTH)) and value.parent:
+        return describe_value(cursor, value, value.parent)
     if function and symbol.kind == "block":
         block = function.block_at(row)
         edges = {"Predecessors": block.preds, "Successors": block.succs}
@@ -68,30 +66,25 @@ def _symbol(symbol: Symbol, cursor: Cursor) -> list[str]:
         ]
     if symbol.kind == "function":
         row = symbol.shader.declarations.get(symbol.name, row)
-    return [code_block([quoted(symbol.shader.lines[row])])]
+    return [code_block([quoted(symbol.shader, row)])]
 
 
 def _part(cursor: Cursor, token: Token) -> list[str]:
-    node = cursor.line.template.node
-    if isinstance(node, n.Constant):
-        return [table_of_readings(node.values, node.dest.bit_size)]
+    instr = cursor.instr
+    if isinstance(instr, LoadConst):
+        return [format_table(instr.values, instr.dest.bit_size)]
     if token.role in KEYWORDS:
         return [code_block([token.role], "text"), KEYWORDS[token.role]]
+    if token.role not in _KIND_OF_ROLE:
+        return []
     kind, name = _KIND_OF_ROLE[token.role], cursor.line.text[token.start : token.end].strip("()")
-    if isinstance(node, n.Intrinsic) and kind == "index":
-        name = _index_name(cursor, node, token)
+    if kind == "index":
+        positional = positional_indices(cursor.line, instr) if isinstance(instr, Intrinsic) else {}
+        name = positional.get(Span(token.start, token.end)) or index_name(name)
     explanation = explain(name, cursor.opinfo, kind)
     if explanation is None:
         return []
     return [*explained(explanation), _legality(cursor, name) if kind == "opcode" else ""]
-
-
-def _index_name(cursor: Cursor, node: n.Intrinsic, token: Token) -> str:
-    if node.positional and token.role == "index":
-        names = dict(named_positions(cursor.line, cursor.opinfo))
-        return names.get(Span(token.start, token.end), "")
-    words = cursor.line.text[token.start : token.end].strip("/* ")
-    return re.split("[=( ]", words)[0].replace("-", "_")
 
 
 def _legality(cursor: Cursor, name: str) -> str:

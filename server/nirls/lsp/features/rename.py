@@ -8,7 +8,7 @@ from nirls.errors import UserError
 from nirls.lsp.cursor import Cursor, cursor_at
 from nirls.lsp.progress import Progress
 from nirls.lsp.server import Job, Server
-from nirls.lsp.symbols import Symbol, symbol_at
+from nirls.lsp.symbols import Symbol, name_at
 from nirls_ir.syntax.lines import Span, read_line
 from nirls_ir.text.renaming import renamed_values
 
@@ -23,13 +23,13 @@ def register(server: Server) -> None:
 
 def _prepare(server: Server, params: lsp.PrepareRenameParams) -> lsp.PrepareRenamePlaceholder | None:
     cursor = cursor_at(server.snapshot(params.text_document.uri), params.position)
-    found = cursor and symbol_at(cursor)
+    found = cursor and _renamable(cursor)
     return lsp.PrepareRenamePlaceholder(cursor.range(found[1]), found[0].name) if cursor and found else None
 
 
 def _rename(job: Job, params: lsp.RenameParams) -> lsp.WorkspaceEdit:
     cursor = cursor_at(job.snapshot, params.position)
-    found = cursor and symbol_at(cursor)
+    found = cursor and _renamable(cursor)
     if not cursor or not found:
         raise UserError("there is nothing to rename here")
     symbol = found[0]
@@ -37,6 +37,13 @@ def _rename(job: Job, params: lsp.RenameParams) -> lsp.WorkspaceEdit:
     if name != symbol.name and _is_taken(symbol, name):
         raise UserError(f"there is already a {symbol.kind} `{name}`")
     return job.server.workspace_edit(job.snapshot, _edits(cursor, symbol, name, job.progress))
+
+
+def _renamable(cursor: Cursor) -> tuple[Symbol, Span] | None:
+    found = name_at(cursor)
+    if found and (reason := cursor.shader.why_read_only):
+        raise UserError(f"Cannot rename: {reason}")
+    return found
 
 
 def _spelt(symbol: Symbol, wish: str) -> str:
@@ -66,12 +73,12 @@ def _is_taken(symbol: Symbol, name: str) -> bool:
     functions = [each for each in symbol.shader.functions if each.rows.start in symbol.rows]
     scopes = functions if symbol.kind == "variable" else []
     others = (symbol._replace(function=each, name=name) for each in (symbol.function, *scopes))
-    return any(next(other.mentions(), None) for other in others)
+    return any(next(other.spellings(), None) for other in others)
 
 
 def _edits(cursor: Cursor, symbol: Symbol, name: str, progress: Progress) -> list[lsp.TextEdit]:
     replacements: dict[int, list[tuple[Span, str]]] = {}
-    for mention in symbol.mentions():
+    for mention in symbol.spellings():
         progress.report(mention.row, len(symbol.shader.lines))
         if symbol.kind == "value":
             replacements[mention.row] = renamed_values(symbol.shader.lines[mention.row], {symbol.name: name})

@@ -9,11 +9,11 @@ from pygls.exceptions import JsonRpcException
 from nirls.lsp.caching import while_parsed
 from nirls.lsp.server import Job, Server
 from nirls.lsp.snapshot import Snapshot
-from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.lines import Line, LineTemplate, Span
+from nirls_ir.model.excerpt import unused_names
+from nirls_ir.syntax.lines import Line, Span
+from nirls_ir.text.highlighting import ValueStyle, layout_key, value_style
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
-from nirls_ir.tidy.dead_code import unused_values
 
 _ROLES_BY_TYPE = {
     "variable": "value register",
@@ -44,10 +44,9 @@ class _Layout(NamedTuple):
     values: list[tuple[int, int, int]]  # where in `numbers` the type of each goes, and where its name is
 
 
-_DIGITS_BLANKED = str.maketrans("123456789", "0" * 9)
 _MOST_LAYOUTS = 10_000
-_layouts: dict[tuple[LineTemplate, str], _Layout] = {}
-_unused_values = while_parsed(unused_values)
+_layouts: dict[object, _Layout] = {}
+_unused_names = while_parsed(unused_names)
 
 
 def register(server: Server) -> None:
@@ -116,7 +115,7 @@ def _encoded(parts: list[tuple[Span, int]]) -> list[int]:
 
 
 def _layout_of(line: Line) -> _Layout:
-    key = line.template, line.text.translate(_DIGITS_BLANKED)
+    key = layout_key(line)
     if (layout := _layouts.get(key)) is None:
         tokens = [token for token in line.tokens if token.role in _TYPE_OF_ROLE]
         parts = [(Span(start, end), _TYPE_OF_ROLE[role]) for role, start, end in tokens]
@@ -132,19 +131,17 @@ class _Styles(dict[str, tuple[int, int]]):
 
     def __init__(self, function: ParsedFunction | None) -> None:
         self._function = function
-        self._unused = _unused_values(function) if function else set()
+        self._unused = _unused_names(function) if function else set()
 
     def __missing__(self, name: str) -> tuple[int, int]:
-        row = self._function.definitions.get(name) if self._function else None
-        node = self._function.lines[row].template.node if self._function and row is not None else None
-        dest = getattr(node, "dest", None)
-        is_constant = isinstance(node, n.Constant)
-        is_boolean = isinstance(dest, n.Def) and dest.bit_size == 1
+        is_constant, is_boolean, is_divergent = (
+            value_style(self._function, name) if self._function else ValueStyle()
+        )
         style = self[name] = (
             _CONSTANT if is_constant else _BOOLEAN if is_boolean else _VARIABLE,
             _IS_CONSTANT * is_constant
             | _IS_BOOLEAN * is_boolean
-            | _DIVERGENT * (isinstance(dest, n.Def) and dest.divergence == "div")
+            | _DIVERGENT * is_divergent
             | _UNUSED * (name in self._unused),
         )
         return style

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 from lsprotocol import types as lsp
 
-from nirls.lsp.cursor import cursor_at
-from nirls.lsp.draft import read_draft
+from nirls.lsp.completion_context import CompletionContext, context_at, index_name
+from nirls.lsp.cursor import Cursor, cursor_at
 from nirls.lsp.markdown import markup, prose
 from nirls.lsp.server import Server
-from nirls_ir.semantics.explain import explain
+from nirls_ir.model.instrs import Intrinsic
+from nirls_ir.opinfo.descriptions.indices import PRINTED_AS
+from nirls_ir.semantics.explain import Item, explain
 
 _CLIENT = "text_document.signature_help.signature_information"
 
@@ -21,18 +23,21 @@ def register(server: Server) -> None:
 
 def _signature_help(server: Server, params: lsp.SignatureHelpParams) -> lsp.SignatureHelp | None:
     cursor = cursor_at(server.snapshot(params.text_document.uri), params.position)
-    draft = cursor and read_draft(cursor)
-    if not cursor or not draft or draft.part not in ("source", "index"):
+    context = cursor and context_at(cursor)
+    if not cursor or not context or context.part not in ("source", "index"):
         return None
-    explanation = explain(draft.op, cursor.opinfo, "intrinsic" if draft.is_intrinsic else "opcode")
+    explanation = explain(context.op, cursor.opinfo, "intrinsic" if context.is_intrinsic else "opcode")
     if explanation is None:
         return None
-    if draft.part == "index":
-        items = explanation.indices
-        label = f"{draft.op}({', '.join(item.name for item in items)})"
+    if context.part == "index":
+        items = _indices(cursor) or explanation.indices
+        active = _active_index(cursor, context, [item.name for item in items])
+        label = f"{context.op}({', '.join(item.name for item in items)})"
     else:
         items = tuple(item for item in explanation.operands if item.name != "result")
-        label = explanation.signature
+        label, active = explanation.signature, context.nth
+    if active is None:
+        return None
     formats = server.capability(f"{_CLIENT}.documentation_format")
     takes_offsets = server.capability(f"{_CLIENT}.parameter_information.label_offset_support")
     parameters = [
@@ -42,7 +47,30 @@ def _signature_help(server: Server, params: lsp.SignatureHelpParams) -> lsp.Sign
         for item, (start, end) in zip(items, _parameter_spans(label), strict=False)
     ]
     signature = lsp.SignatureInformation(label, markup([prose(explanation.description)], formats), parameters)
-    return lsp.SignatureHelp([signature], active_signature=0, active_parameter=draft.nth)
+    return lsp.SignatureHelp([signature], active_signature=0, active_parameter=active)
+
+
+def _indices(cursor: Cursor) -> tuple[Item, ...]:
+    """Those of the release that printed the line, if it can be read."""
+    instr = cursor.instr
+    names = instr.info.indices if isinstance(instr, Intrinsic) and instr.info else ()
+    explanations = (explain(name, cursor.opinfo, "index") for name in names)
+    return tuple(
+        Item(name, each.description if each else "") for name, each in zip(names, explanations, strict=True)
+    )
+
+
+def _active_index(cursor: Cursor, context: CompletionContext, names: list[str]) -> int | None:
+    """Named indices come in any order, and some may be left out. Only bare numbers go by their place."""
+    typed = index_name(context.item)
+    if typed in names:
+        return names.index(typed)
+    given = {index_name(item) for item in cursor.line.text.replace("(", ",").split(",")}
+    if not typed and given.isdisjoint(names):
+        return context.nth if context.nth < len(names) else None
+    printed = {name: spelling for spelling, name in PRINTED_AS.items()}
+    fitting = (name for name in names if name.startswith(typed) or printed.get(name, "").startswith(typed))
+    return next((names.index(name) for name in fitting if name not in given), None)
 
 
 def _parameter_spans(label: str) -> Iterator[tuple[int, int]]:

@@ -1,0 +1,47 @@
+"""A way to pick a target, from the advice that is given while there is none."""
+
+from collections.abc import Iterator
+
+import attrs
+from lsprotocol import types as lsp
+
+from nirls.lsp.configuration import adopt
+from nirls.lsp.offers import QUICK_FIX, Offer, Selection
+from nirls.lsp.server import Server
+from nirls_passes.checks import RULES
+
+_CHOOSE_TARGET = "nirls.chooseTarget"
+_TITLE = "Pick a target…"
+
+
+@attrs.frozen
+class ChooseParams:
+    text_document: lsp.TextDocumentIdentifier
+    position: lsp.Position
+
+
+def register(server: Server) -> None:
+    server.action_providers.append(_offer)
+    server.handle_command(_CHOOSE_TARGET, ChooseParams, _choose)
+
+
+def _offer(_server: Server, selection: Selection) -> Iterator[Offer]:
+    snapshot = selection.snapshot
+    if not selection.wants(QUICK_FIX) or snapshot.analysis.target(selection.dump)[0]:
+        return
+    if advice := selection.to_fix(lambda each: each.code in RULES):
+        where = ChooseParams(
+            lsp.TextDocumentIdentifier(snapshot.uri), lsp.Position(advice[0].location.row, 0)
+        )
+        command = lsp.Command(_TITLE, _CHOOSE_TARGET, arguments=[where])
+        yield Offer(_TITLE, QUICK_FIX, command=command, fixes=tuple(advice))
+
+
+async def _choose(server: Server, params: ChooseParams) -> None:
+    """For editors with no picker of their own."""
+    targets = server.snapshot(params.text_document.uri).analysis.config.targets
+    question = "Check NIR for which back end? To keep it after a restart, set `target` in nirls.toml."
+    choices = [lsp.MessageActionItem(name) for name in targets]
+    asking = lsp.ShowMessageRequestParams(lsp.MessageType.Info, question, choices)
+    if chosen := await server.window_show_message_request_async(asking):
+        adopt(server, server.preferences._replace(target=chosen.title))

@@ -1,0 +1,83 @@
+"""Where the cursor stands in a line that is still being typed, and so may not parse."""
+
+import re
+import string
+from typing import Literal, NamedTuple
+
+from nirls.lsp.cursor import Cursor
+from nirls_ir.opinfo.descriptions.indices import PRINTED_AS
+from nirls_ir.syntax.lines import Token
+
+_HEAD = re.compile(
+    r"(?:[^=(@]*?(?P<result>=)\s*|\s*(?=@|intrinsic\s))"
+    r"(?:\(\w+\))?(?P<sigil>@|intrinsic\s+)?(?P<op>\w*)(?:!|\.\w+)*"
+)
+_WORD_CHARACTERS = f"%_{string.ascii_letters}{string.digits}"
+_COMMENT = re.compile(r"//|/\*(?!.*\*/)")
+_INDEX_NAME = re.compile(r"[/*\s]*([A-Za-z_][\w-]*)")
+_MAX_LENGTH = 2_000
+
+
+class CompletionContext(NamedTuple):
+    part: Literal["name", "source", "index", "other"]
+    word: str  # what has been typed of it
+    op: str = ""
+    is_intrinsic: bool = False
+    has_result: bool = False
+    nth: int = 0  # of the source or the index
+    item: str = ""  # the text from the start of that index on, past the cursor too
+
+
+def context_at(cursor: Cursor) -> CompletionContext | None:
+    """Of the code to the cursor's left. None in a comment."""
+    before = cursor.before
+    if len(before) > _MAX_LENGTH or _COMMENT.search(before):
+        return None
+    word = before[len(before.rstrip(_WORD_CHARACTERS)) :]
+    head = _HEAD.match(before)
+    if head is None:
+        return CompletionContext("other", word)
+    context = CompletionContext("name", word, head["op"], bool(head["sigil"]), bool(head["result"]))
+    if head.end() == len(before):
+        return context if head.end("op") == len(before) else None
+    groups, depth, commas, start = _count(before[head.end() :], context.is_intrinsic)
+    if not context.is_intrinsic:
+        return context._replace(part="source", nth=commas)
+    if depth == 0:
+        return None
+    # The new dialect prints no parentheses for sources that an intrinsic does not have.
+    intrinsic = cursor.opinfo.intrinsic(context.op)
+    is_sourceless = head["sigil"] == "@" and intrinsic is not None and not intrinsic.src_components
+    return context._replace(
+        part="index" if groups > 1 or is_sourceless else "source",
+        nth=commas,
+        item=cursor.line.text[head.end() + start :],
+    )
+
+
+def operation_at(cursor: Cursor) -> Token | None:
+    """The opcode or intrinsic under the cursor."""
+    head = _HEAD.match(cursor.line.text[:_MAX_LENGTH])
+    if head is None or not head.start("op") <= cursor.column <= head.end("op"):
+        return None
+    return Token("intrinsic" if head["sigil"] else "opcode", *head.span("op"))
+
+
+def index_name(text: str) -> str:
+    """Of the index at the start of `text`, as the op-info tables spell it. Empty for a bare number."""
+    found = _INDEX_NAME.match(text)
+    name = found[1].replace("-", "_") if found else ""
+    return PRINTED_AS.get(name, name)
+
+
+def _count(operands: str, is_parenthesised: bool) -> tuple[int, int, int, int]:
+    """How many outer parentheses were opened and are still open, the commas of the last list, and where
+    its last item starts."""
+    groups = depth = commas = start = 0
+    for column, character in enumerate(operands, 1):
+        if character == "(" and depth == 0 and is_parenthesised:
+            groups, commas, start = groups + 1, 0, column
+        depth += (character in "(<") - (character in ")>")
+        if character == "," and depth == is_parenthesised:
+            commas, start = commas + 1, column
+    return groups, depth, commas, start
