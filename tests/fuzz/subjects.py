@@ -89,10 +89,12 @@ def read(text):
         shader = dump.shader
         assert len(shader.lines) == len(shader.rows) == len(dump.rows)
         for finding in validate(shader).diagnostics:
-            shader.apply(finding.fix.edits if finding.fix else ())
+            with suppress(Refusal):
+                shader.apply(finding.fix.edits if finding.fix else ())
         for edits in (format_shader(shader), renumber(read_shader(shader))):
-            comparison = compare(shader, shader.apply(edits))
-            sides(comparison), list(unified(comparison))
+            with suppress(Refusal):
+                comparison = compare(shader, shader.apply(edits))
+                sides(comparison), list(unified(comparison))
 
 
 def lower_every_way(text):

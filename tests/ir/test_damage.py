@@ -108,6 +108,13 @@ def test_a_slip_in_an_editor_is_no_tear(slip):
     assert found and "torn" not in found
 
 
+def test_a_brace_too_many_is_an_error_wherever_it_stands():
+    first = next(at for at, row in enumerate(ROWS) if "block b0" in row)
+    for at in range(first + 1, len(ROWS) - 1):
+        found = codes("".join([*ROWS[:at], "    }\n", *ROWS[at:]]))
+        assert found[0] == "block-structure", (at, found)
+
+
 @pytest.mark.parametrize("label", ["a\n(b)", "a\n\n}\nimpl x {\nb c d\ne f g\n`h`"])
 def test_a_label_may_have_several_lines(label):
     text = UNDEFINED.replace("name: GLSL7\n", f"name: GLSL7\nlabel: {label}\n")

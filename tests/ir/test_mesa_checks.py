@@ -7,6 +7,7 @@ import pytest
 
 from ir.marked import findings_of
 from nirls_ir.opinfo.signatures import Table, pinned, shipped
+from nirls_ir.text.change import change_between
 from nirls_ir.text.document import Document
 from nirls_ir.validate.driver import validate
 
@@ -172,8 +173,8 @@ def test_editing_a_chain_rechecks_what_hangs_on_it():
     text = SHADER.format(stage="COMPUTE", header="", body=body, attributes="")
     before = Document(text).dumps[0].shader
     after = Document(text.replace("&floats", "&others")).dumps[0].shader
-    row = text[: text.index("32 %7")].count("\n")
-    assert (len(validate(before).errors), validate(before).after_edit(after, row).errors) == (1, [])
+    assert len(validate(before).errors) == 1
+    assert validate(before).after(change_between(before, after)).errors == []
 
 
 @pytest.mark.parametrize(

@@ -105,7 +105,7 @@ class Spelling:
         )
         self._blank = f"{prefix}0"
         # A pattern that starts with a literal is searched for much faster than one for both spellings.
-        self._split = re.compile(rf"({prefix}\d+)", re.ASCII).split
+        self._split = re.compile(f"({prefix}[0-9]++)").split
         self._templates: Memo[str, LineTemplate] = Memo(self._template, 40_000)
 
     def read(self, code: str) -> tuple[list[LineTemplate], list[str]]:

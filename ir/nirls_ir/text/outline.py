@@ -159,7 +159,10 @@ class _Finder:
                 if node.kind == "loop":
                     depth += 1
                 elif node.kind == "close":
-                    if (depth <= 0 or self._is_end_block(at - 1, first)) and not self._goes_on(at):
+                    is_last = self._is_end_block(at - 1, first) or (
+                        depth <= 0 and not self._is_among_code(notable[at])
+                    )
+                    if is_last and not self._goes_on(at):
                         return None if self._follows_other_text(notable[at]) else at
                     depth -= 1
             elif isinstance(node, (n.Impl, n.FunctionDecl, n.Field)) or (
@@ -177,6 +180,13 @@ class _Finder:
             row, foreign = row - 1, foreign + is_foreign(line)
         is_end_block = isinstance(line.node, n.Label) and isinstance(self._templates[row - 2].node, n.Edges)
         return foreign > 1 and not is_end_block
+
+    def _is_among_code(self, row: int) -> bool:
+        """Whether the function plainly goes on below a brace, which then is one too many."""
+        above, *below = self._templates[row - 1], *self._templates[row + 1 : row + 2]
+        if isinstance(above.node, n.Label) and not above.node.edges:
+            return False
+        return any(each.is_instruction or isinstance(each.node, (n.Edges, n.If)) for each in below)
 
     def _is_end_block(self, at: int, first: int) -> bool:
         """Only the end block has no `preds`, and no brace between it and the block before."""

@@ -158,7 +158,8 @@ class ParsedFunction:
         """The rows that define a name again."""
         defines = self.lines.defines[self.rows.start : self.rows.stop]
         names = list(filter(None, defines))
-        if len(names) == len(self.definitions) and not self._copied_values:
+        is_known = "definitions" in vars(self) and not self._copied_values  # else a set is quicker
+        if len(names) == len(self.definitions if is_known else set(names)):
             return []
         rows = list(compress(self.rows, defines))
         return list(compress(rows, map(ne, map(self.definitions.get, names), rows)))

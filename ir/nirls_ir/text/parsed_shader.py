@@ -1,15 +1,15 @@
 """One parsed dump. It is immutable, and does not know where in a file it stands."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import chain
 
 from nirls_ir.diagnostics import Edit, Place
-from nirls_ir.memo import lazy
+from nirls_ir.memo import Memo, lazy
 from nirls_ir.opinfo.versions import VersionRange
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo
-from nirls_ir.syntax.lines import Line, Lines, Span
+from nirls_ir.syntax.lines import Line, Lines, LineTemplate, Span
 from nirls_ir.syntax.releases import evident_releases
 from nirls_ir.text import rows as raw
 from nirls_ir.text import tearing, write_back
@@ -89,9 +89,16 @@ class ParsedShader:
         return list(chain.from_iterable(map(range, ends, starts)))
 
     @lazy
+    def _outer(self) -> "_Declarations":
+        return _declarations[tuple(map(self.lines.templates.__getitem__, self.outer_rows))]
+
+    @lazy
     def header(self) -> dict[str, str]:
-        nodes = (self.lines.templates[row].node for row in reversed(self.outer_rows))
-        return {node.key: node.value for node in nodes if isinstance(node, n.Field)}
+        return self._outer.header.copy()
+
+    @property
+    def global_def_infos(self) -> Mapping[str | None, DefInfo | None]:
+        return self._outer.def_infos
 
     @property
     def stage(self) -> str | None:
@@ -219,6 +226,18 @@ class ParsedShader:
         shader = ParsedShader(lines, [], source, self._start, self.is_piece)
         shader.functions = [each.spliced(lines, splice) for each in self.functions]
         return shader
+
+
+class _Declarations:
+    """What the lines outside the functions say. Most passes leave them alone, so dumps share it."""
+
+    def __init__(self, templates: tuple[LineTemplate, ...]) -> None:
+        nodes = [template.node for template in reversed(templates)]
+        self.header = {node.key: node.value for node in nodes if isinstance(node, n.Field)}
+        self.def_infos = {template.defines: template.def_info for template in templates}
+
+
+_declarations = Memo(_Declarations, 64)
 
 
 def _read_past_debug_names(lines: Lines, names: dict[str, str], rows: range) -> None:

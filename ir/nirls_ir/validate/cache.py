@@ -4,7 +4,7 @@ It walks the dominator tree with the def infos of the names in scope. A line is 
 are in scope and its template, with those def infos, has passed `check_line` before.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from typing import Any
 
 from nirls_ir.opinfo.signatures import OpInfo
@@ -19,6 +19,7 @@ from nirls_ir.validate.line import check_line
 from nirls_ir.validate.operands import fits_its_value
 
 DefInfos = tuple[DefInfo | None, ...]
+_Scope = Mapping[str | None, DefInfo | None]
 _MAX_REMEMBERED = 100_000
 _ALWAYS_SOUND = (n.Label, n.Edges, n.Brace, n.Variable, n.Blank, n.Impl)
 
@@ -37,11 +38,7 @@ class ValidationCache:
         lines, cleared = shader.lines, self._cleared
         templates, names, starts, defines = lines.templates, lines.names, lines.starts, lines.defines
         scope: dict[str | None, DefInfo | None] = {}
-
-        def in_scope(name: str) -> DefInfo | None:
-            row = shader.globals.get(name)
-            return scope.get(name) or (None if row is None else templates[row].def_info)
-
+        outer = shader.global_def_infos
         entered: list[range] = []
         suspects = []
         for rows, depth in _walk(function):
@@ -57,9 +54,10 @@ class ValidationCache:
                         branch = branch[scope[names[at + slot]]]
                     if template.fixed_uses:
                         for name in template.fixed_uses:
-                            branch = branch[in_scope(name)]
+                            branch = branch[scope.get(name) or outer.get(name)]
                 except KeyError:
-                    if not self._clears(shader, function, template, tuple(map(in_scope, lines.uses(row)))):
+                    def_infos = _def_infos(lines.uses(row), scope, outer)
+                    if not self._clears(shader, function, template, def_infos):
                         suspects.append(row)
                 scope[defines[row]] = template.def_info
         return suspects
@@ -111,6 +109,10 @@ class ValidationCache:
             for key in (template, *def_infos):
                 branch = branch.setdefault(key, {})
         return passes is not False
+
+
+def _def_infos(names: tuple[str, ...], scope: _Scope, outer: _Scope) -> DefInfos:
+    return tuple([scope.get(name) or outer.get(name) for name in names])
 
 
 def _likeness(template: LineTemplate, def_infos: DefInfos) -> Hashable:

@@ -20,15 +20,17 @@ def follows_chain(node: n.Node) -> bool:
 
 
 def check_chains(shader: ParsedShader, function: ParsedFunction, row: int) -> Iterator[Diagnostic]:
-    if not follows_chain(shader.lines.templates[row].node):
+    if not follows_chain(node := shader.lines.templates[row].node):
         return
-    line = shader.lines[row]
-    if isinstance(node := line.node, n.Texture):
-        yield from _check_wrapped_derefs(node, function)
+    uses = shader.lines.uses(row)
+    if isinstance(node, n.Texture):
+        yield from _check_wrapped_derefs(node.roles, uses, function)
     elif isinstance(node, n.Intrinsic) and node.sources:
-        variable = _variable_behind(node.sources[0].name, shader, function)
+        variable = _variable_behind(uses[0], shader, function)
         if variable and variable.image_format:
-            yield from check_atomic_format(node, node.decoded(), variable.image_format, line.def_info)
+            yield from check_atomic_format(
+                node, node.decoded(), variable.image_format, shader.lines[row].def_info
+            )
 
 
 def _variable_behind(name: str, shader: ParsedShader, function: ParsedFunction) -> n.Variable | None:
@@ -44,12 +46,16 @@ def _variable_behind(name: str, shader: ParsedShader, function: ParsedFunction) 
     return None
 
 
-def _check_wrapped_derefs(node: n.Texture, function: ParsedFunction) -> Iterator[Diagnostic]:
-    for nth, (source, role) in enumerate(zip(node.sources, node.roles, strict=True)):
-        wrapper = function.producer(source.name) if role.endswith("_deref_intrinsic") else None
+def _check_wrapped_derefs(
+    roles: tuple[str, ...], uses: tuple[str, ...], function: ParsedFunction
+) -> Iterator[Diagnostic]:
+    for nth, (source, role) in enumerate(zip(uses, roles, strict=False)):
+        if not role.endswith("_deref_intrinsic") or (row := function.definitions.get(source)) is None:
+            continue
+        wrapper = function.lines.templates[row].node
         if isinstance(wrapper, n.Intrinsic) and wrapper.sources:
-            name = wrapper.sources[0].name
+            name = function.lines.uses(row)[0]
             yield from check_texture_deref(role, nth, name, function.def_info(name))
-        elif wrapper and not isinstance(wrapper, n.Broken):
-            message = f"the {role} must be an intrinsic that takes a deref, which {source.name} is not"
+        elif not isinstance(wrapper, n.Broken):
+            message = f"the {role} must be an intrinsic that takes a deref, which {source} is not"
             yield error("texture", message, "source", nth)
