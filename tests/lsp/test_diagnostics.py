@@ -82,7 +82,7 @@ async def test_a_flood_is_capped_and_errors_come_before_hints(editor):
     editor.configure(maxFindings=3)
     *shown, more = await editor.open(shader(booleans + "32 %20 = fneg %98\n32 %21 = fneg %99")).diagnostics()
     assert [each["severity"] for each in shown] == [1, 1, 3]
-    assert more["message"] == "9 more findings are not shown (9 hints)"
+    assert more["message"] == "9 more diagnostics are not shown (9 hints)"
 
 
 async def test_hints_are_those_around_the_latest_edit(editor):

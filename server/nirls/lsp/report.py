@@ -40,7 +40,7 @@ class Reporter:
         self._made: dict[tuple[int, LocatedDiagnostic], lsp.Diagnostic] = {}
 
     def report(self, snapshot: Snapshot, limit: int) -> list[lsp.Diagnostic]:
-        """The gravest `limit` findings, and one that says how many more there are."""
+        """The gravest `limit` diagnostics, and one that says how many more there are."""
         sections = self._sort(snapshot)
         known, self._made = self._made, {}
         published: list[lsp.Diagnostic] = []
@@ -146,7 +146,7 @@ def _overflow(left_out: Counter[Severity]) -> lsp.Diagnostic:
     counts = ", ".join(f"{count:,} {severity}{'s' * (count > 1)}" for severity, count in left_out.items())
     return lsp.Diagnostic(
         lsp_range(0, 0, 0, 0),
-        f"{total:,} more {'findings are' if total > 1 else 'finding is'} not shown ({counts})",
+        f"{total:,} more {'diagnostics are' if total > 1 else 'diagnostic is'} not shown ({counts})",
         min(SEVERITIES["info"], *(SEVERITIES[severity] for severity in left_out)),
         "more-findings",
         source="nirls",

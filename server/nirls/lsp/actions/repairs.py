@@ -1,4 +1,4 @@
-"""Quick fixes for the validity findings that carry one."""
+"""Quick fixes for the validity diagnostics that carry one."""
 
 from collections.abc import Iterator
 from functools import partial

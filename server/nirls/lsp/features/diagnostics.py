@@ -1,4 +1,4 @@
-"""Checks each document as it changes, without holding up a request, and publishes the findings."""
+"""Checks each document as it changes, without holding up a request, and publishes the result."""
 
 import asyncio
 import time
