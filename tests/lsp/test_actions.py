@@ -7,7 +7,7 @@ import pytest
 from pygls.exceptions import JsonRpcException
 
 from lsp.editor import shader
-from lsp.samples import BRANCHES, at, prefixed
+from lsp.samples import BRANCHES, at, chain, prefixed
 
 HEADLINES = shader("""
     32x2  %0 = undefined
@@ -63,6 +63,12 @@ async def test_only_passes_that_would_change_the_shader_are_offered(editor):
         "Lower the shader for vc4",
         "Lower the shader with `fneg`",
     ]
+
+
+async def test_in_a_large_shader_a_pass_is_offered_untried(editor):
+    actions = await editor.open(shader(chain(2000))).actions("refactor")
+    assert "edit" not in await editor.request("codeAction/resolve", actions["Lower the shader with `fneg`"])
+    assert "nothing to change" in (await editor.wait_for("window/showMessage"))["message"]
 
 
 async def test_with_no_target_each_that_would_change_the_shader_is_offered(editor):

@@ -6,6 +6,7 @@ and only then is the question put to the real instruction.
 """
 
 from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache
 from itertools import compress
 from operator import itemgetter
 from typing import Any, Generic, NoReturn, TypeVar
@@ -32,8 +33,8 @@ _MOST_ANSWERS = 100_000
 class InstrQuery(Generic[T]):
     """`ask` may look at the instruction, at the producers of its sources, and at its users.
 
-    It must not look at blocks or variables, nor keep anything that it is given. It is asked about each
-    `decl_function` too.
+    It must not look at blocks or variables, nor keep or change anything that it is given. It is asked about
+    each `decl_function` too.
     """
 
     def __init__(self, ask: Callable[[Instr | Signature], T], opinfo: OpInfo) -> None:
@@ -59,9 +60,9 @@ class InstrQuery(Generic[T]):
         else:
             rows = [row for row in rows if 0 <= row < len(templates)]
             templates = list(map(templates.__getitem__, rows))
-        distinct, stand_ins = set(templates), _StandIns(self._opinfo)
+        distinct = set(templates)
         for template in distinct.difference(by_template):
-            by_template[template] = self._ask_stand_in(stand_ins, template, ())
+            by_template[template] = self._ask_stand_in(template, ())
         if not any(map(by_template.__getitem__, distinct)):
             return
         deferred, doubtful = [], []
@@ -76,7 +77,7 @@ class InstrQuery(Generic[T]):
             if function := shader.function_at(row):
                 infos = tuple(map(function.def_info, shader.lines.uses(row)))
                 if (key := (template, *infos)) not in by_sizes:
-                    by_sizes[key] = self._ask_stand_in(stand_ins, template, infos)
+                    by_sizes[key] = self._ask_stand_in(template, infos)
                 if (answer := by_sizes[key]) is _DEPENDS:
                     doubtful.append(row)
                 elif answer:
@@ -86,14 +87,20 @@ class InstrQuery(Generic[T]):
             if isinstance(instr := excerpt.instr_at(row), Instr) and (answer := self._ask(instr)):
                 yield row, answer
 
-    def _ask_stand_in(
-        self, stand_ins: "_StandIns", template: LineTemplate, infos: tuple[DefInfo | None, ...]
-    ) -> T | None:
+    def _ask_stand_in(self, template: LineTemplate, infos: tuple[DefInfo | None, ...]) -> T | None:
         try:
-            instr = stand_ins.make(template, infos)
+            instr = _stand_in(self._opinfo, template, infos)
             return self._ask(instr) if instr else None
         except _NotOnThisLineError:
             return _DEPENDS  # type: ignore[no-any-return]
+
+
+@lru_cache(maxsize=2048)
+def _stand_in(
+    opinfo: OpInfo, template: LineTemplate, infos: tuple[DefInfo | None, ...]
+) -> Instr | Signature | None:
+    """Kept, since dozens of queries look at the same lines in turn when passes are listed."""
+    return _StandIns(opinfo).make(template, infos)
 
 
 def op_at(shader: ParsedShader, row: int) -> str:

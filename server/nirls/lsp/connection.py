@@ -96,6 +96,12 @@ class Connection(LanguageServerProtocol):
             raise invalid_params(error.__cause__ or error) from None
 
 
+class RepeatedDiagnostic(lsp.Diagnostic):
+    """One that may be published again at each keystroke. It is converted once, so it must not change."""
+
+    converted: object = None
+
+
 def invalid_params(error: BaseException) -> JsonRpcInvalidParams:
     return JsonRpcInvalidParams("; ".join(transform_error(error)))
 
@@ -114,6 +120,15 @@ def make_converter() -> Converter:
     )
     # There may be a million numbers in it, and none needs converting.
     converter.register_unstructure_hook(lsp.SemanticTokens, lambda tokens: {"data": tokens.data})
+    convert = converter.get_unstructure_hook(lsp.Diagnostic)
+
+    def convert_once(diagnostic: lsp.Diagnostic) -> object:
+        if not isinstance(diagnostic, RepeatedDiagnostic):
+            return convert(diagnostic)
+        diagnostic.converted = diagnostic.converted or convert(diagnostic)
+        return diagnostic.converted
+
+    converter.register_unstructure_hook(lsp.Diagnostic, convert_once)
     return converter
 
 

@@ -5,11 +5,14 @@ This runs at each keystroke, so it keeps what it made for the last version, and 
 
 from bisect import bisect_left
 from collections import Counter
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from lsprotocol import types as lsp
 
 from nirls.checking import LocatedDiagnostic, Location
+from nirls.lsp.connection import RepeatedDiagnostic
 from nirls.lsp.snapshot import Snapshot, lsp_range
 from nirls.printable import printable
 from nirls_ir.diagnostics import Severity
@@ -22,6 +25,7 @@ SEVERITIES: dict[Severity, lsp.DiagnosticSeverity] = {
 }
 # Advice can run to thousands of lines, and an editor would have to take them all in at each keystroke.
 _MOST_ADVICE: dict[Severity, int] = {"info": 100, "hint": 100}
+_severity = attrgetter("severity")
 
 
 class _Sorted(NamedTuple):
@@ -93,7 +97,7 @@ def to_lsp(snapshot: Snapshot, diagnostic: LocatedDiagnostic, with_related: bool
         )
         for where, words in (diagnostic.related if with_related else ())
     ]
-    return lsp.Diagnostic(
+    return RepeatedDiagnostic(
         _range(snapshot, diagnostic.location),
         printable(diagnostic.message),
         SEVERITIES[diagnostic.severity],
@@ -112,10 +116,7 @@ def _range(snapshot: Snapshot, location: Location) -> lsp.Range:
 
 
 def _by_severity(found: list[LocatedDiagnostic]) -> dict[Severity, list[LocatedDiagnostic]]:
-    groups: dict[Severity, list[LocatedDiagnostic]] = {severity: [] for severity in SEVERITIES}
-    for each in found:
-        groups[each.severity].append(each)
-    return {severity: group for severity, group in groups.items() if group}
+    return {severity: list(group) for severity, group in groupby(sorted(found, key=_severity), _severity)}
 
 
 def _nearest_to_edit(

@@ -5,7 +5,7 @@ from functools import partial
 
 from lsprotocol import types as lsp
 
-from nirls.lsp.actions.lowering import refusal_explained
+from nirls.lsp.actions.lowering import may_change, refusal_explained
 from nirls.lsp.caching import while_parsed
 from nirls.lsp.offers import REWRITE, Offer, Selection
 from nirls.lsp.server import Server
@@ -14,7 +14,7 @@ from nirls_ir.model.reader import read_shader
 from nirls_ir.model.renumbering import renumber
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_passes.catalogue import PASSES
-from nirls_passes.driver import MOST_ROWS_TRIED, lower, would_change
+from nirls_passes.driver import MOST_ROWS_TRIED, lower
 
 _TITLES = {
     "dce": "Remove dead code",
@@ -23,8 +23,6 @@ _TITLES = {
     "cse": "Merge common subexpressions",
     "optimize": "Optimize the shader",
 }
-
-_would_change = while_parsed(would_change)
 
 
 def register(server: Server) -> None:
@@ -47,7 +45,7 @@ def _cleanups(_server: Server, selection: Selection) -> Iterator[Offer]:
             return snapshot.text_edits(dump, lower(shader, [PASSES[name]], opinfo, rows=()).edits)
 
     for name, title in _TITLES.items():
-        if _would_change(shader, (PASSES[name],), opinfo, None):
+        if may_change(shader, (PASSES[name],), opinfo):
             yield Offer(f"{title} with `{name}`", REWRITE, partial(edits, name))
     if len(shader.lines) > MOST_ROWS_TRIED or _renumbered(shader):
         yield Offer("Renumber values", REWRITE, lambda: snapshot.text_edits(dump, _renumbered(shader)))

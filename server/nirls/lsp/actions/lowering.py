@@ -11,13 +11,19 @@ from nirls.errors import UserError
 from nirls.lsp.caching import while_parsed
 from nirls.lsp.offers import QUICK_FIX, REWRITE, Offer, Selection
 from nirls.lsp.server import Server
+from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.text.document import Dump
+from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.text.refusal import Refusal
 from nirls_passes.catalogue import PASSES, Pass, passes_for
 from nirls_passes.checks import RULES
-from nirls_passes.driver import fix_title, lower, quick_fix, would_change
+from nirls_passes.driver import MOST_ROWS_TRIED, fix_title, lower, quick_fix, would_change
 
-_would_change = while_parsed(would_change)
+
+@while_parsed
+def may_change(shader: ParsedShader, passes: tuple[Pass, ...], opinfo: OpInfo) -> bool:
+    """Trying every pass on a large shader would keep the menu waiting, and most would change it anyway."""
+    return len(shader.lines) > MOST_ROWS_TRIED or would_change(shader, passes, opinfo)
 
 
 def register(server: Server) -> None:
@@ -56,7 +62,7 @@ def _passes(_server: Server, selection: Selection) -> Iterator[Offer]:
     alone = {f"with `{name}`": (each,) for name, each in PASSES.items() if each.rules}
     opinfo = analysis.opinfo(selection.dump)
     pipelines = selection.progress.over([*for_targets.items(), *alone.items()])
-    useful = {how: passes for how, passes in pipelines if _would_change(shader, passes, opinfo, None)}
+    useful = {how: passes for how, passes in pipelines if passes and may_change(shader, passes, opinfo)}
     part = "the selection" if len(rows) > 1 else "this instruction"
     for how, passes in useful.items() if 0 < len(rows) < len(shader.lines) else ():
         # Each target twice would crowd the menu.
