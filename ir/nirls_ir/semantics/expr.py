@@ -217,3 +217,14 @@ def walk(*roots: Expr) -> Iterator[Expr]:
             seen.add(node)
             stack.append((node, True))
             stack.extend((operand, False) for operand in reversed(node.operands))
+
+
+def substitute(node: Expr, value_of: Callable[[Any], Expr], copies: dict[Expr, Expr]) -> Expr:
+    """With each input replaced by what `value_of` gives for its key. `copies` keeps shared nodes shared."""
+    if node.op in ("input", "const"):
+        return value_of(node.detail) if node.op == "input" else node
+    if node not in copies:
+        body = None if node.body is None else substitute(node.body, value_of, copies)
+        args = (substitute(arg, value_of, copies) for arg in node.args)
+        copies[node] = Expr(node.op, node.type, *args, detail=node.detail, body=body)
+    return copies[node]

@@ -91,7 +91,9 @@ class BitSizes:
         if isinstance(value, Variable):
             self._unite(self._variables.setdefault(value.name, value), value)
             if value.required_type:
-                self._restrict(value, AluType(value.required_type, int(value.required_type == "bool")))
+                self._restrict(
+                    value, AluType(value.required_type, value.bit_size or int(value.required_type == "bool"))
+                )
             return
         opcode = value.signature(self._opinfo)
         for source in value.sources:

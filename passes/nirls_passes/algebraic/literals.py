@@ -51,6 +51,9 @@ class NotLiteralError(RuleError):
 class IgnoreExact(tuple[object, ...]):
     """The items of an `ignore_exact(…)`."""
 
+    def __repr__(self) -> str:
+        return f"ignore_exact{tuple(self)!r}"
+
 
 def parse_python(text: str) -> ast.Module:
     """Raises SyntaxError for whatever Python cannot read."""

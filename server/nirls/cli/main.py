@@ -28,11 +28,18 @@ COMMANDS = {
     "blame": "name the pass that broke each shader",
     "run": "run a shader and show its values",
     "verify": "look for an input on which two shaders differ",
+    "prove": "check that algebraic rules are right",
     "import-mesa": "make an op-info table from a Mesa checkout",
     "serve": "run the language server on standard input and output",
 }
 _HELP_WIDTH = 80
-_LISTING_COMMANDS = ("lint", "dumps", "compare", "blame")  # their JSON is an array, even after a failure
+_LISTING_COMMANDS = (
+    "lint",
+    "prove",
+    "dumps",
+    "compare",
+    "blame",
+)  # their JSON is an array, even after a failure
 
 _EPILOGUE = """\
 examples:

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import attrs
 
-from nirls.lsp import configuration, custom, lifecycle, sync
+from nirls.lsp import configuration, custom, lifecycle, rule_files, sync
 from nirls.lsp.actions import choose_target, cleanups, fix_all, lowering, repairs
 from nirls.lsp.features import (
     code_actions,
@@ -34,6 +34,7 @@ FEATURES = (
     sync,
     configuration,
     diagnostics,
+    rule_files,
     hover,
     navigation,
     rename,

@@ -122,8 +122,8 @@ class Float8(NamedTuple):
         return call(name, convert(select(is_nan, self.nan, with_sign), U8), a)
 
 
-_E4M3FN = Float8("e4m3fn", SmallFloat(fraction_bits=3, bias=7, largest=0x7E), has_infinity=False, nan=0xFF)
-_E5M2 = Float8("e5m2", SmallFloat(fraction_bits=2, bias=15, largest=0x7B), has_infinity=True, nan=0xFE)
+E4M3FN = Float8("e4m3fn", SmallFloat(fraction_bits=3, bias=7, largest=0x7E), has_infinity=False, nan=0xFF)
+E5M2 = Float8("e5m2", SmallFloat(fraction_bits=2, bias=15, largest=0x7B), has_infinity=True, nan=0xFE)
 
 
 def _float8_dot(first: Callable[[Expr], Expr], second: Callable[[Expr], Expr]) -> Formula:
@@ -160,14 +160,14 @@ FORMULAS: dict[str, Formula] = {
     "bfdot2_bfadd": lambda a, b, c: to_bfloat16(
         accumulate_products(_bfloats(a), _bfloats(b), from_bfloat16(c))
     ),
-    "e4m3fn2f": _E4M3FN.decode,
-    "e5m22f": _E5M2.decode,
-    "f2e4m3fn": _E4M3FN.encode,
-    "f2e5m2": _E5M2.encode,
-    "f2e4m3fn_sat": lambda a: _E4M3FN.encode(a, saturate=True),
-    "f2e5m2_sat": lambda a: _E5M2.encode(a, saturate=True),
-    "f2e4m3fn_satfn": lambda a: select(eq(fp("fp_abs", a), math.inf), 0x7F, _E4M3FN.encode(a, saturate=True)),
-    "e4m3fn_dot4_fadd": _float8_dot(_E4M3FN.decode, _E4M3FN.decode),
-    "e5m2_dot4_fadd": _float8_dot(_E5M2.decode, _E5M2.decode),
-    "e4m3fn_e5m2_dot4_fadd": _float8_dot(_E4M3FN.decode, _E5M2.decode),
+    "e4m3fn2f": E4M3FN.decode,
+    "e5m22f": E5M2.decode,
+    "f2e4m3fn": E4M3FN.encode,
+    "f2e5m2": E5M2.encode,
+    "f2e4m3fn_sat": lambda a: E4M3FN.encode(a, saturate=True),
+    "f2e5m2_sat": lambda a: E5M2.encode(a, saturate=True),
+    "f2e4m3fn_satfn": lambda a: select(eq(fp("fp_abs", a), math.inf), 0x7F, E4M3FN.encode(a, saturate=True)),
+    "e4m3fn_dot4_fadd": _float8_dot(E4M3FN.decode, E4M3FN.decode),
+    "e5m2_dot4_fadd": _float8_dot(E5M2.decode, E5M2.decode),
+    "e4m3fn_e5m2_dot4_fadd": _float8_dot(E4M3FN.decode, E5M2.decode),
 }

@@ -9,7 +9,10 @@ from nirls_ir.diagnostics import counted
 
 
 def write(reports: list[FileReport]) -> None:
-    cases = [_case(report) for report in reports]
+    write_cases([_case(report) for report in reports])
+
+
+def write_cases(cases: list[Element]) -> None:
     totals = {
         "name": "nirls",
         "tests": str(len(cases)),

@@ -1,6 +1,7 @@
 """SARIF 2.1.0, for code scanning."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import quote
 
@@ -19,7 +20,7 @@ _ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": 
 _Object = dict[str, object]
 
 
-def write(reports: list[FileReport]) -> None:
+def write(reports: list[FileReport], rules: Iterable[Rule] = RULES.values()) -> None:
     failures = [
         {"level": "error", "message": _message(report.failure), "locations": [_location(report.path)]}
         for report in reports
@@ -32,7 +33,7 @@ def write(reports: list[FileReport]) -> None:
         notices.append({"level": "warning", "message": _message(words)})
         remark(words)
         results = sorted(results, key=lambda result: list(_LEVELS).index(result[1].severity))[:_MAX_RESULTS]
-    driver = {"name": "nirls", "version": __version__, "rules": [_rule(rule) for rule in RULES.values()]}
+    driver = {"name": "nirls", "version": __version__, "rules": [_rule(rule) for rule in rules]}
     run = {
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",

@@ -8,6 +8,7 @@ from lsprotocol import types as lsp
 
 from nirls.lsp.progress import Progress
 from nirls.lsp.report import Reporter
+from nirls.lsp.rule_files import is_rule_file
 from nirls.lsp.server import Server
 from nirls.lsp.snapshot import Snapshot
 from nirls_ir.text.section import Section
@@ -25,7 +26,7 @@ def register(server: Server) -> None:
     publishers: dict[str, _Publisher] = {}
 
     def follow(server: Server, uri: str) -> None:
-        if uri in server.documents:
+        if uri in server.documents and not is_rule_file(server.documents[uri]):
             if uri not in publishers:
                 publishers[uri] = _Publisher(server, uri)
             publishers[uri].wake()

@@ -1,0 +1,1 @@
+"""Whether a rule's replacement refines its search expression."""
