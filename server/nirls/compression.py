@@ -10,7 +10,7 @@ SUFFIXES = (".gz", ".xz")
 @contextmanager
 def through_compression(path: str, file: IO[bytes], mode: Literal["rb", "wb"]) -> Iterator[IO[bytes]]:
     """`file` as plain bytes, whatever `path` says that it holds. Damaged data raises OSError."""
-    if path.endswith(".gz"):
+    if path.endswith((".gz", ".tgz")):
         import gzip
         import zlib
 

@@ -55,8 +55,8 @@ def read_file(path: str, report: Callable[[int], None] = lambda _size: None) -> 
                 raise OSError(_TOO_LARGE)
             with through_compression(path, stored, "rb") as file:
                 is_archive = mda.is_tar(file.peek(_BLOCK_SIZE))  # type: ignore[attr-defined]  # all three can
-                blocks = mda.read_tar(file) if is_archive else iter(partial(file.read, _BLOCK_SIZE), b"")
-                return _decoded(path, _counted(blocks, report), status, is_archive)
+                blocks = _counted(iter(partial(file.read, _BLOCK_SIZE), b""), report)
+                return _decoded(path, mda.read_tar(blocks) if is_archive else blocks, status, is_archive)
     except (OSError, UnicodeError) as error:
         raise UserError(f"cannot read {path}: {reason(error)}") from None
 

@@ -51,6 +51,20 @@ def test_an_archive_is_a_pass_log_and_so_is_its_text(nirls, write, archive):
     assert [each["pass"] for each in nirls.json("blame", archive)] == ["GENX(brw_break)"]
 
 
+def test_an_archive_that_was_packed_again_keeps_its_passes_in_order(nirls, write):
+    names = list(MEMBERS)
+    shuffled = {names[at]: MEMBERS[names[at]] for at in (3, 4, 1, 2, 5, 0)}
+    again = write("again.tgz", gzip.compress(tar(shuffled)))
+    assert nirls.json("dumps", again) == nirls.json("dumps", write("x.mda.tar", tar(MEMBERS)))
+
+
+def test_the_archive_of_a_compiler_that_crashed_is_read_as_far_as_it_goes(nirls, write):
+    packed = tar(MEMBERS)
+    path = write("x.mda.tar", packed[: packed.index(b"fadd", packed.index(b"nir_opt_cse"))])
+    assert [each["pass"] for each in nirls.json("dumps", path)] == ["first", "nir_opt_cse"]
+    assert "cut-off" in nirls("lint", path).stdout
+
+
 def test_lint_finds_an_archive_in_a_folder(nirls, archive):
     result = nirls("lint", ".")
     assert result.returncode == 1
@@ -79,7 +93,7 @@ def test_an_archive_is_never_written(nirls, write, command):
     [
         (tar({name: text for name, text in MEMBERS.items() if "NIR" not in name}), "debug build"),
         (tar({"a.log": dump()}), "not an mda archive"),
-        (tar(MEMBERS)[:1700], "damaged"),
+        (tar(MEMBERS)[:300], "damaged"),
     ],
     ids=["release", "other", "cut"],
 )
