@@ -212,6 +212,9 @@ def test_a_common_intrinsic_is_checked_beside_an_unknown_one():
     ("body", "words"),
     [
         ("32 %9 = fsqtr %0", "did you mean `fsqrt`?"),
+        ("32 %9 = fsqr %0", "did you mean `fsqrt`?"),
+        ("32 %9 = @load_inpt (%0)", "did you mean `load_input`?"),
+        ("32 %9 = @load_shated (%0)", "did you mean `load_shared`?"),
         ("32 %9 = @load_uboo (%0, %0)", "did you mean `load_ubo`?"),
         ("32 %9 = @load_ssbo (1, 16) (access=none)", "a value such as %3, not `1`"),
         ("@demote_if (true)", "a value such as %3, not `true`"),

@@ -1,8 +1,10 @@
 """What no op-info table allows, but a release without a table may print."""
 
 from collections.abc import Collection, Iterator
+from string import ascii_lowercase
 
 from nirls_ir.diagnostics import Diagnostic, error, line_fix
+from nirls_ir.opinfo.traits import is_common
 from nirls_ir.validate.context import CheckContext, nearest
 
 OTHER_RELEASE = "other-release"
@@ -23,7 +25,7 @@ def unknown_name(role: str, name: str, known: Collection[str], context: CheckCon
         )
     else:
         message = f"no release that nirls knows has the {role} `{name}`"
-        guess = next((each for each in _without_one_typo(name[:100]) if each in known), None)
+        guess = next((each for each in _likely_meant(role, name[:100]) if each in known), None)
     if guess:
         fix = line_fix(f"Change to `{guess}`", context.line.replaced(context.line.span(role), guess), False)
         return error(
@@ -34,9 +36,18 @@ def unknown_name(role: str, name: str, known: Collection[str], context: CheckCon
     return error(OTHER_RELEASE, f"{message}, so it is not checked", role, severity="info")
 
 
-def _without_one_typo(name: str) -> Iterator[str]:
-    """Two letters exchanged, or one doubled. Any other small change also parts real names: `fmad`, `fmax`."""
+def _likely_meant(role: str, name: str) -> Iterator[str]:
+    """The names that one slip turns into this one, but for slips that also part real names."""
     yield name.lower()
-    for at in range(len(name) - 1):
+    for at in range(len(name) - 1):  # two letters exchanged, or one doubled
         first, second = name[at], name[at + 1]
         yield name[:at] + (second + first if first != second else first) + name[at + 2 :]
+    # New opcodes add or change a letter, as in `fmulz` and `fmad`. So do rare intrinsics, and `vote_feq`.
+    for at in range(len(name) + 1):
+        start, rest = name[:at], name[at:]
+        lost = [start + letter + rest for letter in f"{ascii_lowercase}_"]
+        if role == "opcode":
+            yield from lost
+        elif not is_common(name):
+            changed = [start + letter + rest[1:] for letter in ascii_lowercase]
+            yield from filter(is_common, lost + changed)
