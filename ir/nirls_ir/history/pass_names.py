@@ -15,7 +15,9 @@ _PASS = rf"\w+\({_FUNCTION}\)|{_FUNCTION}"
 _PASS_LINE = re.compile(rf"({_PASS})( \(finished\))?")
 _FAILURE = re.compile(rf"NIR validation failed(?: (?:after|in) ({_PASS})(?: in \S+)?|.*)\n.*\berrors:$")
 _COMPILER_WORD = re.compile(r"nir|lower|(?<![a-z])opt")
-_HEADING = re.compile(r"(?i)(?=.*\bnir\d*\b|.*\bshader\b.*:$)[-=#* ]*(.{3,120}?)[-=#*.: ]*")
+_HEADING = re.compile(
+    r"(?i)(?=.*\bnir\d*\b|shader from |.*\b(?:shader|before|after)\b.*:$)[-=#* ]*(.{3,120}?)[-=#*.: ]*"
+)
 # As `mda logfull` prints it: the object, then the version.
 _MDA = re.compile(r"^# (.+)/\n# \d+-(\S+)\n#+\s*\Z", re.MULTILINE)
 _MDA_SNAPSHOT = re.compile(r"[a-z]+|(?:before|after)_\w+")
