@@ -61,6 +61,22 @@ def test_lint_says_why_control_flow_cannot_be_run(text):
     assert codes(text) == ["fragment"]
 
 
+@pytest.mark.parametrize("message", ["core dumped", "elapsed: 3 s", '{"exit": 139}'])
+def test_any_text_may_be_glued_to_the_last_brace(message):
+    assert codes(f"{UNDEFINED.rstrip()}{message}\n") == ["undefined-value"]
+
+
+def test_a_log_prefix_does_not_hide_that_a_value_is_defined_twice():
+    first, use = "32 %1 = fneg %0\n", "32 %2 = fabs %1\n"
+    in_log = prefixed("MESA: info: ")
+    assert codes(in_log(f"{first}{use}32 %1 = fsat %2\n")) == ["duplicate-value"]
+    assert codes(in_log((first + use) * 2)) == []
+
+
+def test_rust_is_no_dump():
+    assert not Document("impl Shader {\n    pub fn lower(&mut self) {\n    }\n}\n").dumps
+
+
 def test_a_fragment_may_not_define_a_value_twice():
     first, second = "32 %0 = undefined\n32 %1 = fneg %0\n", "32 %2 = undefined\n16 %1 = undefined\n"
     assert codes(first + second) == codes(prefixed("> ")(first + second)) == ["duplicate-value"]

@@ -40,6 +40,8 @@ EDITABLE = {name: form for name, form in FORMS.items() if "patch" not in name} |
     "C string": c_string,
     "C string in a call": lambda text: c_string(text).replace(" = ", "(x, ", 1).replace("; OUT", "); OUT"),
     "C macro": each_line('   "{}\\n" \\'),
+    "C string with escaped line ends": each_line("{}\\n\\"),
+    "Python strings": each_line("    '{}\\n'"),
     "notebook": each_line('  "{}\\n",'),
     "bullets": each_line("  - `{}`"),
     "raw string with code": lambda text: f'OUT_OPEN(R"({text.rstrip()})", OUT_CLOSE);\n',
@@ -65,6 +67,7 @@ PATCHES = {
     "indented": lambda text: patch(text, 1000, "   "),
     "of a test": lambda text: patch(prefixed("      ")(f"{text}a\nb\n"), 1000),
     "of a C string": lambda text: patch(c_string(text), 1000),
+    "of plain diff": lambda text: "3,9d2\n" + prefixed("< ")(text),
 }
 
 
@@ -119,6 +122,35 @@ def test_a_patch_is_never_edited(container, clean):
     text = PATCHES[container](clean)
     assert {edited for _, edited, _ in random_edits(text, random.Random(0))} == {None}
     assert "patch" in Document(text).dumps[0].shader.why_read_only
+
+
+@pytest.mark.parametrize("above", ["@@ -1,8 +1,9 @@\n+a\n\n", "@@@ -1,3 -1,3 +1,4 @@@\n", "3a4,6\n"])
+def test_the_start_of_a_hunk_shows_a_patch(above):
+    text = above + prefixed("> " if "a4" in above else "  ")(FRAGMENT)
+    assert "patch" in Document(text).dumps[0].shader.why_read_only
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "In frame {0} we get {1}",
+        "f(); // {1}",
+        "case{0}: {1}",
+        "{0},{1}",
+        "{0}. {1}",
+        "## {1}",
+        "| {0} | {1} |",
+    ],
+)
+def test_lines_that_begin_alike_have_no_prefix_for_that(form):
+    rows = (form.format(*each) + "\n" for each in enumerate(FRAGMENT.splitlines()[:2]))
+    edits = random_edits("".join(rows), random.Random(0))
+    assert {count for count, edited, _ in edits if edited} == {1}
+
+
+@pytest.mark.parametrize("prefix", ["MESA: info: ", "Jan 2 10:11:07 my host app[12]: ", "[gpu] a.log:{0}:"])
+def test_a_fragment_in_a_log_may_grow(prefix):
+    assert all(edited for _, edited, _ in random_edits(prefixed(prefix)(FRAGMENT), random.Random(0)))
 
 
 def test_a_string_opens_and_closes_once_around_new_lines():

@@ -26,7 +26,7 @@ _INLINE = r"(?<=\d )\((?:-?\d+\.\d|0x)[\w.,+ -]*\)"
 # When ir3 fails, it prints the shader with its reason after an instruction. That counts as a comment.
 _IR3_NOTE = (
     r"(?:Unhandled (?:ALU|NIR|intrinsic|convert_alu_types) |ALU op should have |failed assert: |bogus reg: "
-    r"|invalid (?:conversion op|src bit size): |unknown (?:\w+ ){1,2}(?:output name|type): ).*"
+    r"|TODO$|invalid (?:conversion op|src bit size): |unknown (?:\w+ ){1,2}(?:output name|type): ).*"
 )
 _DEREF_COMMENT = r"// &(?:(?!\serror: ).)*"  # it spells out the whole chain, in endless shapes
 _cut_into_pieces = re.compile(

@@ -238,7 +238,10 @@ class _Finder:
     def _are_separate_messages(self, first: int, second: int) -> bool:
         """As the two lines of `Unknown intrinsic: …`, or of a diff."""
         above, below = (re.sub(r"[\d\s]", "", self._prefix_of(row)) for row in (first, second))
-        return above != below or any(map(str.isalpha, below))
+        lines = self._lines
+        is_in_use = any(lines.defines[first] in lines.uses(row) for row in range(first + 1, second + 1))
+        is_repeated = lines.texts[first] == lines.texts[second]
+        return above != below or (any(map(str.isalpha, below)) and (is_repeated or not is_in_use))
 
 
 def is_abridged(line: Line) -> bool:

@@ -191,7 +191,7 @@ class ParsedShader:
     def why_read_only(self) -> str | None:
         """Why `render` refuses every edit, if it does."""
         if write_back.is_in_patch(self._source.rows, range(self._start, self._start + len(self.lines))):
-            return "this dump is part of a patch, which an edit would corrupt; edit the patched file instead"
+            return "this looks like part of a patch, which an edit would corrupt; edit the patched file"
         return "this dump is torn: some of its lines are another thread's" if self.is_torn else None
 
     def render(self, edit: Edit) -> list[str]:

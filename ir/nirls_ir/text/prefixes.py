@@ -25,9 +25,12 @@ NIR_START = (
     r"|\bimpl\s\S+\s\{|\bdecl_(?:var|function|reg)\s|shader:\s+MESA_SHADER_"
 )
 # The end of a quotation, a string, a table cell or an element, or a colour code that lost its escape.
-_CLOSER = r"`|(?:\\n)?\"|\)(?=\w*\")|['|]\s*$|\]\]>|</|<br|(?:\^\[|\u241b|\ufffd)?\[[\d;]*m"
+_CLOSER = (
+    r"`|(?:\\n)?[\"']|\\n\\$|\)(?=\w*\")|(?:(?<=[\w)])\s+\|.*)?\|\s*$|\]\]>|</|<br"
+    r"|(?:\^\[|\u241b|\ufffd)?\[[\d;]*m"
+)
 # By the last character of a prefix.
-_CLOSER_OF = {'"': r'(?:\\n)?"', "`": "`", ">": r"</\w+>", "": r'\)\w*"[,);]|\]\]>'}
+_CLOSER_OF = {'"': r'(?:\\n)?"', "'": r"(?:\\n)?'", "`": "`", ">": r"</\w+>", "": r'\)\w*"[,);]|\]\]>|\\n\\$'}
 _MAX_CLOSERS = 4
 _PREFIXES_REMEMBERED = 4
 _MAX_PREFIX = 400
@@ -45,7 +48,7 @@ def prefix_like(sample: str) -> Prefix | None:
 def _ends_in_space(sample: str) -> bool:
     """Whether a space parts the prefix from the code. After a quote or a patch's mark it is indentation."""
     prefix = sample.rstrip()
-    return sample.startswith(" ", len(prefix)) and not prefix.endswith(('"', "+"))
+    return sample.startswith(" ", len(prefix)) and not prefix.endswith(('"', "'", "+"))
 
 
 @lru_cache(maxsize=64)
@@ -145,7 +148,8 @@ def _is_glued_to_last_brace(code: str, code_above: str) -> bool:
     """As in `}Segmentation fault`, when the line end was never flushed."""
     above = read_line(code_above).template.node
     is_end_block = isinstance(above, n.Label) and not above.edges
-    return is_end_block and re.match(r"\s*\}(?!\s*(?:el|co|[{}]))", code) is not None and _is_broken(code)
+    is_glued = re.match(r"\s*\}(?!\s*(?:else\b|continue\b|\}|\w*\s*\{\s*$))", code) is not None
+    return is_end_block and is_glued and _is_broken(code)
 
 
 def _is_broken(code: str) -> bool:

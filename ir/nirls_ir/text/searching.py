@@ -103,6 +103,7 @@ def _dumps_in(rows: list[str], first_row: int, has_header: bool) -> Iterator[Loc
         if not (
             _is_mention(lines, dump, prefix_of(dump.start))
             or _is_sketch(lines, dump, prefix_of(dump.end - 1))
+            or _is_rust(lines, dump)
         )
     ]
     torn = {dump.start for dump in torn_dumps(lines, dumps, has_header and not first_row)}
@@ -121,6 +122,12 @@ def _is_mention(lines: Lines, dump: DumpOutline, prefix: str) -> bool:
     is_quoted = any(mark in prefix[-2:] for mark in "`|\"'")
     is_lone = not any(isinstance(line.node, n.Field) for line in rest)
     return is_quoted or len(head.text.split()) > 2 or (is_lone and bool(prefix.strip()))
+
+
+def _is_rust(lines: Lines, dump: DumpOutline) -> bool:
+    """It has `impl NAME {` too, and some of Mesa's compilers are written in it."""
+    opening = "\n".join(lines.texts[dump.start : dump.start + _NEAR_FRAGMENT])
+    return isinstance(lines[dump.start].node, n.Impl) and "block " not in opening and " fn " in opening
 
 
 def _is_sketch(lines: Lines, dump: DumpOutline, prefix: str) -> bool:

@@ -15,10 +15,14 @@ from nirls_ir.text.rows import file_column, line_end, visible
 
 _NEARBY = 4  # a prefix may alternate with others, as a log's levels do
 # A mail quote, a comment, a line number, a bullet, or the start of a table cell or a string.
-_EVIDENT_PREFIX = re.compile(r'(?:[\s\d>*#|;:.`"-]|//)*')
-_LINE_SUFFIX = re.compile(r'(?:\\n",?\s*\\?|<br ?/?>|[|`])?')
+_EVIDENT_PREFIX = re.compile(r"""(?!##)(?:[\s>*#|;:`"'-]|//)*""")
+# A time, or nothing but tags such as `MESA: info:` and `[gpu]`.
+_LOG_PREFIX = re.compile(r".*\d:\d\d.*|(?>\s*(?:\[[^]]*\]|[^\s:]*:))++\s*")
+_LINE_SUFFIX = re.compile(r"""(?:\\n(?:["'],?\s*)?\\?|<br ?/?>|[|`])?""")
 
-_PATCH_MARK = re.compile(r"[\s>]*(?:\+|-(?![->]| *`)|@@ -\d|diff -)")
+_PATCH_MARK = re.compile(r"[\s>]*(?:\+|-(?![->]| *`)|< |@@ -\d|diff -)")
+_HUNK_START = re.compile(r"[\s>]*(?:@@+ -\d|\d[\d,]*[acd]\d[\d,]*$)")
+_HUNK_LINE = re.compile(r"[-+<> \\]|$")  # mail programs strip the space from an empty line
 _CONTEXT_LINE = re.compile(r"(?>(?:> ?)*) ")
 
 
@@ -31,7 +35,8 @@ class _Frame(NamedTuple):
     @property
     def pattern(self) -> "_Frame":
         """Equal for frames that differ only in their numbers, spacing and colours."""
-        return _Frame(re.sub(r"\w*\d\w*\s*|\s+", " ", visible(self.head)).strip(), visible(self.tail).strip())
+        head = re.sub(r"\b[a-fA-F]*\d\w*", " ", visible(self.head))
+        return _Frame(" ".join(head.split()), visible(self.tail).strip())
 
 
 def render(rows: list[str], codes: Sequence[str], edit: Edit) -> list[str]:
@@ -88,12 +93,18 @@ def _inner_frame(rows: list[str], codes: Sequence[str], edit: Edit) -> _Frame:
 
 def _can_repeat(rows: list[str], codes: Sequence[str], row: int) -> bool:
     """Whether the row's frame belongs to every line, and says nothing of its own."""
-    pattern = head, tail = _frame(rows[row], codes[row]).pattern
+    frame = _frame(rows[row], codes[row])
+    pattern = head, tail = frame.pattern
     if not _LINE_SUFFIX.fullmatch(tail) or any((head + tail).count(quote) % 2 for quote in '"`'):
         return False
-    if _EVIDENT_PREFIX.fullmatch(head) and "," not in tail:
+    if (head + tail).count("|") > 2 and tail.endswith("|"):  # a table with other cells
+        return False
+    is_evident = _EVIDENT_PREFIX.fullmatch(head)
+    if is_evident and "," not in tail:
         return True
-    if head.endswith(('"', "`")) and not _EVIDENT_PREFIX.fullmatch(head):  # a call, or a sentence
+    # Two sentences or statements may begin alike, but none stands before a block's label.
+    is_logged = _LOG_PREFIX.fullmatch(visible(frame.head)) or any("block " in code for code in codes)
+    if not is_evident and (head.endswith(('"', "'", "`")) or not is_logged):
         return False
     nearby = range(max(0, row - _NEARBY), min(len(rows), row + _NEARBY + 1))
     return any(other != row and _frame(rows[other], codes[other]).pattern == pattern for other in nearby)
@@ -106,6 +117,11 @@ def _would_end_comment(own: _Frame, codes: Sequence[str], edit: Edit) -> bool:
 
 def is_in_patch(rows: list[str], dump: range) -> bool:
     """Whether a dump, among the rows of its section, is part of a diff's hunk."""
+    for row in map(visible, reversed(rows[: dump.start + 1])):
+        if _HUNK_START.match(row):
+            return True
+        if not _HUNK_LINE.match(row):
+            break
     first = visible(rows[dump.start])
     if not (_CONTEXT_LINE.match(first) or _PATCH_MARK.match(first)):
         return False
