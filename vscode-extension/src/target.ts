@@ -28,6 +28,7 @@ export function registerTargetPicker(server: Server): vscode.Disposable[] {
     item.show();
   });
 
+  server.overrides.set("nirls.chooseTarget", async () => vscode.commands.executeCommand("nirls.pickTarget"));
   update();
   return [
     item,

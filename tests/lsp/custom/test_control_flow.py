@@ -18,6 +18,7 @@ async def test_a_loop_with_a_break(editor, fog):
         "b4 back b1",
         "b5 next b6",
     ]
+    assert [block["depth"] for block in graph["blocks"]] == [0, 1, 2, 2, 1, 0, 0]
     assert graph["blocks"][1]["instructions"][-2:] == ["%9 = ige %7, %5 (0x3)", "if %9"]
 
 

@@ -3,6 +3,8 @@ import difflib
 import gzip
 import lzma
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 from pygls.exceptions import JsonRpcException
@@ -40,6 +42,56 @@ async def test_the_newest_text_counts_and_an_open_document_wins(editor, passes, 
     assert (await outline(editor, log))[0][1] == "typed"
     buffer.replace(buffer.text, "")
     assert await outline(editor, log) == []
+
+
+async def test_a_key_names_the_same_dump_after_the_log_is_written_again(editor, passes, fog, log, tmp_path):
+    key = (await editor.request("nirls/logShaders", {"log": log}))[0]["dumps"][1]["key"]
+    assert key == "nir_copy_prop · fragment glow"
+    text = await text_of(editor, log, 3)
+    (tmp_path / "passes.log").write_text(f"nir_copy_prop\n{fog}\n{passes}")
+    assert await text_of(editor, log, key) == text != await text_of(editor, log, 3)
+    (tmp_path / "passes.log").write_text(fog)
+    with pytest.raises(JsonRpcException, match="no longer has the dump"):
+        await text_of(editor, log, key)
+    (tmp_path / "passes.log").unlink()
+    with pytest.raises(JsonRpcException, match=r"passes\.log no longer exists"):
+        await text_of(editor, log, key)
+
+
+async def test_keys_tell_hashes_and_repeated_passes_apart(editor):
+    tint = (Path(__file__).parents[3] / "examples/broken-tint.log").read_text()
+    log = editor.open(tint.replace("nir_opt_sink", "nir_opt_dce")).uri
+    vertex, fragment = await editor.request("nirls/logShaders", {"log": log})
+    assert (vertex["hash"], fragment["hash"]) == ("1a2b3c4d", "5e6f7a8b")
+    assert fragment["dumps"][-1]["key"] == "nir_opt_dce (2) · fragment GLSL3 5e6f7a8b"
+
+
+async def test_an_archive_is_a_log_packed_or_not(editor, fog, tmp_path):
+    folder = tmp_path / "x.mda"
+    (folder / "FS/NIR16").mkdir(parents=True)
+    (folder / "mesa.txt").write_text("Mesa 26.1")
+    for name in ("000-first", "001-nir_opt_dce"):
+        (folder / "FS/NIR16" / name).write_text(fog)
+    shutil.make_archive(str(folder), "tar", tmp_path, "x.mda")
+    for path in (folder, tmp_path / "x.mda.tar"):
+        assert await outline(editor, path.as_uri()) == [("fragment", "fog FS/NIR16", [1, 2])]
+    (folder / "FS/NIR16/001-nir_opt_dce").write_text(fog.replace("fsat", "fsign"))
+    assert "fsign" in await text_of(editor, folder.as_uri(), 2)
+
+
+async def test_a_summary_has_the_last_size_and_the_first_invalid_dump(editor, log):
+    glow, quad = await editor.request("nirls/shaderSummaries", {"log": log})
+    assert (glow["instructions"], glow["invalid"]["pass"]) == (9, "nir_opt_shrink_vectors")
+    assert quad == {"id": 2, "instructions": 3, "invalid": None}
+
+
+async def test_an_instruction_has_a_history(editor, log):
+    line = line_of(await text_of(editor, log, 3), "fsub")
+    history = (await editor.request("nirls/introducedBy", {"log": log, "dump": 3, "line": line}))["history"]
+    assert [(each["dump"], each["change"], each["text"]) for each in history] == [
+        (1, "there from the first dump", "32x4 %5 = fsub %3, %2"),
+        (3, "operands changed", "32x4 %5 = fsub %1, %2"),
+    ]
 
 
 async def test_passes_have_their_size_change_and_errors(editor, log):

@@ -22,6 +22,13 @@ async def test_a_preview_is_the_dump_without_and_with_the_pass(editor, fog):
     assert sides["after"].count("fexp2") == 2
 
 
+async def test_a_previews_edits_give_its_text(editor, fog):
+    buffer = editor.open(fog)
+    found = await editor.request("nirls/previewPass", {**buffer.cursor, "name": "alu-to-scalar"})
+    buffer.apply(found["edits"])
+    assert buffer.text == found["after"] != fog
+
+
 async def test_the_target_offers_all_its_passes_at_once(editor, fog):
     editor.configure(target="vc4")
     assert (await offered(editor, fog))[0] == "all for vc4"

@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 from pygls.exceptions import JsonRpcException
 
@@ -94,6 +97,30 @@ async def test_other_verdicts_show_no_values(editor, fog, old, new, verdict):
     assert await values(buffer) == {}
 
 
-async def test_a_log_is_no_reference(editor, fog, log):
+async def test_a_difference_names_both_files_and_a_line_in_each(editor, fog, tmp_path):
+    before = editor.open(f"a remark\n{fog}", tmp_path / "good/fog.nir")
+    found = await verify(
+        editor, editor.open(fog.replace("fneg", "fabs"), tmp_path / "bad/fog.nir"), before.uri
+    )
+    assert re.fullmatch(r"Different: .* in good/fog\.nir and .* in bad/fog\.nir\.", found["summary"])
+    assert "fneg" in before.text.splitlines()[found["otherLine"]]
+
+
+async def test_an_invalid_shader_says_so(editor, fog):
+    assert "invalid" in await run(editor, editor.open(fog.replace("32x4  %12", "16x4  %12")))
+
+
+@pytest.mark.parametrize("example", ["bifrost.nir", "vc4-old-dialect.nir"])
+async def test_the_example_inputs_are_taken_and_marked(editor, example):
+    buffer = editor.open((Path(__file__).parents[3] / "examples" / example).read_text())
+    examples = (await editor.request("nirls/inputs", buffer.cursor))["examples"]
+    assert "never read" not in await run(editor, buffer, inputs=examples)
+    assert any("(set)" in str(hint["label"]) for hint in await buffer.hints())
+
+
+async def test_a_log_is_a_reference_only_by_one_of_its_dumps(editor, fog, log):
+    last = editor.open((await editor.request("nirls/dumpText", {"log": log, "dump": 3}))["text"])
+    found = await editor.request("nirls/verify", {**last.cursor, "against": log, "againstDump": 1})
+    assert found["verdict"] == "same"
     with pytest.raises(JsonRpcException, match="holds 8 dumps"):
         await verify(editor, editor.open(fog), log)

@@ -1,17 +1,18 @@
 """What nirls adds to LSP: the `nirls/…` requests and the commands of `docs/protocol.md`."""
 
-from nirls.lsp.custom import compare_logs, control_flow, history, lenses, preview, running, targets
+from nirls.lsp.custom import compare_logs, control_flow, history, lenses, preview, running, targets, verifying
 from nirls.lsp.custom.logs import Logs
 from nirls.lsp.custom.value_hints import ValueHints
 from nirls.lsp.server import Server
 
 
 def register(server: Server) -> None:
-    logs = Logs(server)
+    logs, hints = Logs(server), ValueHints(server)
     targets.register(server)
     preview.register(server)
     control_flow.register(server)
-    history.register(server, logs)
+    history.register(logs)
     compare_logs.register(server, logs)
     lenses.register(server, logs)
-    running.register(server, ValueHints(server))
+    running.register(server, hints)
+    verifying.register(server, logs, hints)

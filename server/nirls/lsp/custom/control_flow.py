@@ -1,5 +1,6 @@
 """`nirls/controlFlow`: the blocks and edges of the function at the cursor."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 
 import attrs
@@ -17,6 +18,7 @@ class GraphBlock:
     name: str
     line: int
     end_line: int
+    depth: int
     instructions: list[str]
 
 
@@ -51,13 +53,14 @@ def _graph(job: Job, params: CursorParams) -> ControlFlow:
             names[block.number],
             line=dump.row + min(block.rows.start, function.rows.stop - 1),
             end_line=dump.row + block.rows.stop - 1,
+            depth=depth,
             instructions=[
                 _brief(function.lines[row])
                 for row in block.rows
                 if row == block.branch or function.lines[row].template.is_instruction
             ],
         )
-        for block in function.blocks
+        for block, depth in zip(function.blocks, _depths(function), strict=True)
     ]
     edges = [
         Edge(names[block.number], names[successor], kind)
@@ -75,6 +78,15 @@ def _names(function: ParsedFunction) -> list[str]:
         else f"{block.name or 'block'} (#{block.number})"
         for block in function.blocks
     ]
+
+
+def _depths(function: ParsedFunction) -> Iterator[int]:
+    """How many pairs of braces are around each block."""
+    opens = sorted(region.opens for region in function.regions)
+    closes = sorted(region.closes for region in function.regions)
+    return (
+        bisect_left(opens, each.rows.start) - bisect_left(closes, each.rows.start) for each in function.blocks
+    )
 
 
 def _exits(block: ParsedBlock) -> Iterator[tuple[int, str]]:

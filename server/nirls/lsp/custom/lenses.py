@@ -8,7 +8,7 @@ from pathlib import Path
 from lsprotocol import types as lsp
 
 from nirls.errors import UserError
-from nirls.lsp.custom.logs import DumpRef, LogParams, Logs, Query
+from nirls.lsp.custom.logs import DumpRef, LogParams, Logs, Query, Source
 from nirls.lsp.offers import SOURCE, Offer, Selection
 from nirls.lsp.server import Server
 from nirls.lsp.snapshot import lsp_range
@@ -52,7 +52,7 @@ async def _resolve(logs: Logs, server: Server, lens: lsp.CodeLens) -> lsp.CodeLe
         [step] = steps(query.log.history_of(entry), query.config.opinfo, lambda each: each is entry)
         # A shader's first dump has no diff, and an empty command makes its lens plain text.
         return (
-            _command(_describe(step), where.log, entry)
+            _command(_describe(step), where.log, query.source, entry)
             if entry.previous
             else lsp.Command(_describe(step), "")
         )
@@ -64,7 +64,7 @@ async def _resolve(logs: Logs, server: Server, lens: lsp.CodeLens) -> lsp.CodeLe
 def _describe(step: Step) -> str:
     size = counted(step.instructions, "instruction") + (f" ({step.delta:+})" if step.delta else "")
     parts = [
-        step.entry.pass_name,
+        step.entry.title,
         size if step.changed else "no real change",
         step.errors and counted(step.errors, "error"),
         f"shader {step.entry.shader_number}, dump {step.entry.number}",
@@ -75,14 +75,15 @@ def _describe(step: Step) -> str:
 def _offer_diff(logs: Logs, _server: Server, selection: Selection) -> Iterator[Offer]:
     snapshot = selection.snapshot
     if selection.wants(SOURCE):
-        entry = logs.of_document(snapshot.uri, snapshot.document).log().entry_at(selection.dump.row)
+        source = logs.of_document(snapshot.uri, snapshot.document)
+        entry = source.log().entry_at(selection.dump.row)
         if entry and entry.previous:
             title = f"Show what {entry.pass_name or 'this pass'} changed"
-            yield Offer(title, SOURCE, command=_command(title, snapshot.uri, entry))
+            yield Offer(title, SOURCE, command=_command(title, snapshot.uri, source, entry))
 
 
-def _command(title: str, uri: str, entry: Entry) -> lsp.Command:
-    return lsp.Command(title, _DIFF_DUMP, arguments=[DumpRef(uri, entry.number)])
+def _command(title: str, uri: str, source: Source, entry: Entry) -> lsp.Command:
+    return lsp.Command(title, _DIFF_DUMP, arguments=[DumpRef(uri, source.keys.dumps[entry.number])])
 
 
 async def _show_diff(logs: Logs, server: Server, params: DumpRef) -> None:

@@ -1,13 +1,10 @@
-"""What a request points at: a dump near the cursor, or a file on disk."""
+"""What a request points at: the dump near the cursor."""
 
-import os
 from typing import NamedTuple
 
 import attrs
 from lsprotocol import types as lsp
-from pygls.uris import to_fs_path
 
-from nirls import mda
 from nirls.errors import UserError
 from nirls.lsp.snapshot import Snapshot
 from nirls_ir.text.document import Dump
@@ -53,11 +50,3 @@ class Place(NamedTuple):
 
 def distance(row: int, rows: range) -> int:
     return max(rows.start - row, row - rows.stop + 1, 0)
-
-
-def file_at(uri: str) -> str:
-    """Only a regular file or an unpacked archive: reading a pipe or a terminal would never end."""
-    path = to_fs_path(uri)
-    if path is None or not (os.path.isfile(path) or mda.is_unpacked(path)):
-        raise UserError(f"{path or uri} is neither an open document nor a file.")
-    return os.path.abspath(path)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import attrs
+from lsprotocol import types as lsp
 
 from nirls.errors import UserError
 from nirls.lsp.actions.lowering import refusal_explained
@@ -16,6 +17,11 @@ from nirls_passes.driver import lower, would_change
 @attrs.frozen
 class PreviewParams(CursorParams):
     name: str
+
+
+@attrs.frozen
+class Preview(Sides):
+    edits: list[lsp.TextEdit]
 
 
 class _Pipeline(NamedTuple):
@@ -50,11 +56,12 @@ def _passes(job: Job, params: CursorParams) -> list[Choice]:
     ]
 
 
-def _preview(job: Job, params: PreviewParams) -> Sides:
+def _preview(job: Job, params: PreviewParams) -> Preview:
     place = Place(job.snapshot, params.position.line)
     dump, choice = place.dump(), _choices(place).get(params.name)
     if choice is None:
         raise UserError(f"There is no pass {params.name}.")
     with refusal_explained(dump):
         lowered = lower(dump.shader, choice.passes, job.snapshot.analysis.config.opinfo)
-    return Sides(printable(dump.shader.code), printable(lowered.shader.code))
+        edits = job.snapshot.text_edits(dump, lowered.edits)
+    return Preview(printable(dump.shader.code), printable(lowered.shader.code), edits)

@@ -1,36 +1,30 @@
-"""`nirls/run` and `nirls/verify`, and the code actions that run a shader in any editor."""
+"""`nirls/run`, `nirls/inputs`, and the code actions that run a shader in any editor."""
 
 from collections.abc import Iterator
 from functools import partial
-from posixpath import basename
-from urllib.parse import unquote, urlsplit
 
 import attrs
 from lsprotocol import types as lsp
 
 from nirls.errors import UserError
-from nirls.files import read_file
-from nirls.lsp.custom.places import CursorParams, Place, file_at
-from nirls.lsp.custom.value_hints import ValueHints, labels_of
+from nirls.lsp.custom.places import CursorParams, Place
+from nirls.lsp.custom.value_hints import ValueHints
+from nirls.lsp.custom.values import labels_of
 from nirls.lsp.offers import SOURCE, Offer, Selection
 from nirls.lsp.progress import Progress
-from nirls.lsp.server import Server
+from nirls.lsp.server import Job, Server
 from nirls.printable import printable
 from nirls_ir.diagnostics import counted
+from nirls_ir.model.instrs import Intrinsic
+from nirls_ir.model.reader import read_shader
 from nirls_ir.run.invocation import Ending
 from nirls_ir.run.program import CannotRun
 from nirls_ir.run.report import BadSetting, Report, run_shader
 from nirls_ir.text.document import Dump
-from nirls_ir.verify.search import verify
-from nirls_ir.verify.verdict import Counterexample, Outcome, Verdict
+from nirls_ir.validate.driver import validate
 
 _RUN_DUMP = "nirls.runDump"
 _CLEAR_VALUES = "nirls.clearValues"
-_VERDICTS = {
-    Outcome.NO_DIFFERENCE: ("same", "No difference found"),
-    Outcome.DIFFERENT: ("different", "Different"),
-    Outcome.NO_VERDICT: ("unknown", "No verdict"),
-}
 
 
 @attrs.frozen
@@ -45,17 +39,8 @@ class RunResult:
 
 
 @attrs.frozen
-class VerifyParams(CursorParams):
-    against: str
-
-
-@attrs.frozen
-class VerifyResult:
-    verdict: str
-    summary: str
-    seed: int
-    inputs: list[str]
-    line: int | None
+class Inputs:
+    examples: list[str]
 
 
 @attrs.frozen
@@ -69,8 +54,8 @@ def register(server: Server, hints: ValueHints) -> None:
 
     server.protocol.declare_request("nirls/run", RunParams)
     server.handle("nirls/run", partial(_run, hints))
-    server.protocol.declare_request("nirls/verify", VerifyParams)
-    server.handle("nirls/verify", partial(_verify, hints))
+    server.protocol.declare_request("nirls/inputs", CursorParams)
+    server.handle_in_thread("nirls/inputs", "Finding the inputs", _inputs)
     server.handle_command(_RUN_DUMP, RunParams, partial(_run, hints))
     server.handle_command(_CLEAR_VALUES, ClearParams, clear)
     server.action_providers.append(partial(_offer_run, hints))
@@ -90,6 +75,14 @@ def _offer_run(hints: ValueHints, _server: Server, selection: Selection) -> Iter
         yield offer("Hide values", _CLEAR_VALUES)
 
 
+def _inputs(job: Job, params: CursorParams) -> Inputs:
+    """A setting that this very shader takes, so in its dialect."""
+    shader = read_shader(Place(job.snapshot, params.position.line).dump().shader)
+    loads = shader.entrypoint.instrs_of(Intrinsic) if shader.entrypoint else []
+    loaded = [each.dest for each in loads if each.defs and each.dest and each.op.startswith("load_")]
+    return Inputs([f"{each.name}={','.join(map(str, range(each.num_components)))}" for each in loaded[:1]])
+
+
 async def _run(hints: ValueHints, server: Server, params: RunParams) -> RunResult:
     place = Place(server.snapshot(params.text_document.uri), params.position.line)
     seed, settings = params.seed or 0, dict(map(_setting, params.inputs or ()))
@@ -98,7 +91,7 @@ async def _run(hints: ValueHints, server: Server, params: RunParams) -> RunResul
         return place.dump(), _report(place, seed, settings)
 
     dump, report = await server.in_background("Running the shader", work, params.work_done_token)
-    hints.show(place.snapshot, dump, labels_of(report))
+    hints.show(place.snapshot, dump, labels_of(report, settings))
     return RunResult(printable(" ".join(_remarks(dump, report, seed))))
 
 
@@ -117,6 +110,8 @@ def _report(place: Place, seed: int, settings: dict[str, str]) -> Report:
 
 
 def _remarks(dump: Dump, report: Report, seed: int) -> Iterator[str]:
+    if errors := validate(dump.shader).errors:
+        yield f"This shader is invalid, with {counted(len(errors), 'error')}, so its values may mean nothing."
     yield f"Seed {seed}: {counted(len(report.values), 'value')}, {counted(len(report.effects), 'effect')}."
     if report.ending not in (Ending.FINISHED, Ending.DISCARDED):
         yield f"Stopped at line {dump.row + report.last_row + 1}: {report.reason}."
@@ -125,39 +120,3 @@ def _remarks(dump: Dump, report: Report, seed: int) -> Iterator[str]:
     if report.unmodelled:
         row, reason = min(report.unmodelled.items())
         yield f"The first unknown result is on line {dump.row + row + 1}: {reason}."
-
-
-async def _verify(hints: ValueHints, server: Server, params: VerifyParams) -> VerifyResult:
-    """The other file is the reference: this one may refine what that leaves undefined."""
-    place, uri = Place(server.snapshot(params.text_document.uri), params.position.line), params.against
-    opened, name = server.documents.get(uri), basename(unquote(urlsplit(uri).path))
-
-    def work(_: Progress) -> tuple[Dump, Verdict, dict[int, str]]:
-        dumps = (opened.document if opened else read_file(file_at(uri)).document).dumps
-        if len(dumps) != 1:
-            raise UserError(f"{name} holds {counted(len(dumps), 'dump')}. Pick a file that holds one.")
-        verdict = verify(dumps[0].shader, place.dump().shader, place.snapshot.analysis.config.opinfo)
-        example = verdict.counterexample
-        return place.dump(), verdict, _counterexample_labels(place, example, name) if example else {}
-
-    dump, verdict, labels = await server.in_background("Comparing the shaders", work, params.work_done_token)
-    hints.show(place.snapshot, dump, labels)
-    (word, heading), example = _VERDICTS[verdict.outcome], verdict.counterexample
-    culprit = example and ((example.parting and example.parting.after) or example.after)
-    return VerifyResult(
-        verdict=word,
-        summary=printable(f"{heading}, from {name} to this shader: {verdict.summary}."),
-        seed=example.seed if example else 0,
-        inputs=[f"{key}={value}" for key, value in example.settings.items()] if example else [],
-        line=dump.row + culprit.row if culprit else None,
-    )
-
-
-def _counterexample_labels(place: Place, example: Counterexample, other: str) -> dict[int, str]:
-    labels = labels_of(_report(place, example.seed, example.settings))
-    if example.after:
-        theirs = f"is {example.before.text}" if example.before else "is not written"
-        labels[example.after.row] = f"→ {example.location} = {example.after.text}, but {theirs} in {other}"
-    if example.parting and (ours := example.parting.after):
-        labels[ours.row] = f"=> {ours.text}, but {example.parting.before.text} in {other}"
-    return labels

@@ -7,31 +7,12 @@ from lsprotocol import types as lsp
 
 from nirls.lsp.server import Job, Server
 from nirls.lsp.snapshot import Snapshot
-from nirls.printable import printable
-from nirls_ir.run.report import Report
 from nirls_ir.text.document import Document, Dump
-
-_MOST_EFFECTS = 4  # a store in a loop may have thousands
 
 
 class _Shown(NamedTuple):
     document: Document
     labels: dict[int, str]  # by row of the document
-
-
-def labels_of(report: Report) -> dict[int, str]:
-    """By row of the dump."""
-    labels = {
-        value.row: f"=> {value.text}" + (f" (last of {value.times})" if value.times > 1 else "")
-        for value in report.values
-    }
-    effects: dict[int, list[str]] = {}
-    for effect in report.effects:
-        effects.setdefault(effect.row, []).append(f"{effect.name} = {effect.text}")
-    for row, texts in effects.items():
-        shown = ", ".join(texts[:_MOST_EFFECTS]) + (", …" if texts[_MOST_EFFECTS:] else "")
-        labels[row] = f"{labels.get(row, '')} → {shown}".lstrip()
-    return labels
 
 
 class ValueHints:
@@ -46,7 +27,7 @@ class ValueHints:
 
     def show(self, snapshot: Snapshot, dump: Dump, labels: dict[int, str]) -> None:
         self._server.ensure_current(snapshot)
-        in_document = {dump.row + row: printable(label) for row, label in labels.items()}
+        in_document = {dump.row + row: label for row, label in labels.items()}
         self._shown[snapshot.uri] = _Shown(snapshot.document, in_document)
         self._server.refresh_inlay_hints()
 

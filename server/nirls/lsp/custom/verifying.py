@@ -1,0 +1,104 @@
+"""`nirls/verify`: whether the dump at the cursor computes what another one does."""
+
+from functools import partial
+from pathlib import PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+import attrs
+
+from nirls.errors import UserError
+from nirls.lsp.custom.keys import SEPARATOR
+from nirls.lsp.custom.logs import Logs, Query
+from nirls.lsp.custom.places import CursorParams, Place
+from nirls.lsp.custom.value_hints import ValueHints
+from nirls.lsp.custom.values import evidence
+from nirls.lsp.progress import Progress
+from nirls.lsp.server import Server
+from nirls.printable import printable
+from nirls_ir.diagnostics import counted
+from nirls_ir.history.log import Entry
+from nirls_ir.verify.search import verify
+from nirls_ir.verify.verdict import Outcome, Verdict
+
+_VERDICTS = {
+    Outcome.NO_DIFFERENCE: ("same", "No difference found"),
+    Outcome.DIFFERENT: ("different", "Different"),
+    Outcome.NO_VERDICT: ("unknown", "No verdict"),
+}
+
+
+@attrs.frozen
+class VerifyParams(CursorParams):
+    against: str
+    against_dump: int | str | None = None
+
+
+@attrs.frozen
+class VerifyResult:
+    verdict: str
+    summary: str
+    seed: int
+    inputs: list[str]
+    line: int | None
+    other_line: int | None
+
+
+def register(server: Server, logs: Logs, hints: ValueHints) -> None:
+    server.protocol.declare_request("nirls/verify", VerifyParams)
+    server.handle("nirls/verify", partial(_verify, logs, hints))
+
+
+async def _verify(logs: Logs, hints: ValueHints, server: Server, params: VerifyParams) -> VerifyResult:
+    place = Place(server.snapshot(params.text_document.uri), params.position.line)
+    open_reference = logs.opener(params.against)
+
+    def work(progress: Progress) -> tuple[VerifyResult, dict[int, str]]:
+        return _compare(place, open_reference(progress), params)
+
+    result, labels = await server.in_background("Comparing the shaders", work, params.work_done_token)
+    hints.show(place.snapshot, place.dump(), labels)
+    return result
+
+
+def _compare(place: Place, query: Query, params: VerifyParams) -> tuple[VerifyResult, dict[int, str]]:
+    """The other dump is the reference: this one may refine what that leaves undefined."""
+    other, own = _names(params.against, place.snapshot.uri)
+    if params.against_dump is None:
+        entry = _only_entry(query, other)
+        other_start = entry.dump.row
+    else:
+        entry = query.entry(params.against_dump)
+        other, other_start = f"{entry.title or 'the log'} (dump {entry.number})", query.first_line(entry)
+    dump, opinfo = place.dump(), place.snapshot.analysis.config.opinfo
+    verdict = verify(entry.dump.shader, dump.shader, opinfo)
+    word, summary = _VERDICTS[verdict.outcome][0], summary_of(verdict, other, own)
+    example = verdict.counterexample
+    if example is None:
+        return VerifyResult(word, summary, 0, [], None, None), {}
+    labels, row = evidence(dump.shader, opinfo, example, "after", other)
+    _, other_row = evidence(entry.dump.shader, opinfo, example, "before", own)
+    inputs = [f"{key}={value}" for key, value in example.settings.items()]
+    line = None if row is None else dump.row + row
+    other_line = None if other_row is None else other_start + other_row
+    return VerifyResult(word, summary, example.seed, inputs, line, other_line), labels
+
+
+def summary_of(verdict: Verdict, before: str, after: str) -> str:
+    heading, example = _VERDICTS[verdict.outcome][1], verdict.counterexample
+    if example and example.before and example.after:
+        values = f"{example.before.text} in {before} and {example.after.text} in {after}"
+        return printable(f"{heading}: {example.location} is {values}.")
+    return printable(f"{heading}, with {before} as before and {after} as after: {verdict.summary}.")
+
+
+def _only_entry(query: Query, name: str) -> Entry:
+    if len(query.log.entries) != 1:
+        raise UserError(f"{name} holds {counted(len(query.log.entries), 'dump')}. Pick one of them.")
+    return query.log.entries[0]
+
+
+def _names(*uris: str) -> list[str]:
+    """Files of one name are told apart by their folders. A dump of a log goes by its pass."""
+    paths = [PurePosixPath(unquote(urlsplit(uri).path)) for uri in uris]
+    depth = 1 if len({path.name for path in paths}) == len(paths) else 2
+    return ["/".join(path.parts[-depth:]).partition(SEPARATOR)[0] for path in paths]
