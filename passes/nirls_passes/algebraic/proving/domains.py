@@ -31,10 +31,11 @@ def outside_domain(node: Expression, sources: Sequence[Expr], is_approximate: bo
             scaled = convert(
                 f.times_power_of_two(f.at_least_single(f.as_float(a)), f.signed(b)), f.as_float(a).type
             )
-            return ~f.isfinite(scaled) & ~f.isnan(scaled)
+            return ~f.isfinite(scaled) if is_approximate else ~f.isfinite(scaled) & ~f.isnan(scaled)
         case "fpow", [a, b] if is_approximate:
             base, exponent = f.as_float(a), f.as_float(b)
-            return ~f.isfinite(base) | (base < 0) | eq(base, 0) & (exponent <= 0)
+            is_finite = f.isfinite(base) & f.isfinite(exponent)
+            return ~is_finite | (base < 0) | eq(base, 0) & (exponent <= 0)
     return None
 
 

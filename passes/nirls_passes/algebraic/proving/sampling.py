@@ -21,6 +21,7 @@ Samples = Mapping[InputKey, Array]
 
 LANES = 4096
 _MOST_BITS_TO_EXHAUST = 17
+_LARGEST_ORDINARY = 16
 
 _SIMPLE_INTEGERS = (0, 1, -1, 2, -2, 3, 4, 8, 16, 32, 64)
 _SIMPLE_FLOATS = (0.0, 1.0, -1.0, 2.0, -2.0, 0.5, -0.5, 1.5, 3.0, -0.0, math.inf, -math.inf, math.nan)
@@ -140,7 +141,10 @@ def _draw_input(instance: Instance, node: Expr, constants: Sequence[float], earl
         return _draw(_words(range(-128, 256), size), seed)
     simple = edges if is_ordinary and instance.is_real else _simple(size, is_float)
     own = _words([0, *(value for value in constants if size >= 16 or not isinstance(value, float))], size)
-    near_own = simple if is_ordinary or size == 1 else np.concatenate([own, own - 1, own + 1])
+    near_own = simple if size == 1 else np.concatenate([own, own - 1, own + 1])
+    if is_ordinary:
+        whole = [round(value) for value in constants if abs(value) <= _LARGEST_ORDINARY]
+        near_own = _words([value + step for value in (0, *whole) for step in (-1.0, 0.0, 1.0)], size)
     kinds = [_draw(pool, seed) for pool in (simple, simple, edges, edges, near_own, random, random)]
     # Many rules turn on two of their variables being equal.
     alike = [
