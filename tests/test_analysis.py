@@ -45,7 +45,8 @@ def test_target_rules_apply_to_a_shaders_last_dump_and_validity_to_all():
     last_flt, last_fexp2 = (
         max(at for at, row in enumerate(rows) if part in row) for part in ("= flt %", "= fexp2")
     )
-    assert [each for each in flagged(broken, "etnaviv") if each[0] < len(rows) - OLD.count("\n")] == [
+    found = [each for each in flagged(broken, "etnaviv") if each[1] != "unsupported-intrinsic"]
+    assert [each for each in found if each[0] < len(rows) - OLD.count("\n")] == [
         (next(at for at, row in enumerate(rows) if "%1.wzyx" in row), "swizzle-range", "error"),
         (last_flt, "one-bit-bool", "error"),
         (last_fexp2, "vector-transcendental", "error"),
@@ -56,12 +57,12 @@ def test_with_no_target_the_first_finding_is_information_and_the_rest_are_hints(
     text = "32 %0 = undefined\n1 %1 = flt %0, %0\n1 %2 = inot %1\n"
     assert flagged(text) == [(1, "one-bit-bool", "info"), (2, "one-bit-bool", "hint")]
     (summary,) = Analysis(Document(text), Config(), hints=False).diagnostics()
-    assert summary.message.startswith("2 1-bit values")
+    assert "a 1-bit value, and this shader has 2;" in summary.message
 
 
 def test_a_comment_picks_the_target_for_what_follows_and_beats_the_setting():
     assert {code for _, code, _ in flagged(f"{NEW}\n// nirls: target=dxil\n{OLD}", "etnaviv")} == {
-        "one-bit-bool", "vector-transcendental", "vector-op",
+        "one-bit-bool", "vector-transcendental", "vector-op", "unsupported-intrinsic",
     }  # fmt: skip
     assert flagged(f"// nirls: target=none\n{NEW}", "etnaviv") == []
     assert flagged(f"// nirls: target=vivante\n{NEW}", "none") == [(0, "unknown-target", "error")]

@@ -1,17 +1,18 @@
-"""The target rules: their manual entries, their findings, and what they say of an opcode."""
+"""The target rules: their manual entries, and their diagnostics on a dump."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from functools import lru_cache, partial
 
-from nirls_ir.diagnostics import Diagnostic, Place, Rule, Severity, counted, listed
-from nirls_ir.model.query import InstrQuery, name_at, op_at
-from nirls_ir.opinfo.signatures import Opcode, OpInfo
+from nirls_ir.diagnostics import Diagnostic, Place, Rule, listed
+from nirls_ir.model.query import InstrQuery, name_at
+from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.text.parsed_shader import ParsedShader
-from nirls_passes import bifrost, opcodes
-from nirls_passes.predicates import can_split, is_per_channel, objections
-from nirls_passes.targets import TARGETS, Target
+from nirls_passes.predicates import objections
+from nirls_passes.targets import BackEnd, Target, back_ends_for
+from nirls_passes.targets.guess import Guess
+from nirls_passes.targets.names import names
 
-RULES = {
+MENDABLE_RULES = {
     rule.code: rule
     for rule in (
         Rule(
@@ -40,12 +41,21 @@ RULES = {
         ),
         Rule(
             "illegal-swizzle",
-            "A 16-bit source has a swizzle that the target cannot encode.",
+            "A 16-bit source has a swizzle that the hardware cannot encode.",
             "A Bifrost register holds two 16-bit halves. Many instructions have no bits to swap or repeat "
-            "them, and only a move can take its halves from two registers.",
+            "them, and only a move can take its halves from two registers. The back end mends a swizzle "
+            "within one register itself, at the cost of up to one instruction.",
             "16x2  %0 = undefined\n16x2  %1 = iand %0.yx, %0",
             "Run `swizzles`. It folds the swizzle into a constant, drops it where both halves are equal, "
             "or adds a `mov`.",
+            severity="warning",
+        ),
+        Rule(
+            "select-size",
+            "A select's condition does not have the size of its data.",
+            "Since Mesa 26.1, Bifrost's back end asserts that `b16csel` selects 16-bit values, and so on.",
+            "// with --mesa 26.1\n16    %0 = undefined\n32    %1 = undefined\n32    %2 = b16csel %0, %1, %1",
+            "Run `select-sizes`.",
         ),
         Rule(
             "unsupported-negate",
@@ -56,101 +66,116 @@ RULES = {
         ),
     )
 }
+"""Those that one of the passes removes."""
 
-HEADLINE_RULES = Target("", booleans="32-bit", scalar=opcodes.TRANSCENDENTALS, swizzles="bifrost")
+_OPTION_OR_PASS = "Set the compiler option or run the Mesa pass that the message names, or add the case."
+RULES = MENDABLE_RULES | {
+    rule.code: rule
+    for rule in (
+        Rule(
+            "unsupported-opcode",
+            "The back end has no case for this opcode.",
+            "Instruction selection aborts on an ALU instruction that it does not know.",
+            "32    %0 = undefined\n32    %1 = fmod %0, %0",
+            _OPTION_OR_PASS,
+        ),
+        Rule(
+            "unsupported-intrinsic",
+            "The back end has no case for this intrinsic.",
+            "Instruction selection aborts on an intrinsic that it does not know. vc4 only prints a message "
+            "and leaves it out, so there this is a warning.",
+            "32    %0 = @load_global_invocation_index",
+            _OPTION_OR_PASS,
+        ),
+        Rule(
+            "unsupported-texture-op",
+            "The back end has no case for this texture operation.",
+            "Instruction selection aborts on it, or takes it for a plain sample.",
+            "32    %0 = (int32)query_levels 0 (texture)",
+            "Lower it in the driver, or add the case.",
+        ),
+        Rule(
+            "unsupported-size",
+            "The back end cannot take this opcode at this bit size.",
+            "It has a case for the opcode, which asserts on other sizes or emits the wrong instruction.",
+            "64    %0 = undefined\n64    %1 = fsin %0",
+            "Run `nir_lower_bit_size`, `nir_lower_int64` or `nir_lower_doubles` in the driver.",
+        ),
+        Rule(
+            "no-target",
+            "The file seems to be for a back end whose target is not chosen.",
+            "Its vendor intrinsics or its driver's headings tell the back end. That is only a guess, so the "
+            "target's rules are not applied.",
+            "32    %0 = @load_sm_id_nv",
+            "Choose that target, or `none`.",
+            severity="info",
+        ),
+    )
+}
+
+HEADLINE_RULES = Target(
+    "", releases=(BackEnd(booleans="32-bit", scalar=names("transcendentals"), swizzles="bifrost"),)
+)
 """What is checked, as advice, when there is no target."""
 
-# For each of those rules: what it counts, and the shipped targets that refuse it.
-_ADVICE = {
-    "one-bit-bool": ("1-bit value", [each.name for each in TARGETS.values() if each.booleans != "1-bit"]),
-    "vector-transcendental": (
-        "vector transcendental",
-        [each.name for each in TARGETS.values() if each.is_scalar("fexp2")],
-    ),
-    "illegal-swizzle": ("16-bit swizzle", [each.name for each in TARGETS.values() if each.swizzles != "any"]),
+ADVICE = {
+    "one-bit-bool": ("a 1-bit value", ("etnaviv", "bifrost", "vc4")),
+    "vector-transcendental": ("a vector transcendental", ("etnaviv", "bifrost", "vc4", "dxil")),
+    "illegal-swizzle": ("every 16-bit swizzle", ("bifrost",)),
 }
+"""For each of those rules: what it finds, and the targets that the advice is about."""
 
 
 @lru_cache(maxsize=32)
-def _query(target: Target, opinfo: OpInfo) -> InstrQuery[list[Diagnostic]]:
-    return InstrQuery(partial(objections, target), opinfo)
+def _query(back_ends: tuple[BackEnd, ...], opinfo: OpInfo) -> InstrQuery[list[Diagnostic]]:
+    return InstrQuery(partial(objections, back_ends), opinfo)
 
 
 def check_target(
     shader: ParsedShader, opinfo: OpInfo, target: Target | None, rows: Collection[int] | None = None
 ) -> list[Diagnostic]:
-    """In the order of the rows, and at most one for each rule and row."""
-    if target and target.accepts_everything:
+    """In the order of the rows, and at most one for each rule and row. With no target they are hints."""
+    back_ends = back_ends_for(target or HEADLINE_RULES, opinfo, shader)
+    if back_ends == (BackEnd(),):
         return []
-    severity: Severity = "error" if target else "hint"
-    diagnostics: list[Diagnostic] = []
-    endings: dict[str, str] = {}
-    for row, found in _query(target or HEADLINE_RULES, opinfo).answers(shader, rows):
-        for (_, role, nth), code, what, *_ in found:
-            if what not in endings:
-                endings[what] = _ending(code, what, op_at(shader, row), target)
+    diagnostics = []
+    who = {code: listed(about) for code, (_, about) in ADVICE.items()}
+    for row, found in _query(back_ends, opinfo).answers(shader, rows):
+        for (_, role, nth), code, words, severity, *_ in found:
             name = name_at(shader, row, nth if role == "source" else None)
-            diagnostics.append(Diagnostic(Place(row, role, nth), code, name + endings[what], severity))
+            message = words.format(name=name, target=target.name if target else who[code])
+            diagnostics.append(
+                Diagnostic(Place(row, role, nth), code, message, severity if target else "hint")
+            )
     return diagnostics
 
 
 def advised_rows(shader: ParsedShader, opinfo: OpInfo) -> dict[str, list[int]]:
     """The rows that each rule flags when there is no target, without the work of wording the diagnostics."""
-    rows: dict[str, list[int]] = {code: [] for code in _ADVICE}
-    for row, found in _query(HEADLINE_RULES, opinfo).answers(shader):
+    rows: dict[str, list[int]] = {code: [] for code in ADVICE}
+    for row, found in _query(HEADLINE_RULES.releases, opinfo).answers(shader):
         for each in found:
             rows[each.code].append(row)
     return rows
 
 
-def _ending(code: str, what: str, op: str, target: Target | None) -> str:
-    who = target.name if target else listed(_ADVICE[code][1])
-    lowering = pass_for(code, op, target or HEADLINE_RULES)
-    if code == "illegal-swizzle":
-        return f" {what} on {who}; lower it with `{lowering}`"
-    return f" {what}, which {who} cannot take; lower it with `{lowering}`"
+def advised_rules(guess: Guess | None) -> set[str]:
+    """A file that is evidently for one back end gets no advice about others."""
+    return {code for code, (_, about) in ADVICE.items() if guess is None or guess.target in about}
 
 
-def pass_for(code: str, op: str, target: Target) -> str:
-    """The name of the pass that removes a rule's finding on an opcode."""
-    return {
-        "one-bit-bool": "bool-to-bitsize" if target.booleans == "source-size" else "bool-to-int32",
-        "vector-transcendental": "transcendentals-to-scalar",
-        "vector-op": "alu-to-scalar",
-        "illegal-swizzle": "swizzles",
-        "unsupported-negate": op,
-    }[code]
+def advice_summary(code: str, count: int, guess: Guess | None = None) -> str:
+    """What a rule's first diagnostic says for all, when there is no target."""
+    thing, about = ADVICE[code]
+    first = (guess and guess.target) or about[0]
+    has = f"{count} to mend" if code == "illegal-swizzle" else count
+    return f"{listed(about)} cannot take {thing}, and this shader has {has}; {_how_to_pick(first)}"
 
 
-def advice_summary(code: str, count: int) -> str:
-    """What a rule's first finding says for all, when there is no target."""
-    thing, names = _ADVICE[code]
-    return (
-        f"{counted(count, thing)} in this shader, which {listed(names)} cannot take; "
-        f"pick a target with `// nirls: target={names[0]}`, `--target` or nirls.toml, or `none` to hide this"
-    )
+def guess_note(guess: Guess) -> str:
+    what = f"this looks like NIR for {guess.hardware}, but no back end's rules are checked"
+    return f"{what}; {_how_to_pick(guess.target)}"
 
 
-def legality(opcode: Opcode, target: Target) -> str:
-    """A few words on what the target allows of an opcode: "legal", "scalar only"…"""
-    op = opcode.name
-    if op in target.missing_negations:
-        return f"not supported; lower it with `{op}`"
-    if target.booleans != "1-bit" and any(
-        kind.bit_size == 1 for kind in (opcode.output_type, *opcode.input_types)
-    ):
-        return f"not supported at 1 bit; lower it with `{pass_for('one-bit-bool', op, target)}`"
-    limits = []
-    if target.is_scalar(op) and can_split(opcode):
-        if not is_per_channel(opcode):
-            return "not supported; lower it with `alu-to-scalar`"
-        has_pairs = target.allows_16bit_pair(op) and opcode.output_type.bit_size in (0, 16)
-        limits.append("scalar, or vec2 at 16 bits" if has_pairs else "scalar only")
-    if target.swizzles == "bifrost" and (encoding := bifrost.ENCODINGS.get(op)):
-        limits.append(f"at 16 bits it becomes {encoding.instruction}, which {encoding.summary}")
-    return "; ".join(limits) or "legal"
-
-
-def legality_by_target(opcode: Opcode, targets: Iterable[Target] = TARGETS.values()) -> dict[str, str]:
-    """`legality` under the name of each target but `none`."""
-    return {target.name: legality(opcode, target) for target in targets if target.name != "none"}
+def _how_to_pick(name: str | None) -> str:
+    return f"pick a target with `// nirls: target={name}`, `--target` or nirls.toml, or `none` to hide this"

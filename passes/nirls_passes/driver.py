@@ -1,7 +1,7 @@
 """Runs passes on a dump: reads it into the IR once, and refuses what would come out wrong."""
 
 from collections.abc import Collection, Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from nirls_ir.diagnostics import Diagnostic, Edit, Fix
@@ -12,15 +12,14 @@ from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.text.refusal import Refusal
 from nirls_ir.validate.driver import opinfo_for, validate
-from nirls_passes.catalogue import PASSES, Pass, passes_for
-from nirls_passes.checks import HEADLINE_RULES, pass_for
-from nirls_passes.lowering import Lowering
-from nirls_passes.targets import Target
+from nirls_passes.catalogue import Pass, aimed_at
+from nirls_passes.checks import HEADLINE_RULES
+from nirls_passes.lowering import Lowering, Predicate
+from nirls_passes.predicates import pass_for
+from nirls_passes.targets import BackEnd, Target, back_ends_for
 
 # Past this, trying a pass takes longer than a person will wait for a menu.
 MOST_ROWS_TRIED = 300
-
-_query_for = lru_cache(maxsize=64)(InstrQuery)
 
 
 class Lowered(NamedTuple):
@@ -91,7 +90,8 @@ def would_change(
 
 def _would_change(parsed: ParsedShader, which: Pass, opinfo: OpInfo, rows: Collection[int] | None) -> bool:
     if isinstance(which.run, Lowering):
-        return _query_for(which.run.applies_to, opinfo).holds_anywhere(parsed, rows)
+        back_end = back_ends_for(which.run.target, opinfo, parsed)[0]
+        return _query_for(which.run.applies_to, back_end, opinfo).holds_anywhere(parsed, rows)
     if rows is not None or len(parsed.lines) > MOST_ROWS_TRIED:
         return rows is None
     reasons = {error.place.row: "" for error in validate(parsed, opinfo).errors}
@@ -99,6 +99,11 @@ def _would_change(parsed: ParsedShader, which: Pass, opinfo: OpInfo, rows: Colle
         return which.run(read_shader(parsed, opinfo, reasons))
     except Refusal:
         return False
+
+
+@lru_cache(maxsize=64)
+def _query_for(applies_to: Predicate, back_end: BackEnd, opinfo: OpInfo) -> InstrQuery[object]:
+    return InstrQuery(partial(applies_to, back_end), opinfo)
 
 
 def fix_title(parsed: ParsedShader, row: int, code: str, target: Target | None) -> str:
@@ -116,7 +121,4 @@ def quick_fix(
 
 def _fixing_pass(parsed: ParsedShader, row: int, code: str, target: Target | None) -> Pass:
     target = target or HEADLINE_RULES
-    named = PASSES[pass_for(code, op_at(parsed, row), target)]
-    # Take what the target itself would run: a user's may split opcodes that the plain pass leaves.
-    own = (each for each in passes_for(target) if code in each.rules and code != "unsupported-negate")
-    return next(own, named)._replace(name=named.name)
+    return aimed_at(target, pass_for(code, op_at(parsed, row), target.releases[0]))

@@ -4,8 +4,19 @@ TRANSCENDENTALS = frozenset(("fexp2", "flog2", "frcp", "frsq", "fsqrt", "fsin", 
 SHIFTS = frozenset(("ishl", "ishr", "ushr"))
 NEGATIONS = frozenset(("fneg", "ineg"))
 MOVES = frozenset(("mov", "imov", "fmov"))  # Mesa 19 has the last two
-SPLITTABLE_PACKS = frozenset(
-    ("pack_half_2x16", "unpack_half_2x16", "pack_uvec2_to_uint", "pack_uvec4_to_uint")
+# Each with an opcode that its pieces need.
+SPLITTABLE_PACKS = {
+    "pack_half_2x16": "pack_half_2x16_split",
+    "unpack_half_2x16": "unpack_half_2x16_split_x",
+    "pack_uvec2_to_uint": "extract_u16",
+    "pack_uvec4_to_uint": "extract_u8",
+}
+SIZED_SELECTS = {f"b{bit_size}csel": bit_size for bit_size in (8, 16, 32)}
+_COMPARISONS = ("feq", "fneu", "flt", "fge", "ieq", "ine", "ilt", "ige", "ult", "uge")
+BOOLEANS = frozenset(
+    [f"{op}{bit_size}" for op in _COMPARISONS for bit_size in ("", 8, 16, 32)]
+    + [f"{kind}2b{bit_size}" for kind in "bfi" for bit_size in (1, 8, 16, 32)]
+    + ["bcsel", *SIZED_SELECTS]
 )
 
 _WIDTHS = (2, 3, 4, 5, 8, 16)

@@ -1,57 +1,167 @@
-"""What a target objects to. Diagnostics, quick fixes and passes all ask here, so they cannot disagree.
+"""What a back end objects to. Diagnostics, quick fixes and passes all ask here, so they cannot disagree.
 
-Each predicate looks at one instruction. Its diagnostic has no row yet, and its message follows the name of
-the value. It asks about sources and users last, because lint is quickest on what the line itself shows.
+Each predicate looks at one instruction. Its diagnostic has no row yet, and its message has `{name}` and
+`{target}` to fill in. It asks about sources and users last, because lint is quickest on what the line itself
+shows.
 """
 
-from nirls_ir.diagnostics import Diagnostic, Place
-from nirls_ir.model.instrs import Alu, DeclReg, Intrinsic, ParallelCopy
+from nirls_ir.diagnostics import Diagnostic, Place, Severity
+from nirls_ir.model.instrs import Alu, DeclReg, Intrinsic, ParallelCopy, Tex
 from nirls_ir.model.shader import Signature
 from nirls_ir.opinfo.signatures import Opcode
 from nirls_ir.opinfo.traits import VIVANTE_PAIRS
-from nirls_ir.syntax.spelling import swizzle_text
-from nirls_passes import bifrost, opcodes
+from nirls_passes import opcodes
 from nirls_passes.lowering import Subject
-from nirls_passes.targets import Target
+from nirls_passes.swizzle_rule import illegal_swizzle
+from nirls_passes.targets import BackEnd
+from nirls_passes.targets.remedies import remedy_for, remedy_for_size
 
 
-def objections(target: Target, subject: Subject) -> list[Diagnostic]:
-    found = (
-        target.booleans != "1-bit" and one_bit(subject),
-        too_wide(target, subject),
-        missing_negation(target.missing_negations, subject),
-        target.swizzles == "bifrost" and illegal_swizzle(subject),
+def objections(back_ends: tuple[BackEnd, ...], subject: Subject) -> list[Diagnostic]:
+    """What every release objects to. One that does not have the operation is not where the dump is from."""
+    name = _operation(subject)
+    first, *others = [each for each in back_ends if name and each.has_case(name) is not None] or back_ends
+    found = []
+    for predicate in _PREDICATES:
+        diagnostic = predicate(first, subject)
+        if diagnostic and all(predicate(each, subject) or _lacks(each, name) for each in others):
+            found.append(diagnostic)
+    return found
+
+
+def _lacks(back_end: BackEnd, name: str | None) -> bool:
+    return name is not None and back_end.has_case(name) is False
+
+
+def pass_for(code: str, op: str, back_end: BackEnd) -> str:
+    """The name of the pass that removes a mendable rule's diagnostic on an opcode."""
+    return {
+        "one-bit-bool": "bool-to-bitsize" if back_end.booleans == "source-size" else "bool-to-int32",
+        "vector-transcendental": "transcendentals-to-scalar",
+        "vector-op": "alu-to-scalar",
+        "illegal-swizzle": "swizzles",
+        "select-size": "select-sizes",
+        "unsupported-negate": op,
+    }[code]
+
+
+def _refusal(
+    back_end: BackEnd, code: str, what: str, role: str, op: str = "", remedy: str | None = None
+) -> Diagnostic:
+    message = f"{{name}} {what}, which {{target}} cannot take; lower it with `{pass_for(code, op, back_end)}`"
+    return Diagnostic(Place(-1, role), code, message + (f", as Mesa does with {remedy}" if remedy else ""))
+
+
+def _operation(subject: Subject) -> str | None:
+    """As a target's lists spell it."""
+    return (
+        f"@{subject.op}"
+        if isinstance(subject, Intrinsic)
+        else subject.op
+        if isinstance(subject, (Alu, Tex))
+        else None
     )
-    return [each for each in found if each]
 
 
-def _objection(code: str, message: str, role: str = "", nth: int = 0) -> Diagnostic:
-    return Diagnostic(Place(-1, role, nth), code, message)
+# ---- Booleans
 
 
-def one_bit(subject: Subject) -> Diagnostic | None:
+def one_bit(back_end: BackEnd, subject: Subject) -> Diagnostic | None:
+    found = None if back_end.booleans == "1-bit" else _one_bit(subject)
+    return found and _refusal(back_end, "one-bit-bool", *found)
+
+
+def _one_bit(subject: Subject) -> tuple[str, str] | None:
+    """What it is, and the part of the line that shows it."""
     if isinstance(subject, Signature):
-        has_one = any(param.bit_size == 1 for param in subject.params)
-        return _objection("one-bit-bool", "has a 1-bit parameter") if has_one else None
+        return ("has a 1-bit parameter", "") if any(param.bit_size == 1 for param in subject.params) else None
     if (
         isinstance(subject, Intrinsic)
         and subject.op == "decl_reg"
         and subject.indices.number("bit_size") == 1
     ):
-        return _objection("one-bit-bool", "is a 1-bit register", "dest")
+        return "is a 1-bit register", "dest"
     if not any(each.bit_size == 1 for each in subject.defs):
         return None
     if isinstance(subject, DeclReg):
-        return _objection("one-bit-bool", "is a 1-bit register")
+        return "is a 1-bit register", ""
     if isinstance(subject, ParallelCopy):
-        return _objection("one-bit-bool", "comes from a copy of a 1-bit boolean")
-    return _objection("one-bit-bool", "is a 1-bit boolean", "dest")
+        return "comes from a copy of a 1-bit boolean", ""
+    return "is a 1-bit boolean", "dest"
 
 
-def missing_negation(missing: frozenset[str], alu: Subject) -> Diagnostic | None:
-    if isinstance(alu, Alu) and alu.op in missing:
-        return _objection("unsupported-negate", f"is an `{alu.op}`", "opcode")
+def needs_wider_booleans(back_end: BackEnd, opcode: Opcode) -> bool:
+    kinds = (opcode.output_type, *opcode.input_types)
+    return back_end.booleans != "1-bit" and any(kind.bit_size == 1 for kind in kinds)
+
+
+def select_size(back_end: BackEnd, alu: Subject) -> Diagnostic | None:
+    if not (back_end.sized_selects and isinstance(alu, Alu) and alu.op in opcodes.SIZED_SELECTS):
+        return None
+    condition, data = opcodes.SIZED_SELECTS[alu.op], alu.dest.bit_size
+    if data == condition or data not in opcodes.SIZED_SELECTS.values():
+        return None
+    what = f"selects {data}-bit values by a condition of {condition} bits"
+    return _refusal(back_end, "select-size", what, "opcode", remedy="`pan_nir_lower_bool_to_bitsize`")
+
+
+# ---- Operations and sizes
+
+
+def missing_negation(back_end: BackEnd, alu: Subject) -> Diagnostic | None:
+    if isinstance(alu, Alu) and alu.op in opcodes.NEGATIONS and _lacks(back_end, alu.op):
+        return _refusal(
+            back_end, "unsupported-negate", f"is an `{alu.op}`", "opcode", alu.op, remedy_for(alu.op)
+        )
     return None
+
+
+def missing_case(back_end: BackEnd, subject: Subject) -> Diagnostic | None:
+    name = _operation(subject)
+    if not name or not _lacks(back_end, name):
+        return None
+    # Other rules have a fix for these.
+    if isinstance(subject, Alu) and (
+        name in opcodes.NEGATIONS
+        or needs_wider_booleans(back_end, subject.info)
+        or must_split(back_end, subject.info)
+    ):
+        return None
+    kind = role = "opcode" if isinstance(subject, Alu) else "intrinsic"
+    if isinstance(subject, Tex):
+        kind, role = "texture-op", "texture_op" if subject.dest_type else "untyped_texture_op"
+    message, remedy = f"{{target}} has no case for `{name}`", remedy_for(name)
+    severity: Severity = "error"
+    if kind == "intrinsic" and back_end.skips_unknown_intrinsics:
+        message, severity = f"{message}, and leaves it out", "warning"
+    if remedy:
+        message += f"; Mesa normally removes it with {remedy}"
+    elif back_end.is_other_release and back_end.accepts.verdict(name) is None:
+        message, severity = (
+            f"{message} in the releases that nirls describes, but this dump is from another",
+            "info",
+        )
+    else:
+        message += "; the driver must lower it first"
+    return Diagnostic(Place(-1, role), f"unsupported-{kind}", message, severity)
+
+
+def missing_size(back_end: BackEnd, alu: Subject) -> Diagnostic | None:
+    """Of the operands whose size the opcode leaves open. They all have one."""
+    if (
+        not isinstance(alu, Alu)
+        or not (missing := back_end.missing_bit_sizes(alu.op))
+        or not back_end.has_case(alu.op)
+    ):
+        return None
+    operands = zip(
+        (alu.dest, *(src.ssa for src in alu.srcs)), (alu.info.output_type, *alu.info.input_types), strict=True
+    )
+    bit_size = next((operand.bit_size for operand, kind in operands if not kind.bit_size), 0)
+    if bit_size not in missing:
+        return None
+    message = f"{{target}} has no {bit_size}-bit `{alu.op}`; Mesa normally removes it with "
+    return Diagnostic(Place(-1, "opcode"), "unsupported-size", message + remedy_for_size(alu.info, bit_size))
 
 
 # ---- Widths
@@ -61,26 +171,41 @@ def is_per_channel(opcode: Opcode) -> bool:
     return opcode.is_per_channel and max(opcode.input_sizes) < 2
 
 
-def can_split(opcode: Opcode) -> bool:
-    return (
-        is_per_channel(opcode) or opcode.name in opcodes.REDUCTIONS or opcode.name in opcodes.SPLITTABLE_PACKS
-    )
+def must_split(back_end: BackEnd, opcode: Opcode) -> bool:
+    """Whether it works across channels, and the back end takes only its pieces."""
+    op = opcode.name
+    if op in opcodes.SPLITTABLE_PACKS:
+        has_pieces = back_end.has_case(opcodes.SPLITTABLE_PACKS[op])
+        return op in back_end.scalar or (_lacks(back_end, op) and bool(has_pieces))
+    return op in opcodes.REDUCTIONS and (op in back_end.scalar or _lacks(back_end, op))
 
 
-def too_wide(target: Target, alu: Subject) -> Diagnostic | None:
-    if not isinstance(alu, Alu) or (alu.dest.num_components == 1 and not alu.info.output_size):
+def too_wide(back_end: BackEnd, alu: Subject) -> Diagnostic | None:
+    if not isinstance(alu, Alu):
         return None
-    op, bit_size, num_components = alu.op, alu.dest.bit_size, alu.dest.num_components
-    if not (target.is_scalar(op) and can_split(alu.info)):
+    op, num_components = alu.op, alu.dest.num_components
+    if must_split(back_end, alu.info):
+        return _refusal(
+            back_end, "vector-op", f"is a `{op}` across channels", "opcode", remedy=remedy_for(op)
+        )
+    if num_components < 2 or not is_per_channel(alu.info):
         return None
-    if not is_per_channel(alu.info):
-        return _objection("vector-op", f"is a `{op}` across channels", "opcode")
-    # A 1-bit pair may well be a 16-bit pair once booleans have their sizes.
-    may_be_16bit = bit_size == 16 or (bit_size == 1 and target.booleans == "source-size")
-    if num_components == 2 and ((may_be_16bit and target.allows_16bit_pair(op)) or _is_vivante_pair(alu)):
+    if num_components <= back_end.most_channels(op, alu.dest.bit_size):
+        return None
+    if alu.dest.bit_size == 1 and _packs_booleans(back_end, alu):
+        return None
+    if num_components == 2 and _is_vivante_pair(alu):
         return None
     code = "vector-transcendental" if op in opcodes.TRANSCENDENTALS else "vector-op"
-    return _objection(code, f"is a {num_components}-channel `{op}`", "opcode")
+    what = f"is a {num_components}-channel `{op}`"
+    return _refusal(back_end, code, what, "opcode", remedy="`nir_lower_alu_width`")
+
+
+def _packs_booleans(back_end: BackEnd, alu: Alu) -> bool:
+    """A vector of 1-bit values may come from one packed comparison, or become one once they have sizes."""
+    if alu.dest.num_components > back_end.most_channels(alu.op, 16):
+        return False
+    return back_end.booleans == "source-size" or (alu.info.is_comparison and alu.srcs[0].bit_size in (0, 16))
 
 
 def _is_vivante_pair(alu: Alu) -> bool:
@@ -100,37 +225,4 @@ def _is_vivante_pair(alu: Alu) -> bool:
     }
 
 
-# ---- Swizzles
-
-
-def illegal_swizzle(alu: Subject) -> Diagnostic | None:
-    """The first of them."""
-    if not isinstance(alu, Alu):
-        return None
-    for nth, encoding in illegal_swizzles(alu).items():
-        channels = alu.srcs[nth].channels
-        becomes = f" becomes {encoding.instruction} and" if encoding.instruction else ""
-        message = f"is read as `{swizzle_text(channels, 0)}`, which {bifrost.movement(channels)}, "
-        message += f"but a 16-bit `{alu.op}`{becomes} {encoding.summary}"
-        return _objection("illegal-swizzle", message, "source", nth)
-    return None
-
-
-def illegal_swizzles(alu: Alu) -> dict[int, bifrost.Encoding]:
-    """The sources that have one, each with the instruction that cannot take it."""
-    refusing = {
-        nth: bifrost.refusing_encoding(alu.info, alu.dest.bit_size, nth, src.channels)
-        for nth, src in enumerate(alu.srcs)
-    }
-    return {nth: encoding for nth, encoding in refusing.items() if encoding and _reads_16_bits(alu, nth)}
-
-
-def _reads_16_bits(alu: Alu, nth: int) -> bool:
-    ssa, kind = alu.srcs[nth].ssa, alu.info.input_types[nth]
-    # Where the result shares the source's size, the line itself shows it.
-    shown = kind.bit_size or (0 if alu.info.output_type.bit_size else alu.dest.bit_size)
-    if shown not in (0, 16):
-        return False
-    if not ssa.bit_size:  # it is out of sight
-        return shown == 16 and alu.op in bifrost.ENCODINGS
-    return ssa.bit_size == 16 and max(alu.srcs[nth].channels) < ssa.num_components
+_PREDICATES = (one_bit, too_wide, missing_negation, missing_case, missing_size, select_size, illegal_swizzle)

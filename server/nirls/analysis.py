@@ -14,7 +14,9 @@ from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.text.document import Document, Dump
 from nirls_ir.text.splice import splice_between
 from nirls_ir.validate.driver import opinfo_for
+from nirls_passes.checks import advised_rules
 from nirls_passes.targets import Target
+from nirls_passes.targets.guess import Guess, guess_back_end
 
 T = TypeVar("T")
 
@@ -25,6 +27,7 @@ class _Survey(NamedTuple):
     fingerprints: tuple[Fingerprint | None, ...]
     directives: Directives
     choices_above_end: tuple[int, ...]  # for each dump, how many target comments precede its end
+    guess: Guess | None
 
 
 class Analysis:
@@ -69,6 +72,16 @@ class Analysis:
                     return self._chosen(choices[-1].name)
         return self._chosen(None)
 
+    def guess(self, dump: Dump | None = None) -> Guess | None:
+        """The back end that a dump is evidently for, or else the first that the document shows."""
+        numbers = [*([self.document.section_number(dump.row)] if dump else ()), *range(len(self._surveys))]
+        return next(filter(None, (self.survey(number).guess for number in numbers)), None)
+
+    def targets_on_offer(self, dump: Dump | None) -> list[Target]:
+        """The guessed one first."""
+        guess = self.guess(dump)
+        return sorted(self.config.targets.values(), key=lambda each: not guess or each.name != guess.target)
+
     def _chosen(self, comment: str | None) -> tuple[Target | None, str | None]:
         if comment is not None and (target := self.config.targets.get(comment)):
             return target, "comment"
@@ -90,7 +103,10 @@ class Analysis:
                 counts = tuple(
                     sum(each.row < rows.stop for each in directives.targets) for rows in section.extents
                 )
-            survey = self._surveys[number] = _Survey(tuple(map(fingerprint, dumps)), directives, counts)
+            fingerprints = tuple(map(fingerprint, dumps))
+            heading = next((each.caption.text for each in fingerprints if each), None)
+            guess = guess_back_end(heading or "", section.text) if dumps else None
+            survey = self._surveys[number] = _Survey(fingerprints, directives, counts, guess)
         return survey
 
     @lazy
@@ -109,19 +125,26 @@ class Analysis:
         last_dumps -= {at for at, each in enumerate(fingerprints) if each and each.caption.is_failure}
         tasks: list[Task] = []
         alike: dict[tuple[object, ...], Task] = {}  # a log has few distinct ones
-        dumps_above = 0
+        dumps_above, guess = 0, self.guess()
         comments: list[str | None] = [None]
         for survey in surveys:
             comments = [comments[-1], *(choice.name for choice in survey.directives.targets)]
             dumps = range(dumps_above, dumps_above + len(survey.fingerprints))
-            key = comments[0], survey[1:], *[at in last_dumps for at in dumps]
+            key = (
+                comments[0],
+                survey.directives,
+                survey.choices_above_end,
+                *[at in last_dumps for at in dumps],
+            )
             if key not in alike:
                 pairs = zip(survey.choices_above_end, dumps, strict=True)
-                aims = tuple(Aim(*self._chosen(comments[above]), at in last_dumps) for above, at in pairs)
+                aims = tuple(
+                    Aim(*self._chosen(comments[above]), at in last_dumps, guess) for above, at in pairs
+                )
                 alike[key] = Task(self.config, aims, survey.directives, self._hints)
             tasks.append(alike[key])
             dumps_above = dumps.stop
-        return tasks
+        return _with_note(tasks) if guess and guess.target and not advised_rules(guess) else tasks
 
     def unchecked(self) -> list[int]:
         """The numbers of the sections that `check` has yet to look at."""
@@ -153,6 +176,16 @@ class Analysis:
         for number, report in self.reports():
             first_row = self.document.section_rows[number]
             yield from (diagnostic.shifted(first_row) for diagnostic in report)
+
+
+def _with_note(tasks: list[Task]) -> list[Task]:
+    """The one note about the guess goes on the first dump that a target's rules would apply to."""
+    for number, task in enumerate(tasks):
+        for nth, aim in enumerate(task.aims):
+            if aim.is_last and aim.target is None:
+                aims = (*task.aims[:nth], aim._replace(has_note=True), *task.aims[nth + 1 :])
+                return [*tasks[:number], task._replace(aims=aims), *tasks[number + 1 :]]
+    return tasks
 
 
 # These run at each keystroke over the thousands of sections of a log, so their loops are C's.

@@ -14,8 +14,9 @@ from nirls_ir.text.change import Change, change_between
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.text.section import Section
 from nirls_ir.validate.driver import Validation, opinfo_for, validate
-from nirls_passes.checks import advice_summary, advised_rows, check_target
-from nirls_passes.targets import Target
+from nirls_passes.checks import RULES, advice_summary, advised_rows, advised_rules, check_target, guess_note
+from nirls_passes.targets import BackEnd, Target, back_ends_for
+from nirls_passes.targets.guess import Guess
 
 
 class Location(NamedTuple):
@@ -52,6 +53,8 @@ class Aim(NamedTuple):
     target: Target | None
     origin: str | None  # "comment", "setting" or "nirls.toml"
     is_last: bool  # target rules apply only to a shader's last dump
+    guess: Guess | None = None  # of the whole document
+    has_note: bool = False  # whether the note about that guess stands on this dump
 
 
 class Task(NamedTuple):
@@ -66,7 +69,7 @@ class Task(NamedTuple):
 class CheckedDump(NamedTuple):
     """What is kept of a check, so that the next version need not be checked in full."""
 
-    settings: tuple[int, Aim, Config, bool]
+    settings: tuple[int, Aim, Config, bool, tuple[BackEnd, ...]]
     validation: Validation
     flagged: list[LocatedDiagnostic]  # by the target's rules, in order
 
@@ -99,7 +102,7 @@ class _DumpChecker(NamedTuple):
     task: Task
 
     def check(self, earlier: CheckedDump | None) -> CheckedDump:
-        settings = self.start, self.aim, self.task.config, self.task.hints
+        settings = self.start, self.aim, self.task.config, self.task.hints, self._back_ends()
         if earlier and earlier.settings == settings and self.task.hints:  # summaries cannot be updated
             if earlier.validation.shader is self.shader:
                 return earlier
@@ -109,12 +112,20 @@ class _DumpChecker(NamedTuple):
                 )
         return CheckedDump(settings, validate(self.shader, self.task.config.opinfo), self._flagged(None))
 
+    def _back_ends(self) -> tuple[BackEnd, ...]:
+        """An edit can show the dump's release, and so change the rules for every line."""
+        if not (self.aim.target and self.aim.is_last):
+            return ()
+        return back_ends_for(self.aim.target, opinfo_for(self.shader, self.task.config.opinfo), self.shader)
+
     def diagnostics(self, checked: CheckedDump) -> list[LocatedDiagnostic]:
         found, flagged = checked.validation.diagnostics, checked.flagged
         if found and found[0].code == "torn":
             flagged = []
         elif ignored := self.task.directives.ignored:
             flagged = [each for each in flagged if (each.location.row, each.code) not in ignored]
+        if self.aim.has_note and self.aim.guess:
+            found = [*found, Diagnostic(Place(0), "no-target", guess_note(self.aim.guess), "info")]
         invalid = [self._located(each) for each in found if self._is_reported(each.place.row, each.code)]
         return invalid + (flagged if self.aim.target else self._as_advice(flagged))
 
@@ -140,15 +151,16 @@ class _DumpChecker(NamedTuple):
         return flagged
 
     def _flagged(self, rows: set[int] | None) -> list[LocatedDiagnostic]:
-        if not self.aim.is_last:
+        codes = set(
+            filter(self.task.config.reports, RULES if self.aim.target else advised_rules(self.aim.guess))
+        )
+        if not (self.aim.is_last and codes):
             return []
         opinfo = opinfo_for(self.shader, self.task.config.opinfo)
         if not (self.aim.target or self.task.hints):
-            return list(self._summaries(opinfo))
+            return [each for each in self._summaries(opinfo) if each.code in codes]
         found = check_target(self.shader, opinfo, self.aim.target, rows)
-        return sorted(
-            (self._located(each) for each in found if self.task.config.reports(each.code)), key=_location
-        )
+        return sorted((self._located(each) for each in found if each.code in codes), key=_location)
 
     def _summaries(self, opinfo: OpInfo) -> Iterator[LocatedDiagnostic]:
         """What `_as_advice` gives, less the hints, which take far longer to word and place than to count."""
@@ -157,7 +169,7 @@ class _DumpChecker(NamedTuple):
                 first = next(
                     each for each in check_target(self.shader, opinfo, None, rows[:1]) if each.code == code
                 )
-                yield _summary(self._located(first), len(rows))
+                yield self._summary(self._located(first), len(rows))
 
     def _as_advice(self, flagged: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
         """With no target, a rule's first diagnostic is an `info` for all, and the rest are hints."""
@@ -166,8 +178,11 @@ class _DumpChecker(NamedTuple):
         advice, codes = flagged.copy(), list(map(_code, flagged))
         for code in set(codes):
             first = codes.index(code)
-            advice[first] = _summary(advice[first], codes.count(code))
+            advice[first] = self._summary(advice[first], codes.count(code))
         return advice
+
+    def _summary(self, first: LocatedDiagnostic, count: int) -> LocatedDiagnostic:
+        return first._replace(severity="info", message=advice_summary(first.code, count, self.aim.guess))
 
     def _is_reported(self, row: int, code: str) -> bool:
         return self.task.config.reports(code) and (self.start + row, code) not in self.task.directives.ignored
@@ -181,10 +196,6 @@ class _DumpChecker(NamedTuple):
 
     def _location(self, place: Place) -> Location:
         return Location(self.start + place.row, *self.shader.span(place))
-
-
-def _summary(first: LocatedDiagnostic, count: int) -> LocatedDiagnostic:
-    return first._replace(severity="info", message=advice_summary(first.code, count))
 
 
 def _unknown_targets(task: Task) -> list[LocatedDiagnostic]:

@@ -1,5 +1,7 @@
 """The settings that hold for one file, wherever they came from."""
 
+from collections import ChainMap
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from nirls_ir.diagnostics import Severity
@@ -17,8 +19,9 @@ class Config(NamedTuple):
     ignore: frozenset[str] = frozenset()
 
     @property
-    def targets(self) -> dict[str, Target]:
-        return {**TARGETS, **{target.name: target for target in self.user_targets}}
+    def targets(self) -> Mapping[str, Target]:
+        """A built-in one is read only when it is looked up. The user's own replaces one of its name."""
+        return ChainMap({target.name: target for target in self.user_targets}, TARGETS)  # type: ignore[arg-type]
 
     def reports(self, code: str) -> bool:
         return code not in self.ignore and (self.select is None or code in self.select)

@@ -12,6 +12,7 @@ from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.text.refusal import Refusal
 from nirls_ir.text.section import Section
 from nirls_passes.catalogue import passes_for
+from nirls_passes.checks import MENDABLE_RULES
 from nirls_passes.checks import RULES as TARGET_RULES
 from nirls_passes.driver import lower
 
@@ -60,7 +61,7 @@ def is_fixable(analysis: Analysis, number: int) -> bool:
     found = analysis.check(number)
     if any(each.fix and each.fix.safe for each in found):
         return True
-    is_flagged = any(each.code in TARGET_RULES for each in found)
+    is_flagged = any(each.code in MENDABLE_RULES for each in found)
     is_invalid = any(each.severity == "error" and each.code not in TARGET_RULES for each in found)
     has_target = any(aim.target for aim in analysis.tasks[number].aims)
     return is_flagged and has_target and not is_invalid and _may_lower(analysis)
@@ -110,9 +111,9 @@ def _safe_edits(
 
 def _lowered(dump: Dump, diagnostics: list[LocatedDiagnostic], task: Task) -> ParsedShader | None:
     target, config = task.aims[dump.nth].target, task.config
-    if target is None or not any(each.code in TARGET_RULES for each in diagnostics):
+    if target is None or not any(each.code in MENDABLE_RULES for each in diagnostics):
         return None
-    if not task.directives.ignored and all(map(config.reports, TARGET_RULES)):
+    if not task.directives.ignored and all(map(config.reports, MENDABLE_RULES)):
         return lower(dump.shader, passes_for(target), config.opinfo).shader
     # A line may be flagged by one rule and silenced for another: one pass a round, on its own findings.
     start = dump.row - dump.section_row

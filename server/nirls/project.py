@@ -13,7 +13,8 @@ from nirls.rules import RULES
 from nirls.spelling import no_such
 from nirls_ir.diagnostics import Severity
 from nirls_ir.opinfo.signatures import RELEASES, OpInfo
-from nirls_passes.targets import Target, target_from_settings
+from nirls_passes.targets import Target
+from nirls_passes.targets.loading import target_from_settings
 
 KEYS = ("target", "path-targets", "targets", "mesa", "select", "ignore", "severities", "exclude")
 _TYPE_NAMES: dict[type, str] = {str: "a string", list: "a list", dict: "a table"}

@@ -14,6 +14,7 @@ from nirls.errors import UserError, reason
 from nirls.spelling import no_such
 from nirls_ir.opinfo.signatures import RELEASES, OpInfo, Table, pinned, shipped
 from nirls_passes.targets import Target
+from nirls_passes.targets.cases import imported_cases
 
 if TYPE_CHECKING:
     from nirls.project import Project
@@ -99,7 +100,9 @@ def _opinfo(mesa: str) -> OpInfo:
             "nor a file from `nirls import-mesa`"
         )
     try:
-        return pinned(Table.from_json(mesa, _read(mesa)))
+        table = Table.from_json(mesa, _read(mesa))
+        imported_cases(table)  # so that malformed ones are reported now
+        return pinned(table)
     except ValueError as error:
         raise UserError(str(error)) from None
 

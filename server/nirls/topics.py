@@ -6,13 +6,11 @@ from typing import NamedTuple, get_args
 from nirls.config import Config
 from nirls.rules import RULES
 from nirls_ir.diagnostics import Rule
-from nirls_ir.opinfo.signatures import for_dialect
+from nirls_ir.opinfo.signatures import OpInfo, for_dialect
 from nirls_ir.semantics.explain import Explanation, Item, Kind, explain, explainable_names
 from nirls_passes.catalogue import PASSES, Pass, passes_for
-from nirls_passes.checks import legality_by_target
-from nirls_passes.targets import EVERY_OPCODE, GROUPS, Target
-
-_LONGEST_GROUP = 10
+from nirls_passes.standing import standings
+from nirls_passes.targets import Target, back_ends_for
 
 
 class Part(NamedTuple):
@@ -36,7 +34,7 @@ def catalogue(config: Config) -> dict[str, list[Topic]]:
     return {
         "rules": [_rule(each) for each in RULES.values()],
         "passes": [_pass(each) for each in PASSES.values()],
-        "targets": [_target(each) for each in config.targets.values()],
+        "targets": [_target(each, _opinfo(config)) for each in config.targets.values()],
     }
 
 
@@ -49,6 +47,10 @@ def topics_named(name: str, config: Config) -> list[Topic]:
 
 def topic_names(config: Config) -> frozenset[str]:
     return explainable_names(config.opinfo).union(RULES, PASSES, config.targets)
+
+
+def _opinfo(config: Config) -> OpInfo:
+    return config.opinfo or for_dialect(old=False)
 
 
 def _topic(name: str, kind: str, summary: str, *parts: Part) -> Topic:
@@ -77,29 +79,40 @@ def _pass(which: Pass) -> Topic:
     )
 
 
-def _target(target: Target) -> Topic:
-    scalar = _opcode_list(target.scalar - {EVERY_OPCODE})
-    if EVERY_OPCODE in target.scalar:
-        scalar = "every operation but moves and packs" + (scalar and f", and {scalar}")
-    exceptions = _opcode_list(target.vec2_except)
+def _target(target: Target, opinfo: OpInfo) -> Topic:
+    back_end = back_ends_for(target, opinfo)[0]
+    exceptions = _names(back_end.vec2_except)
     pairs = "allowed" + (exceptions and f", but not for {exceptions}")
+    cases = back_end.cases
     return _topic(
         target.name,
         "target",
         target.description,
-        Part("Booleans", target.booleans),
-        Part("Scalar only", scalar),
-        Part("A 16-bit vec2 of those", pairs if target.vec2_16bit else ""),
-        Part("Swizzles", target.swizzles),
-        Part("Lacks", _names(sorted(target.missing_negations))),
+        Part("Release", f"Mesa {cases.table.version}; `--mesa` shows another" if cases else ""),
+        Part(
+            "Booleans",
+            back_end.booleans + ", and a select's condition as wide as its data" * back_end.sized_selects,
+        ),
+        Part("Scalar only", _names(back_end.scalar)),
+        Part("A 16-bit vec2 of those", pairs if back_end.vec2_16bit else ""),
+        Part("An 8-bit vec4 of those", _names(back_end.vec4_8bit)),
+        *(Part(f"At most {count} channels", _names(ops)) for count, ops in back_end.channels),
+        *(Part(f"Not at {size} bits", _names(ops)) for size, ops in back_end.missing_sizes),
+        Part("Swizzles", back_end.swizzles),
+        Part(
+            "Cases",
+            f"for {len(cases.handled)} operations, which `nirls explain NAME` tells one by one"
+            if cases
+            else "",
+        ),
+        Part("Also accepts", _names(each for each in back_end.accepts if each[0] != "!")),
+        Part("Lacks", _names(each[1:] for each in back_end.accepts if each[0] == "!")),
         Part("Passes, in order", _names(each.name for each in passes_for(target))),
     )
 
 
 def _op_info(explanation: Explanation, config: Config) -> Topic:
-    opinfo = config.opinfo or for_dialect(old=False)
-    opcode = opinfo.opcode(explanation.name) if explanation.kind == "opcode" else None
-    legality = legality_by_target(opcode, config.targets.values()) if opcode else {}
+    grouped = standings(explanation.kind, explanation.name, config.targets.values(), _opinfo(config))
     return _topic(
         explanation.name,
         explanation.kind,
@@ -109,16 +122,12 @@ def _op_info(explanation: Explanation, config: Config) -> Topic:
         Part("Operands", items=explanation.operands),
         Part("Properties", items=explanation.properties),
         Part("Indices", items=explanation.indices),
-        Part("Targets", items=tuple(Item(*each) for each in legality.items())),
+        Part("Targets", items=tuple(Item(", ".join(names), words) for words, names in grouped.items())),
     )
 
 
-def _opcode_list(ops: frozenset[str]) -> str:
-    """A group that is too long to spell out goes by the name that it has in the settings."""
-    groups = [name for name, group in GROUPS.items() if len(group) > _LONGEST_GROUP and group <= ops]
-    singles = sorted(ops.difference(*(GROUPS[name] for name in groups)))
-    return ", ".join([*(f"`{op}`" for op in singles), *(f"the group `{name}`" for name in groups)])
-
-
 def _names(names: Iterable[str]) -> str:
-    return ", ".join(f"`{name}`" for name in names)
+    """A target's list may take some out again with a `!`."""
+    quoted = [f"`{name}`" for name in names]
+    exceptions = ", ".join(each.replace("!", "") for each in quoted if "!" in each)
+    return ", ".join(each for each in quoted if "!" not in each) + (exceptions and f", but not {exceptions}")

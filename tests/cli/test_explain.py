@@ -10,11 +10,11 @@ DOCS = Path(__file__).parents[2] / "docs"
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
-        ("fsin", ["fsin (opcode)", "fsin(a: float) -> float", "etnaviv  scalar only"]),
+        ("fsin", ["fsin (opcode)", "fsin(a: float) -> float", "scalar only"]),
         ("@load_ubo", ["load_ubo (intrinsic)", "align_mul"]),
         ("nir_op_fadd", ["fadd (opcode)"]),
         ("nir_intrinsic_load_ubo", ["load_ubo (intrinsic)"]),
-        ("etnaviv", ["`imul`, the group", "`all-any`"]),
+        ("etnaviv", ["`transcendentals`, `fdiv`, `imul`", "At most 4 channels"]),
         ("fneg", ["fneg (opcode)", "fneg (pass)"]),
         ("illegal-swizzle", ["illegal-swizzle (rule)", "Example:", "Fix:"]),
         ("vc4", ["vc4 (target)", "`bool-to-int32`"]),

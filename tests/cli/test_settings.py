@@ -120,7 +120,7 @@ def test_a_release_needs_no_quotes(write):
         ('exclude = ["!"]', "in `exclude`"),
         ('exclude = ["[z-a]"]', "in `exclude`"),
         ("targets = {mine = {colour = 1}}", "unknown key `colour`"),
-        ("targets = {vc4 = {}}", "built in"),
+        ("targets = {none = {}}", "built in"),
         ('exclude = ["../a"]', "only in their own folder"),
         ('path-targets = {"!a.nir" = "vc4"}', "matches no file"),
         ("mesa = 25", "in `mesa`: expected a string"),

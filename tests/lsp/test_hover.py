@@ -19,7 +19,7 @@ async def check_hover(editor, snippet, *parts, on=None):
 async def test_an_opcode_has_its_signature_properties_and_legality_on_each_target(editor):
     snippet = shader("32 %1 = fa$0dd %0, %0")
     parts = "fadd(a: float, b: float) -> float", "per channel", "may be swapped", "`vc4`: scalar only"
-    await check_hover(editor, snippet, *parts, "`etnaviv`: legal", on="fadd")
+    await check_hover(editor, snippet, *parts, "`ir3`, `etnaviv`: up to vec4", on="fadd")
 
 
 async def test_with_a_target_only_its_legality_is_given(editor):

@@ -9,7 +9,7 @@ from nirls_ir.validate.driver import opinfo_for, validate
 from nirls_ir.verify.search import verify
 from nirls_ir.verify.verdict import Outcome
 from nirls_passes.catalogue import PASSES, alu_to_scalar, passes_for
-from nirls_passes.checks import check_target
+from nirls_passes.checks import MENDABLE_RULES, check_target
 from nirls_passes.driver import Refusal, lower, would_change
 from nirls_passes.targets import TARGETS
 
@@ -32,7 +32,8 @@ def text_of(shader):
 
 
 def findings_on(shader, target):
-    return check_target(shader, opinfo_for(shader), target)
+    """Those that a pass can mend."""
+    return [each for each in check_target(shader, opinfo_for(shader), target) if each.code in MENDABLE_RULES]
 
 
 def check_sound(shader, plan):

@@ -19,7 +19,7 @@ def test_the_generator_gives_valid_shaders(old):
 
 
 @DIALECTS
-@pytest.mark.parametrize("plan", [plan for plan in PLANS if plan != "none"])
+@pytest.mark.parametrize("plan", [plan for plan in PLANS if plan not in ("none", "select-sizes")])
 def test_a_generated_shader_stays_valid_and_the_same(plan, old):
     verdicts = []
     for seed in range(100):

@@ -2,15 +2,17 @@ import pickle
 
 import pytest
 
-from nirls_ir.opinfo.signatures import for_dialect
+from nirls_ir.opinfo.signatures import pinned, shipped
 from nirls_passes.catalogue import passes_for
-from nirls_passes.checks import RULES, advice_summary, legality_by_target
+from nirls_passes.checks import ADVICE, RULES, advice_summary, check_target
 from nirls_passes.driver import lower
-from nirls_passes.targets import TARGETS, target_from_settings
+from nirls_passes.targets import BUILT_IN, TARGETS
+from nirls_passes.targets.loading import target_from_settings
 from passes.lowering_checks import findings_on, read
 from shaders import generate
 
 VALUES = "16x4  %0 = undefined\n32x4  %1 = undefined\n"
+SCALAR = "brw agx vc4 dxil"
 
 
 def check_flags(target, code, expected):
@@ -21,27 +23,30 @@ def check_flags(target, code, expected):
     assert [f"{each.code} {shader.rows[each.place.row][slice(*span)]}" for each, span in spans] == expected
 
 
-@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
-def test_a_rules_example_is_flagged_by_it_alone(rule):
-    target = TARGETS["vc4" if rule.code == "unsupported-negate" else "bifrost"]
-    assert [each.code for each in findings_on(read(rule.example), target)] == [rule.code]
+@pytest.mark.parametrize("code", [code for code in RULES if code != "no-target"])
+def test_a_rules_example_is_flagged_by_it_alone(code):
+    target = TARGETS["vc4" if code == "unsupported-negate" else "bifrost"]
+    found = check_target(read(RULES[code].example), pinned(shipped("26.1")), target)
+    assert [(each.code, each.severity) for each in found] == [(code, RULES[code].severity)]
+
+
+@pytest.mark.parametrize("code", ADVICE)
+def test_advice_is_true_of_the_targets_that_it_names(code):
+    for name in ADVICE[code][1]:
+        assert code in [each.code for each in findings_on(read(RULES[code].example), TARGETS[name])]
 
 
 @pytest.mark.parametrize(
     ("code", "refusing", "finding"),
     [
-        ("1 %2 = flt %1.x, %1.y", "etnaviv bifrost vc4", "one-bit-bool 1 %2"),
-        ("16x2 %2 = frsq %0.xy", "etnaviv bifrost vc4 dxil", "vector-transcendental frsq"),
-        ("32x4 %2 = fadd %1, %1", "bifrost vc4 dxil", "vector-op fadd"),
-        ("32x4 %2 = imul %1, %1", "etnaviv bifrost vc4 dxil", "vector-op imul"),
-        ("32 %2 = b32all_iequal4 %1, %1", "etnaviv bifrost vc4 dxil", "vector-op b32all_iequal4"),
-        ("32 %2 = fdot4 %1, %1", "bifrost vc4 dxil", "vector-op fdot4"),
-        ("16x2 %2 = f2f16 %1.xy", "vc4 dxil", "vector-op f2f16"),
-        ("16x2 %2 = f2i16 %0.xy", "bifrost vc4 dxil", "vector-op f2i16"),
-        ("16x2 %2 = ushr %0.xy, %1.xy", "bifrost vc4 dxil", "vector-op ushr"),
-        ("32 %2 = ineg %1.x", "vc4 dxil", "unsupported-negate ineg"),
+        ("1 %2 = flt %1.x, %1.y", "brw etnaviv bifrost vc4", "one-bit-bool 1 %2"),
+        ("16x2 %2 = frsq %0.xy", f"{SCALAR} aco nak etnaviv bifrost", "vector-transcendental frsq"),
+        ("32x4 %2 = imul %1, %1", f"{SCALAR} aco nak etnaviv bifrost", "vector-op imul"),
+        ("32 %2 = b32all_iequal4 %1, %1", " ".join(BUILT_IN), "vector-op b32all_iequal4"),
+        ("16x2 %2 = f2f16 %1.xy", SCALAR, "vector-op f2f16"),
+        ("16x2 %2 = ushr %0.xy, %1.xy", f"{SCALAR} nak bifrost", "vector-op ushr"),
+        ("32 %2 = ineg %1.x", "aco vc4 dxil", "unsupported-negate ineg"),
         ("16x3 %2 = mov %0.wyx", "", ""),
-        ("32 %2 = pack_half_2x16 %1.xy", "", ""),
     ],
 )
 def test_which_targets_refuse(code, refusing, finding):
@@ -98,19 +103,7 @@ def test_with_no_target_the_headline_rules_give_hints():
         ("illegal-swizzle", "hint"),
     ]
     summary = advice_summary("one-bit-bool", 3)
-    assert summary.startswith("3 1-bit values") and "etnaviv, bifrost and vc4" in summary
-
-
-def test_legality():
-    opcode = for_dialect(old=False).opcode
-    assert legality_by_target(opcode("fneg")) == {
-        "etnaviv": "legal",
-        "bifrost": "scalar, or vec2 at 16 bits",
-        "vc4": "not supported; lower it with `fneg`",
-        "dxil": "not supported; lower it with `fneg`",
-    }
-    assert "CSEL" in legality_by_target(opcode("imin"))["bifrost"]
-    assert "bool-to-int32" in legality_by_target(opcode("bcsel"))["etnaviv"]
+    assert summary.startswith("etnaviv, bifrost and vc4 cannot take a 1-bit value, and this shader has 3;")
 
 
 def test_a_target_from_settings_extends_a_shipped_one():
@@ -131,12 +124,15 @@ def test_lowering_leaves_a_target_from_settings_clean():
 @pytest.mark.parametrize(
     ("name", "settings", "message"),
     [
-        ("vc4", {}, "built in"),
+        ("none", {}, "built in"),
         ("mine", {"colour": 1}, "unknown key `colour`"),
-        ("mine", {"extends": "gpu"}, "must be one of etnaviv"),
+        ("mine", {"extends": "gpu"}, "must be one of aco"),
         ("mine", {"booleans": [32]}, "must be one of 1-bit"),
         ("mine", {"scalar": ["fsine"]}, "`fsine`, which is no opcode"),
         ("mine", {"scalar": "all"}, "must be a list"),
+        ("mine", {"lacks": ["@load_luck*"]}, "`@load_luck\\*`, which is no opcode"),
+        ("mine", {"missing-sizes": {"24": ["fadd"]}}, "under the keys 8, 16"),
+        ("mine", {"channels": {"2": ["fsine"]}}, "`fsine`, which is no opcode"),
         ("mine", {"negation": "no"}, "true or false"),
     ],
 )

@@ -31,6 +31,9 @@ class VersionRange(NamedTuple):
         since, before = max(self.since, other.since), min(self.before, other.before)
         return VersionRange(since, before) if since < before else self
 
+    def overlaps(self, other: "VersionRange") -> bool:
+        return self.since < other.before and other.since < self.before
+
     def allows(self, version: Version) -> bool:
         return self.since <= version < self.before
 

@@ -7,7 +7,7 @@ from nirls_ir.model.control_flow import If
 from nirls_ir.model.defs import Def, Register
 from nirls_ir.model.instrs import Alu, Call, Instr, Intrinsic, Phi
 from nirls_ir.model.shader import Shader, Signature
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.signatures import OpInfo, releases_with
 from nirls_ir.text.refusal import Refusal
 
 FULL_SIZE = 32
@@ -20,6 +20,13 @@ def sized_comparison(op: str, bit_size: int) -> str:
     if op.startswith(("ball_", "bany_")):
         return f"b{bit_size}{op[1:]}"
     return f"{op[:-1] if op.endswith('2b1') else op}{bit_size}"
+
+
+def has_narrow_booleans(shader: Shader) -> bool:
+    """Whether its release may have opcodes for them. Mesa 26.2 does not."""
+    if shader.opinfo.pinned:
+        return shader.opinfo.opcode("b16csel") is not None
+    return shader.parsed.releases.overlaps(releases_with("alu", "b16csel"))
 
 
 def is_boolean_register(instr: Instr | None) -> bool:

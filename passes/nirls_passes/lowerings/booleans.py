@@ -12,10 +12,12 @@ from nirls_passes.lowerings.boolean_sizes import (
     FULL_SIZE,
     Member,
     connected,
+    has_narrow_booleans,
     is_boolean_register,
     sized_comparison,
     sizes_from_sources,
 )
+from nirls_passes.targets import BackEnd
 
 # What does to booleans of all ones what each opcode does to single bits.
 _SAME_AT_ANY_SIZE = ("inot", "iand", "ior", "ixor", "imin", "imax", "umin", "umax")
@@ -29,7 +31,8 @@ _TESTS = ("discard_if", "demote_if", "terminate_if")
 _BOOL1, _BOOL32 = AluType("bool", 1), AluType("bool", FULL_SIZE)
 
 
-def lower_booleans(follows_sources: bool, shader: Shader, flagged: list[Member]) -> None:
+def lower_booleans(back_end: BackEnd, shader: Shader, flagged: list[Member]) -> None:
+    follows_sources = back_end.booleans == "source-size" and has_narrow_booleans(shader)
     members, booleans = connected(shader, flagged)
     in_order = sorted(booleans, key=lambda ssa: ssa.parent.row if ssa.parent else -1)
     sizes = sizes_from_sources(in_order, shader.opinfo) if follows_sources else {}
@@ -37,15 +40,29 @@ def lower_booleans(follows_sources: bool, shader: Shader, flagged: list[Member])
         boolean.resize(sizes.get(boolean, FULL_SIZE))
         for use in boolean.uses:  # on one bit, a modifier changed nothing; now it would
             use.negate = use.absolute = False
-    widening = _Widening(booleans, follows_sources)
+    widening = _Widening(booleans, follows_sources, back_end.sized_selects)
     for member in members:
         widening.rewrite(member)
+
+
+def resize_condition(b: Builder, select: Alu) -> Def:
+    bit_size, (condition, *data) = select.dest.bit_size, select.srcs
+    resized = _resized(b, condition, bit_size)
+    return b.alu(f"b{bit_size}csel", resized, *data, bit_size=bit_size, flags=select.flags)
+
+
+def _resized(b: Builder, boolean: Src, bit_size: int) -> Def:
+    controls, b.fp_math_ctrl = b.fp_math_ctrl, frozenset()
+    resized = b.alu(f"i2i{bit_size}", boolean)
+    b.fp_math_ctrl = controls
+    return resized
 
 
 class _Widening:
     """Mends each instruction around booleans that already have their new sizes."""
 
-    def __init__(self, booleans: set[Def], follows_sources: bool) -> None:
+    def __init__(self, booleans: set[Def], follows_sources: bool, sized_selects: bool) -> None:
+        self._sized_selects = sized_selects
         self._booleans = booleans
         self._follows_sources = follows_sources
 
@@ -81,9 +98,7 @@ class _Widening:
     def _convert(self, b: Builder, src: Src, bit_size: int) -> None:
         """The conversion takes over the swizzle."""
         if self._size(b, src) != bit_size:
-            controls, b.fp_math_ctrl = b.fp_math_ctrl, frozenset()
-            src.rewrite(Src(b.alu(f"i2i{bit_size}", src)))
-            b.fp_math_ctrl = controls
+            src.rewrite(Src(_resized(b, src, bit_size)))
 
     def _alu(self, b: Builder, alu: Alu) -> None:
         op, srcs, bit_size = alu.op, alu.srcs, alu.dest.bit_size
@@ -92,7 +107,10 @@ class _Widening:
         meeting: list[Src] = []  # the sources that must have one size
         common = bit_size
         if op.endswith("csel") and alu.info.input_types[0].base == "bool":
-            op = f"b{self._size(b, srcs[0])}csel" if op == "bcsel" else op
+            if op == "bcsel":
+                if self._sized_selects and self._follows_sources and bit_size <= FULL_SIZE:
+                    self._convert(b, srcs[0], bit_size)
+                op = f"b{self._size(b, srcs[0])}csel"
             meeting = srcs[1:] if gives_boolean else []
         elif op in _TO_ONE_BIT and (op[0] == "b" or srcs[0].ssa in self._booleans):
             op = "mov" if self._size(b, srcs[0]) == bit_size else f"i2i{bit_size}"

@@ -5,12 +5,13 @@ from nirls_ir.model.defs import Def
 from nirls_ir.model.instrs import Alu
 from nirls_ir.model.shader import Shader
 from nirls_passes.lowering import builder_before, each_alu
+from nirls_passes.targets import BackEnd
 
 _ADDITION = {"fneg": "fadd", "ineg": "iadd"}
 _SUBTRACTION = {"fadd": "fsub", "iadd": "isub"}
 
 
-def lower_negations(shader: Shader, negations: list[Alu]) -> None:
+def lower_negations(back_end: BackEnd, shader: Shader, negations: list[Alu]) -> None:
     # A register may hold something else by the time of the addition.
     fusable = {
         neg for neg in negations if neg.dest.uses and not neg.touches_registers and "sat" not in neg.flags
@@ -23,7 +24,7 @@ def lower_negations(shader: Shader, negations: list[Alu]) -> None:
         # Where the text is cut off, there may be users out of sight.
         if neg.block and neg.block.function.is_complete and not neg.dest.uses:
             neg.remove()
-    each_alu(_spell_out)(shader, [neg for neg in negations if neg.block])
+    each_alu(_spell_out)(back_end, shader, [neg for neg in negations if neg.block])
 
 
 def _subtract(addition: Alu, fusable: set[Alu]) -> None:

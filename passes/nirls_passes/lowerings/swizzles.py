@@ -1,4 +1,4 @@
-"""Takes out the swizzles that Bifrost cannot encode, each by the cheapest means."""
+"""Takes out the swizzles that Mali cannot encode, each by the cheapest means."""
 
 from collections.abc import Hashable, Sequence
 
@@ -6,10 +6,11 @@ from nirls_ir.model.builder import Builder
 from nirls_ir.model.defs import Def, Src, Swizzle
 from nirls_ir.model.instrs import Alu
 from nirls_ir.model.shader import Shader
-from nirls_passes import bifrost, opcodes
+from nirls_passes import opcodes
 from nirls_passes.lowering import builder_before
-from nirls_passes.predicates import illegal_swizzles, is_per_channel
-from nirls_passes.targets import Target
+from nirls_passes.predicates import is_per_channel
+from nirls_passes.swizzle_rule import illegal_swizzles
+from nirls_passes.targets import BackEnd, swizzles
 
 _ZERO_THE_UPPER_HALF = ("frcp", "frsq")
 
@@ -17,16 +18,16 @@ ChannelNumbers = dict[Def, Sequence[Hashable]]
 """For a value, a value number for each channel. Channels with one number are equal."""
 
 
-def lower_swizzles(target: Target, shader: Shader, alus: list[Alu]) -> None:
+def lower_swizzles(back_end: BackEnd, shader: Shader, alus: list[Alu]) -> None:
     numbers = _number_channels(shader)
     for alu in alus:
         b = builder_before(alu)
         fixes: dict[Hashable, Src] = {}
-        for nth in illegal_swizzles(alu):
+        for nth in illegal_swizzles(back_end.swizzles, alu):
             src = alu.srcs[nth]
             key = src.ssa, src.swizzle, src.element
             fix = fixes.get(key) or _folded(b, src) or _dropped(src, numbers)
-            if fix is None and (clamped := _moved_after_clamp(b, alu, target)):
+            if fix is None and (clamped := _moved_after_clamp(b, alu, back_end)):
                 b.replace(alu, clamped)
                 break
             fixes[key] = fix = fix or Src(b.vec([_without_modifiers(src)], bit_size=16))
@@ -55,14 +56,14 @@ def _dropped(src: Src, numbers: ChannelNumbers) -> Src | None:
     return None
 
 
-def _moved_after_clamp(b: Builder, alu: Alu, target: Target) -> Def | None:
+def _moved_after_clamp(b: Builder, alu: Alu, back_end: BackEnd) -> Def | None:
     """Clamp the register as it lies, and swizzle the result, so that the clamp can join its producer."""
     channels = alu.srcs[0].channels
-    if alu.op not in bifrost.CLAMPS or bifrost.movement(channels) == bifrost.TWO_REGISTERS:
+    if alu.op not in swizzles.CLAMPS or swizzles.movement(channels) == swizzles.TWO_REGISTERS:
         return None
     halves = [channel % 2 for channel in channels]
     in_order = _register_of(channels[0])[: max(halves) + 1]
-    if in_order[1:] and not target.allows_16bit_pair(alu.op):
+    if in_order[1:] and back_end.most_channels(alu.op, 16) < 2:
         return None
     return b.vec([b.alu(alu.op, alu.srcs[0].copy(in_order), flags=alu.flags).swizzled(halves)])
 

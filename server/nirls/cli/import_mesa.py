@@ -7,9 +7,13 @@ from pathlib import Path
 from nirls.cli.output import remark
 from nirls.errors import UserError
 from nirls.files import write_file
-from nirls_ir.opinfo.extract import ExtractionError, extract_table
+from nirls_ir.diagnostics import listed
+from nirls_ir.opinfo.extract import ExtractionError, extract_table, nir_folder
 from nirls_ir.opinfo.signatures import Table
 from nirls_passes.algebraic.extract import extract_rules
+from nirls_passes.targets import BUILT_IN
+from nirls_passes.targets.cases import SECTION
+from nirls_passes.targets.checkout import read_back_ends
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,9 +28,12 @@ def run(arguments: Namespace) -> int:
     checkout = Path(arguments.checkout)
     try:
         rules, problems = ({}, []) if arguments.no_rules else extract_rules(checkout)
-        text = extract_table(checkout, rules)
+        back_ends = read_back_ends(nir_folder(checkout).joinpath("../../..").resolve())
+        text = extract_table(checkout, {SECTION: back_ends, **rules})
     except ExtractionError as error:
         raise UserError(str(error)) from None
+    if unread := [name for name in BUILT_IN if name not in back_ends]:
+        remark(f"found no instruction selection for {listed(unread)}; the shipped lists of cases stay in use")
     for problem in problems:
         remark(problem)
     if arguments.output == "-":

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from codecs import BOM_UTF8
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from nirls.analysis import Analysis
@@ -11,13 +12,17 @@ from nirls.errors import UserError
 from nirls.files import STANDARD_INPUT, TextFile, write_in_place
 from nirls.settings import config_for
 from nirls.spelling import no_such
+from nirls_ir.diagnostics import counted
 from nirls_ir.opinfo.signatures import OpInfo, for_dialect
 from nirls_ir.text.document import Dump
 from nirls_ir.text.refusal import Refusal
 from nirls_ir.text.rows import line_end
+from nirls_ir.validate.driver import opinfo_for
 from nirls_passes.catalogue import PASSES, Pass, alu_to_scalar, passes_for
+from nirls_passes.checks import check_target
 from nirls_passes.driver import Lowered, lower
 from nirls_passes.opcodes import SPLITTABLE_PACKS
+from nirls_passes.targets import Target
 
 _CONTEXT_ROWS = 3
 
@@ -65,14 +70,20 @@ def run(arguments: Namespace) -> int:
     named = _named_passes(arguments, config.opinfo)
     file, document = options.read_document(arguments.file)
     results: dict[Dump, Lowered] = {}
-    for dump, passes in _plan(Analysis(document, config), named, arguments):
+    left = Counter[str]()
+    for dump, target in _plan(Analysis(document, config), named, arguments):
         try:
-            lowered = lower(dump.shader, passes, config.opinfo)
+            lowered = lower(dump.shader, [*named, *(passes_for(target) if target else ())], config.opinfo)
         except Refusal as refusal:
             remark(f"{file.path}:{dump.row + refusal.row + 1}: cannot lower: {refusal}")
             return 1
         if lowered.edits:
             results[dump] = lowered
+        if target:
+            found = check_target(lowered.shader, opinfo_for(lowered.shader, config.opinfo), target)
+            left.update(each.message for each in found if config.reports(each.code))
+    for message, count in left.items():
+        remark(f"{file.path}: left in {counted(count, 'instruction')}: {message}")
     code = _verify(file, results, config.opinfo) if arguments.verify else 0
     if code != 1:
         _write(file, results, arguments)
@@ -108,8 +119,10 @@ def _named_passes(arguments: Namespace, opinfo: OpInfo | None) -> list[Pass]:
     ]
 
 
-def _plan(analysis: Analysis, named: list[Pass], arguments: Namespace) -> Iterator[tuple[Dump, list[Pass]]]:
-    """Each dump to lower, with its passes. With no pass named, a comment or a setting may give the target."""
+def _plan(
+    analysis: Analysis, named: list[Pass], arguments: Namespace
+) -> Iterator[tuple[Dump, Target | None]]:
+    """Each dump to lower, with its target. With no pass named, a comment or a setting may give the target."""
     document = analysis.document
     aims = [aim for task in analysis.tasks for aim in task.aims]
     chosen = list(zip(document.dumps, aims, strict=True))
@@ -121,13 +134,13 @@ def _plan(analysis: Analysis, named: list[Pass], arguments: Namespace) -> Iterat
         _check_target_comments(analysis, arguments.file)
     if not named and not any(aim.target for _, aim in chosen):
         raise UserError("say what to lower, with --pass or --target")
-    for dump, (target, origin, is_last) in chosen:
+    for dump, (target, origin, is_last, *_) in chosen:
         if target and is_last and uses_targets:
             if origin == "comment" and arguments.target not in (None, target.name):
                 remark(f"{arguments.file}:{dump.row + 1}: a comment sets the target to {target.name}")
-            yield dump, [*named, *passes_for(target)]
+            yield dump, target
         elif named:
-            yield dump, named
+            yield dump, None
 
 
 def _check_target_comments(analysis: Analysis, path: str) -> None:

@@ -32,7 +32,8 @@ async def test_a_previews_edits_give_its_text(editor, fog):
 async def test_the_target_offers_all_its_passes_at_once(editor, fog):
     editor.configure(target="vc4")
     assert (await offered(editor, fog))[0] == "all for vc4"
-    assert await editor.open((await preview(editor, fog, "all for vc4"))["after"]).diagnostics() == []
+    left = await editor.open((await preview(editor, fog, "all for vc4"))["after"]).diagnostics()
+    assert {each["code"] for each in left} == {"unsupported-opcode"}  # no pass mends it
 
 
 async def test_a_refusal_says_why(editor, fog):

@@ -17,3 +17,8 @@ async def test_the_nearer_origin_wins(editor, fog, tmp_path):
 async def test_targets_are_described_even_where_there_is_no_dump(editor):
     found = await editor.request("nirls/targets", editor.open("").cursor)
     assert {"etnaviv", "none"} <= {each["name"] for each in found["targets"] if each["description"]}
+
+
+async def test_the_guessed_target_comes_first(editor):
+    found = await editor.request("nirls/targets", editor.open("32 %0 = @load_sm_id_nv\n").cursor)
+    assert (found["guess"], found["targets"][0]["name"], found["current"]) == ("nak", "nak", None)

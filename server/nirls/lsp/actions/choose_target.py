@@ -39,9 +39,10 @@ def _offer(_server: Server, selection: Selection) -> Iterator[Offer]:
 
 async def _choose(server: Server, params: ChooseParams) -> None:
     """For editors with no picker of their own."""
-    targets = server.snapshot(params.text_document.uri).analysis.config.targets
+    analysis = server.snapshot(params.text_document.uri).analysis
+    targets = analysis.targets_on_offer(analysis.document.dump_at(params.position.line))
     question = "Check NIR for which back end? To keep it after a restart, set `target` in nirls.toml."
-    choices = [lsp.MessageActionItem(name) for name in targets]
+    choices = [lsp.MessageActionItem(each.name) for each in targets]
     asking = lsp.ShowMessageRequestParams(lsp.MessageType.Info, question, choices)
     if chosen := await server.window_show_message_request_async(asking):
         adopt(server, server.preferences._replace(target=chosen.title))

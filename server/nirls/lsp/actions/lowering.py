@@ -16,7 +16,7 @@ from nirls_ir.text.document import Dump
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.text.refusal import Refusal
 from nirls_passes.catalogue import PASSES, Pass, passes_for
-from nirls_passes.checks import RULES
+from nirls_passes.checks import MENDABLE_RULES
 from nirls_passes.driver import MOST_ROWS_TRIED, fix_title, lower, quick_fix, would_change
 
 
@@ -43,7 +43,7 @@ def _quick_fixes(_server: Server, selection: Selection) -> Iterator[Offer]:
 
     # One fix may take several of a row's diagnostics.
     fixed_by: dict[tuple[int, str], list[LocatedDiagnostic]] = {}
-    for diagnostic in selection.to_fix(lambda each: each.code in RULES):
+    for diagnostic in selection.to_fix(lambda each: each.code in MENDABLE_RULES):
         row = diagnostic.location.row - dump.row
         fixed_by.setdefault((row, fix_title(dump.shader, row, diagnostic.code, target)), []).append(
             diagnostic

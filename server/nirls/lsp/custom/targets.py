@@ -11,6 +11,7 @@ class Targets:
     targets: list[Choice]
     current: str | None
     origin: str | None
+    guess: str | None
 
 
 def register(server: Server) -> None:
@@ -22,5 +23,6 @@ def _targets(job: Job, params: CursorParams) -> Targets:
     analysis, config = job.snapshot.analysis, job.snapshot.analysis.config
     dump = Place(job.snapshot, params.position.line).nearest_dump()
     target, origin = analysis.target(dump) if dump else (config.target, config.target_origin)
-    choices = [Choice(each.name, each.description) for each in config.targets.values()]
-    return Targets(choices, target.name, origin) if target else Targets(choices, None, None)
+    choices = [Choice(each.name, each.description) for each in analysis.targets_on_offer(dump)]
+    guess = found.target if (found := analysis.guess(dump)) else None
+    return Targets(choices, target.name, origin, guess) if target else Targets(choices, None, None, guess)

@@ -26,7 +26,8 @@ from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Span, read_line
 from nirls_ir.syntax.spelling import swizzle_text
 from nirls_ir.text.parsed_function import ParsedFunction
-from nirls_passes.bifrost import refusing_encoding
+from nirls_passes.targets import back_ends_for
+from nirls_passes.targets.swizzles import refusing_encoding
 
 _SWIZZLED = re.compile(r"(%\d+|\bssa_\d+|\br\d+)(?: \([^()]*\))?\.$")
 _INCOMING = re.compile(r"\b((?:b|block_)\d+): *$")
@@ -174,13 +175,12 @@ def _swizzles(
         return
     count = missing if len(letters) ** missing <= _MOST_SWIZZLES else 1
     target, _ = cursor.snapshot.analysis.target(cursor.dump)
-    is_limited = (
-        target is not None and target.swizzles == "bifrost" and def_info.bit_size == 16 and count == missing
-    )
+    table = back_ends_for(target, cursor.opinfo, cursor.shader)[0].swizzles if target else "any"
+    is_limited = table != "any" and def_info.bit_size == 16 and count == missing
     for rank, rest in enumerate(product(letters, repeat=count)):
         label = context.word + "".join(rest)
         channels = tuple(map(letters.index, label))
-        if not (is_limited and refusing_encoding(opcode, bit_size, context.nth, channels)):
+        if not (is_limited and refusing_encoding(table, opcode, bit_size, context.nth, channels)):
             yield Item(label, kind=Kind.Field, sort_text=f"{rank:03}")
 
 

@@ -14,7 +14,7 @@ from nirls.lsp.symbols import Symbol, symbol_at
 from nirls_ir.model.instrs import Intrinsic, LoadConst
 from nirls_ir.semantics.explain import Kind, explain
 from nirls_ir.syntax.lines import Span, Token
-from nirls_passes.checks import legality_by_target
+from nirls_passes.standing import standings
 
 _KIND_OF_ROLE: dict[str, Kind] = {
     "opcode": "opcode",
@@ -84,15 +84,14 @@ def _part(cursor: Cursor, token: Token) -> list[str]:
     explanation = explain(name, cursor.opinfo, kind)
     if explanation is None:
         return []
-    return [*explained(explanation), _legality(cursor, name) if kind == "opcode" else ""]
+    return [*explained(explanation), _standing(cursor, kind, name)]
 
 
-def _legality(cursor: Cursor, name: str) -> str:
+def _standing(cursor: Cursor, kind: Kind, name: str) -> str:
     """On the dump's target, or on each if it has none."""
-    analysis, opcode = cursor.snapshot.analysis, cursor.opinfo.opcode(name)
+    analysis = cursor.snapshot.analysis
     target, _ = analysis.target(cursor.dump)
-    verdicts = (
-        legality_by_target(opcode, [target] if target else analysis.config.targets.values()) if opcode else {}
-    )
-    rows = [f"- {code(each)}: {prose(words)}" for each, words in verdicts.items()]
+    targets = [target] if target else analysis.config.targets.values()
+    grouped = standings(kind, name, targets, cursor.opinfo, cursor.shader)
+    rows = [f"- {', '.join(map(code, names))}: {prose(words)}" for words, names in grouped.items()]
     return "\n".join([f"**{'Target' if target else 'Targets'}**", *rows]) if rows else ""
