@@ -1,12 +1,11 @@
 import * as vscode from "vscode";
 import { registerDetection } from "./detection";
 import { registerGraph } from "./graph/panel";
-import { registerLogs } from "./logs";
+import { PassesView } from "./logs/view";
 import { registerPreview } from "./preview";
 import { registerRun } from "./run";
 import { Server } from "./server";
 import { registerTargetPicker } from "./target";
-import { registerTour } from "./tour";
 
 let server: Server | undefined;
 
@@ -15,13 +14,12 @@ export function activate(context: vscode.ExtensionContext): void {
   server = new Server(vscode.Uri.joinPath(dist, "server").fsPath);
   context.subscriptions.push(
     ...server.register(),
-    ...registerDetection(context.workspaceState),
+    ...registerDetection(),
     ...registerTargetPicker(server),
     ...registerPreview(server),
     ...registerGraph(server, dist),
     ...registerRun(server),
-    ...registerLogs(server, context.workspaceState),
-    ...registerTour(context),
+    ...new PassesView(server).register(),
   );
 }
 

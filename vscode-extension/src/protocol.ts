@@ -1,5 +1,4 @@
 // The server's own requests. docs/protocol.md describes them.
-import type { TextEdit } from "vscode-languageclient";
 
 export interface Cursor {
   textDocument: { uri: string };
@@ -8,8 +7,7 @@ export interface Cursor {
 
 export interface DumpRef {
   log: string;
-  /** Its key, which names the same pass of the same shader after the log was written again. */
-  dump: string;
+  dump: number;
 }
 
 export interface Choice {
@@ -21,6 +19,7 @@ export interface Targets {
   targets: Choice[];
   current: string | null;
   origin: "comment" | "setting" | "nirls.toml" | null;
+  guess: string | null;
 }
 
 export interface Sides {
@@ -32,7 +31,6 @@ export interface Block {
   name: string;
   line: number;
   endLine: number;
-  depth: number;
   instructions: string[];
 }
 
@@ -48,29 +46,16 @@ export interface ControlFlow {
   edges: Edge[];
 }
 
-export interface Preview extends Sides {
-  edits: TextEdit[];
-}
-
 export interface DumpLabel {
   dump: number;
-  key: string;
   pass: string | null;
 }
 
 export interface Shader {
   id: number;
-  key: string;
   stage: string;
   name: string | null;
-  hash: string | null;
   dumps: DumpLabel[];
-}
-
-export interface Summary {
-  id: number;
-  instructions: number;
-  invalid: DumpLabel | null;
 }
 
 export interface Step extends DumpLabel {
@@ -80,16 +65,10 @@ export interface Step extends DumpLabel {
   errors: number;
 }
 
-export interface Revision extends DumpLabel {
-  line: number;
-  text: string;
-  change: string;
-}
-
 export interface Origin extends DumpLabel {
+  shader: number;
   line: number;
   first: boolean;
-  history: Revision[];
 }
 
 export interface RunOptions {
@@ -97,31 +76,23 @@ export interface RunOptions {
   inputs?: string[];
 }
 
-export interface Reference {
-  against: string;
-  againstDump?: string;
-}
-
 export interface Verdict extends Required<RunOptions> {
   verdict: "same" | "different" | "unknown";
   summary: string;
   line: number | null;
-  otherLine: number | null;
 }
 
 /** For each method, its parameters and its result. */
 export interface Requests {
   "nirls/targets": [Cursor, Targets];
   "nirls/passes": [Cursor, Choice[]];
-  "nirls/previewPass": [Cursor & { name: string }, Preview];
+  "nirls/previewPass": [Cursor & { name: string }, Sides];
   "nirls/controlFlow": [Cursor, ControlFlow];
   "nirls/logShaders": [{ log: string }, Shader[]];
-  "nirls/shaderSummaries": [{ log: string }, Summary[]];
-  "nirls/shaderPasses": [{ log: string; shader: string }, Step[]];
+  "nirls/shaderPasses": [{ log: string; shader: number }, Step[]];
   "nirls/dumpText": [DumpRef, { text: string }];
   "nirls/passDiff": [DumpRef, Sides];
-  "nirls/introducedBy": [{ log: string; dump?: string; line: number }, Origin];
-  "nirls/inputs": [Cursor, { examples: string[] }];
+  "nirls/introducedBy": [{ log: string; dump?: number; line: number }, Origin];
   "nirls/run": [Cursor & RunOptions, { summary: string }];
-  "nirls/verify": [Cursor & Reference, Verdict];
+  "nirls/verify": [Cursor & { against: string }, Verdict];
 }
