@@ -168,6 +168,12 @@ def test_subgroup_sizes(api, largest, smallest, is_sound):
     assert codes(header=header) == ["shader-info"] * (not is_sound)
 
 
+def test_an_atomic_needs_a_format_on_itself_or_on_its_variable():
+    body = "32 %9 = @image_deref_atomic (%8, %4, %0, %0) (format=none, atomic_op=fadd)"
+    text = SHADER.format(stage="COMPUTE", header="", body=body, attributes="").replace("r32_float", "none")
+    assert [each.code for each in validate(Document(text).dumps[0].shader).errors] == ["intrinsic-index"]
+
+
 def test_editing_a_chain_rechecks_what_hangs_on_it():
     body = "32 %9 = @image_deref_atomic (%8, %4, %0, %0) (format=none, atomic_op=iadd)"
     text = SHADER.format(stage="COMPUTE", header="", body=body, attributes="")

@@ -236,8 +236,9 @@ class Variable(NamedTuple):
 
     @property
     def image_format(self) -> str | None:
-        """Such as `r32_uint`. None if it shows none."""
-        return next((word for word in self.qualifiers if re.match(r"r\d+\w*_[a-z]+$", word)), None)
+        """Such as `r32_uint`, or `none`. None if it is not printed."""
+        unknown = "none" if "none" in self.qualifiers and "image" in self.type else None
+        return next((word for word in self.qualifiers if re.match(r"r\d+\w*_[a-z]+$", word)), unknown)
 
     @property
     def initializer_length(self) -> int:
