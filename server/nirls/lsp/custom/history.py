@@ -1,7 +1,6 @@
 """The requests behind a view of a pass log: its shaders, their passes, and one dump or one diff."""
 
 import attrs
-from nirls_ir.text.counting import count_instructions
 
 from nirls.errors import UserError
 from nirls.lsp.custom.keys import short_hash
@@ -11,6 +10,7 @@ from nirls.printable import printable
 from nirls_ir.history.log import Entry, History, short_stage
 from nirls_ir.history.origins import Event, instruction_history
 from nirls_ir.history.steps import pass_sides, steps
+from nirls_ir.text.skimming import count_instructions
 from nirls_ir.validate.driver import validate
 
 
