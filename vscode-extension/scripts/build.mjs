@@ -1,10 +1,11 @@
-// Fills dist/ with all that the .vsix runs: the client, the graph's webview and the server.
-import { execFileSync } from "node:child_process";
-import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+// Makes a .vsix for this platform, for those named, or for `all`.
+import { copyFileSync, cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { createVSIX } from "@vscode/vsce";
 import { build } from "esbuild";
+import { bundleServer, WHEEL_TAGS } from "./server.mjs";
 
-const python = process.env.PYTHON ?? (process.platform === "win32" ? "python" : "python3");
+const LARGEST_VSIX = 90e6;
 
 async function bundleScripts() {
   const common = { bundle: true, minify: true, metafile: true, outdir: "dist", logLevel: "warning" };
@@ -29,24 +30,20 @@ function collectLicences(inputs) {
   copyFileSync("../LICENSE", "dist/LICENSE.txt");
 }
 
-function bundleServer(folder) {
-  // pip refuses a compiled wheel under these flags, so the result runs on any platform.
-  const pure = ["--only-binary=:all:", "--platform=any", "--implementation=py", "--python-version=3.11"];
-  const quiet = ["--quiet", "--disable-pip-version-check"];
-  execFileSync(
-    python,
-    ["-m", "pip", "install", ...pure, ...quiet, "--no-compile", "--target", folder, ".."],
-    {
-      stdio: "inherit",
-    },
-  );
-  // These two record paths of the machine that built them.
-  rmSync(join(folder, "bin"), { recursive: true, force: true });
-  for (const name of readdirSync(folder).filter((name) => name.endsWith(".dist-info"))) {
-    rmSync(join(folder, name, "direct_url.json"), { force: true });
-  }
+const here = `${process.platform}-${process.arch}`;
+const platforms = process.argv.includes("all") ? Object.keys(WHEEL_TAGS) : process.argv.slice(2);
+for (const platform of platforms.length ? platforms : [here]) {
+  rmSync("dist", { recursive: true, force: true });
+  collectLicences(await bundleScripts());
+  cpSync("../examples", "dist/examples", { recursive: true });
+  bundleServer("dist/server", platform);
+  const packagePath = `nirls-${platform}.vsix`;
+  await createVSIX({
+    packagePath,
+    target: platform,
+    dependencies: false,
+    allowMissingRepository: true,
+    skipLicense: true,
+  });
+  if (statSync(packagePath).size >= LARGEST_VSIX) throw new Error(`${packagePath} has outgrown 90 MB.`);
 }
-
-rmSync("dist", { recursive: true, force: true });
-collectLicences(await bundleScripts());
-bundleServer("dist/server");

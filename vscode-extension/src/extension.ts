@@ -1,11 +1,12 @@
 import * as vscode from "vscode";
 import { registerDetection } from "./detection";
 import { registerGraph } from "./graph/panel";
-import { PassesView } from "./logs/view";
+import { registerLogs } from "./logs";
 import { registerPreview } from "./preview";
 import { registerRun } from "./run";
 import { Server } from "./server";
 import { registerTargetPicker } from "./target";
+import { registerTour } from "./tour";
 
 let server: Server | undefined;
 
@@ -14,12 +15,13 @@ export function activate(context: vscode.ExtensionContext): void {
   server = new Server(vscode.Uri.joinPath(dist, "server").fsPath);
   context.subscriptions.push(
     ...server.register(),
-    ...registerDetection(),
+    ...registerDetection(context.workspaceState),
     ...registerTargetPicker(server),
     ...registerPreview(server),
     ...registerGraph(server, dist),
     ...registerRun(server),
-    ...new PassesView(server).register(),
+    ...registerLogs(server, context.workspaceState),
+    ...registerTour(context),
   );
 }
 

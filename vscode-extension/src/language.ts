@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import * as vscode from "vscode";
 import type { Cursor } from "./protocol";
 
@@ -20,6 +21,24 @@ export function activeNirEditor(): vscode.TextEditor | undefined {
 export function cursorOf({ document, selection }: vscode.TextEditor): Cursor {
   const { line, character } = selection.active;
   return { textDocument: { uri: document.uri.toString() }, position: { line, character } };
+}
+
+export function fileName(uri: vscode.Uri | string): string {
+  return posix.basename((typeof uri === "string" ? vscode.Uri.parse(uri) : uri).path);
+}
+
+export function openDocumentAt(uri: string): vscode.TextDocument | undefined {
+  return vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri);
+}
+
+/** Of a text's tab, or of the right side of a diff. */
+export function uriIn(tab: vscode.Tab | undefined): vscode.Uri | undefined {
+  if (tab?.input instanceof vscode.TabInputTextDiff) return tab.input.modified;
+  return tab?.input instanceof vscode.TabInputText ? tab.input.uri : undefined;
+}
+
+export function allTabs(): vscode.Tab[] {
+  return vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
 }
 
 export function lineStart(line: number): vscode.Selection {

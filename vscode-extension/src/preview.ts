@@ -1,53 +1,84 @@
-// "Preview Pass": a lowering as a side-by-side diff of two read-only texts.
-import { posix } from "node:path";
+// "Preview Pass": a lowering as a side-by-side diff that follows its document, and can be applied.
 import * as vscode from "vscode";
-import { editorCommand } from "./commands";
-import { cursorOf } from "./language";
+import { command, editorCommand } from "./commands";
+import { debounce } from "./debounce";
+import { cursorOf, fileName, LANGUAGE } from "./language";
+import { notify } from "./messages";
+import type { Cursor, Preview, Sides } from "./protocol";
+import { ReadonlyFiles, readonlyUri } from "./readonly";
 import type { Server } from "./server";
 
 const SCHEME = "nir-preview";
 
-export function registerPreview(server: Server): vscode.Disposable[] {
-  const texts = new Map<string, string>();
-  let serial = 0;
+type Query = Cursor & { name: string; side: keyof Sides };
 
-  function publish(name: string, text: string): vscode.Uri {
-    const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${name}.nir`, query: `${serial++}` });
-    texts.set(uri.query, text);
-    return uri;
+export function registerPreview(server: Server): vscode.Disposable[] {
+  let latest: { of: string; preview: Promise<Preview> } | undefined;
+
+  /** Both sides, and then the edits, come from one run of the pass. */
+  async function previewOf({ textDocument, position, name }: Omit<Query, "side">) {
+    const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(textDocument.uri));
+    const params = { textDocument, position, name };
+    const { version } = document;
+    const of = JSON.stringify([params, version]);
+    if (latest?.of !== of) {
+      latest = { of, preview: server.longRequest(`Running ${name}`, "nirls/previewPass", params) };
+    }
+    return { document, version, ...(await latest.preview) };
   }
 
-  async function preview(editor: vscode.TextEditor): Promise<void> {
+  async function show(editor: vscode.TextEditor): Promise<void> {
     const cursor = cursorOf(editor);
     const passes = await server.longRequest("Trying the passes", "nirls/passes", cursor);
-    if (passes.length === 0) {
-      void vscode.window.showInformationMessage("No pass would change this dump.");
-      return;
-    }
+    if (passes.length === 0) return notify("No pass would change this dump.");
     const picked = await vscode.window.showQuickPick(
       passes.map(({ name, description }) => ({ label: name, detail: description })),
       { placeHolder: "The passes that would change this dump" },
     );
     if (!picked) return;
     const name = picked.label;
-    const { before, after } = await server.longRequest(`Running ${name}`, "nirls/previewPass", {
-      ...cursor,
-      name,
-    });
-    const file = posix.basename(editor.document.uri.path);
-    await vscode.commands.executeCommand(
-      "vscode.diff",
-      publish("before", before),
-      publish(name, after),
-      `${file} ↔ ${name}`,
+    latest = undefined;
+    await previewOf({ ...cursor, name }); // a refusal opens no diff
+    const [before, after] = ["before", "after"].map((side) =>
+      readonlyUri(SCHEME, `${side} ${name}`, { ...cursor, name, side }),
     );
+    const title = `${fileName(editor.document.uri)} ↔ ${name}`;
+    await vscode.commands.executeCommand("vscode.diff", before, after, title);
+    vscode.window.setStatusBarMessage("To apply the pass, click $(check) above the diff.", 8000);
   }
 
+  async function apply(): Promise<void> {
+    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+    if (!(tab?.input instanceof vscode.TabInputTextDiff) || tab.input.modified.scheme !== SCHEME) return;
+    const { document, version, edits, after } = await previewOf(JSON.parse(tab.input.modified.query));
+    if (vscode.workspace.fs.isWritableFileSystem(document.uri.scheme) === false) {
+      // A dump of a log is read-only, so its result becomes a new file.
+      const copy = await vscode.workspace.openTextDocument({ language: LANGUAGE, content: after });
+      await vscode.window.showTextDocument(copy);
+    } else {
+      const editor = await vscode.window.showTextDocument(document, { preview: false });
+      if (document.version !== version)
+        throw new Error("The file has changed since. Preview the pass again.");
+      await editor.edit((builder) => {
+        for (const { range, newText } of edits) {
+          const { start, end } = range;
+          builder.replace(new vscode.Range(start.line, start.character, end.line, end.character), newText);
+        }
+      });
+    }
+    if (tab.group.tabs.includes(tab)) await vscode.window.tabGroups.close(tab);
+  }
+
+  const files = new ReadonlyFiles<Query>(SCHEME, async (query) => (await previewOf(query))[query.side]);
+  const refresh = debounce(() => {
+    latest = undefined;
+    files.refresh(() => true);
+  }, 500);
+
   return [
-    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-      provideTextDocumentContent: (uri) => texts.get(uri.query),
-    }),
-    vscode.workspace.onDidCloseTextDocument(({ uri }) => uri.scheme === SCHEME && texts.delete(uri.query)),
-    editorCommand("previewPass", preview),
+    files.register(),
+    server.onDidDiagnose(refresh),
+    editorCommand("previewPass", show),
+    command("applyPreview", apply),
   ];
 }

@@ -1,4 +1,5 @@
 // The server's own requests. docs/protocol.md describes them.
+import type { TextEdit } from "vscode-languageclient";
 
 export interface Cursor {
   textDocument: { uri: string };
@@ -7,7 +8,8 @@ export interface Cursor {
 
 export interface DumpRef {
   log: string;
-  dump: number;
+  /** Its key, which names the same pass of the same shader after the log was written again. */
+  dump: string;
 }
 
 export interface Choice {
@@ -19,7 +21,6 @@ export interface Targets {
   targets: Choice[];
   current: string | null;
   origin: "comment" | "setting" | "nirls.toml" | null;
-  guess: string | null;
 }
 
 export interface Sides {
@@ -31,6 +32,7 @@ export interface Block {
   name: string;
   line: number;
   endLine: number;
+  depth: number;
   instructions: string[];
 }
 
@@ -46,16 +48,29 @@ export interface ControlFlow {
   edges: Edge[];
 }
 
+export interface Preview extends Sides {
+  edits: TextEdit[];
+}
+
 export interface DumpLabel {
   dump: number;
+  key: string;
   pass: string | null;
 }
 
 export interface Shader {
   id: number;
+  key: string;
   stage: string;
   name: string | null;
+  hash: string | null;
   dumps: DumpLabel[];
+}
+
+export interface Summary {
+  id: number;
+  instructions: number;
+  invalid: DumpLabel | null;
 }
 
 export interface Step extends DumpLabel {
@@ -65,10 +80,16 @@ export interface Step extends DumpLabel {
   errors: number;
 }
 
+export interface Revision extends DumpLabel {
+  line: number;
+  text: string;
+  change: string;
+}
+
 export interface Origin extends DumpLabel {
-  shader: number;
   line: number;
   first: boolean;
+  history: Revision[];
 }
 
 export interface RunOptions {
@@ -76,23 +97,31 @@ export interface RunOptions {
   inputs?: string[];
 }
 
+export interface Reference {
+  against: string;
+  againstDump?: string;
+}
+
 export interface Verdict extends Required<RunOptions> {
   verdict: "same" | "different" | "unknown";
   summary: string;
   line: number | null;
+  otherLine: number | null;
 }
 
 /** For each method, its parameters and its result. */
 export interface Requests {
   "nirls/targets": [Cursor, Targets];
   "nirls/passes": [Cursor, Choice[]];
-  "nirls/previewPass": [Cursor & { name: string }, Sides];
+  "nirls/previewPass": [Cursor & { name: string }, Preview];
   "nirls/controlFlow": [Cursor, ControlFlow];
   "nirls/logShaders": [{ log: string }, Shader[]];
-  "nirls/shaderPasses": [{ log: string; shader: number }, Step[]];
+  "nirls/shaderSummaries": [{ log: string }, Summary[]];
+  "nirls/shaderPasses": [{ log: string; shader: string }, Step[]];
   "nirls/dumpText": [DumpRef, { text: string }];
   "nirls/passDiff": [DumpRef, Sides];
-  "nirls/introducedBy": [{ log: string; dump?: number; line: number }, Origin];
+  "nirls/introducedBy": [{ log: string; dump?: string; line: number }, Origin];
+  "nirls/inputs": [Cursor, { examples: string[] }];
   "nirls/run": [Cursor & RunOptions, { summary: string }];
-  "nirls/verify": [Cursor & { against: string }, Verdict];
+  "nirls/verify": [Cursor & Reference, Verdict];
 }

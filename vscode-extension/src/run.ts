@@ -1,37 +1,34 @@
 // "Run Shader" and "Verify Against". The server shows their values, as inlay hints.
 import * as vscode from "vscode";
 import { editorCommand } from "./commands";
-import { cursorOf, lineStart } from "./language";
-import { plain } from "./messages";
+import { mismatchMarks } from "./decorations";
+import { cursorOf, fileName, lineStart } from "./language";
+import { pickShader } from "./logs/picker";
+import { notify } from "./messages";
 import type { RunOptions } from "./protocol";
 import type { Server } from "./server";
 
 const SEED = "seed=";
-const SET_INPUTS = "Set Inputs…";
-const HIDE_VALUES = "Hide Values";
 
 export function registerRun(server: Server): vscode.Disposable[] {
-  // A counterexample is remembered too, so that the next run can start from it.
+  // What the input box starts with: the last inputs typed, or a counterexample's.
   const lastOptions = new WeakMap<vscode.TextDocument, RunOptions>();
+  const mismatches = mismatchMarks();
 
-  async function run(editor: vscode.TextEditor, options: RunOptions): Promise<void> {
-    const { summary } = await server.longRequest("Running the shader", "nirls/run", {
-      ...cursorOf(editor),
-      ...options,
-    });
-    await follow(editor, await vscode.window.showInformationMessage(plain(summary), SET_INPUTS, HIDE_VALUES));
-  }
-
-  async function follow(editor: vscode.TextEditor, button: string | undefined): Promise<void> {
-    if (button === SET_INPUTS) await runWithInputs(editor);
-    if (button === HIDE_VALUES) await hideValues(editor);
+  async function run(editor: vscode.TextEditor, options: RunOptions = {}): Promise<void> {
+    const params = { ...cursorOf(editor), ...options };
+    const { summary } = await server.longRequest("Running the shader", "nirls/run", params);
+    mismatches.clear();
+    notify(summary, { "Set Inputs…": () => runWithInputs(editor), "Hide Values": () => hideValues(editor) });
   }
 
   async function runWithInputs(editor: vscode.TextEditor): Promise<void> {
+    const { examples } = await server.longRequest("Finding the inputs", "nirls/inputs", cursorOf(editor));
+    const example = [...examples, `${SEED}4`].join(" ");
     const typed = await vscode.window.showInputBox({
       title: "Run Shader",
-      prompt: "Values to set, separated by spaces. The seed decides all other inputs.",
-      placeHolder: "%3=1.0,2.0 %7=0x10 seed=4",
+      prompt: "Values to set, by value or by input, separated by spaces. The seed decides all other inputs.",
+      placeHolder: example,
       value: formatOptions(lastOptions.get(editor.document) ?? {}),
       validateInput: (text) =>
         Number.isSafeInteger(parseOptions(text).seed ?? 0) ? "" : "A seed is a whole number.",
@@ -44,42 +41,51 @@ export function registerRun(server: Server): vscode.Disposable[] {
 
   async function verify(editor: vscode.TextEditor): Promise<void> {
     const cursor = cursorOf(editor);
-    const [other] =
-      (await vscode.window.showOpenDialog({ title: "Verify Against", openLabel: "Verify" })) ?? [];
+    const other = await pickShader(server, "Verify Against", editor.document.uri);
     if (!other) return;
-    const { verdict, summary, line, seed, inputs } = await server.longRequest(
+    const { verdict, summary, line, otherLine, seed, inputs } = await server.longRequest(
       "Comparing the shaders",
       "nirls/verify",
-      {
-        ...cursor,
-        against: other.toString(),
-      },
+      { ...cursor, ...other.reference },
     );
-    if (verdict !== "different") {
-      // Without a button, VS Code would cut the message off at one line.
-      void vscode.window.showInformationMessage(plain(summary), "Close");
-      return;
-    }
+    mismatches.clear();
+    if (verdict !== "different") return notify(summary);
     lastOptions.set(editor.document, { seed, inputs });
+
+    const buttons: Record<string, () => unknown> = {};
     if (line !== null) {
-      await vscode.window.showTextDocument(editor.document, {
-        viewColumn: editor.viewColumn,
-        selection: lineStart(line),
-      });
+      buttons[`Go to Line ${line + 1}`] = mark(editor.document.uri, line, editor.viewColumn);
+      editor.selection = lineStart(line);
+      editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
     }
-    await follow(editor, await vscode.window.showWarningMessage(plain(summary), SET_INPUTS, HIDE_VALUES));
+    if (otherLine !== null) {
+      const title = other.reference.againstDump ? "the Other Dump" : fileName(other.uri);
+      buttons[`Show in ${title}`] = mark(other.uri, otherLine, vscode.ViewColumn.Beside);
+    }
+    notify(summary, { ...buttons, "Hide Values": () => hideValues(editor) }, "Warning");
+  }
+
+  /** Marks a line, and gives the way to it. */
+  function mark(uri: vscode.Uri, line: number, viewColumn: vscode.ViewColumn | undefined): () => unknown {
+    const selection = lineStart(line);
+    mismatches.set(uri, [{ range: selection }]);
+    return () => vscode.window.showTextDocument(uri, { viewColumn, selection });
+  }
+
+  async function hideValues(editor: vscode.TextEditor): Promise<void> {
+    mismatches.clear();
+    await vscode.commands.executeCommand("nirls.clearValues", {
+      textDocument: cursorOf(editor).textDocument,
+    });
   }
 
   return [
-    editorCommand("run", (editor) => run(editor, lastOptions.get(editor.document) ?? {})),
+    ...mismatches.register(),
+    editorCommand("run", (editor) => run(editor)),
     editorCommand("runWithInputs", runWithInputs),
     editorCommand("verify", verify),
     editorCommand("hideValues", hideValues),
   ];
-}
-
-async function hideValues(editor: vscode.TextEditor): Promise<void> {
-  await vscode.commands.executeCommand("nirls.clearValues", { textDocument: cursorOf(editor).textDocument });
 }
 
 function parseOptions(text: string): RunOptions {

@@ -1,26 +1,31 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { LanguageClient, WorkDoneProgress } from "vscode-languageclient/node";
+import { CancellationToken, WorkDoneProgress } from "vscode-languageclient/node";
+import { Client } from "./client";
 import { command } from "./commands";
 import { isServed, SERVED } from "./language";
 import { findLaunch } from "./launch";
-import { plain } from "./messages";
+import { plain, ServerFailure } from "./messages";
 import type { Requests } from "./protocol";
 
 type Method = keyof Requests;
 type Params<M extends Method> = Requests[M][0];
 type Result<M extends Method> = Requests[M][1];
 
-/** The language server's process. It starts when something first needs it. */
+const QUIET_MILLISECONDS = 400; // a quicker request shows no progress
+
+/** The language server. It starts when something first needs it. */
 export class Server {
   private readonly log = vscode.window.createOutputChannel("Mesa NIR", { log: true });
   private readonly diagnosed = new vscode.EventEmitter<vscode.Uri>();
-  private client: Promise<LanguageClient> | undefined;
+  private client: Promise<Client> | undefined;
 
   /** Fires once the server has taken in a change to a document, to the settings or to nirls.toml. */
   readonly onDidDiagnose = this.diagnosed.event;
   /** The server's commands that VS Code can show in a better way. */
   readonly overrides = new Map<string, (argument: never) => Promise<void>>();
+  /** Gives those of a document's diagnostics that the Problems view should list. */
+  listed = (_uri: vscode.Uri, diagnostics: vscode.Diagnostic[]) => diagnostics;
 
   constructor(private readonly bundle: string) {}
 
@@ -39,59 +44,80 @@ export class Server {
     ];
   }
 
-  async request<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {
-    return (await this.started()).sendRequest(method, params);
+  async request<M extends Method>(
+    method: M,
+    params: Params<M>,
+    cancellation?: vscode.CancellationToken,
+  ): Promise<Result<M>> {
+    const client = await this.started();
+    try {
+      return await client.sendRequest(method, params, cancellation ?? CancellationToken.None);
+    } catch (error) {
+      throw cancellation?.isCancellationRequested ? new vscode.CancellationError() : error;
+    }
   }
 
   /** A request that may take long: it shows its progress and a button that cancels it. */
   async longRequest<M extends Method>(title: string, method: M, params: Params<M>): Promise<Result<M>> {
     const client = await this.started();
-    const options = {
-      title: plain(title),
-      location: vscode.ProgressLocation.Notification,
-      cancellable: true,
-    };
-    return vscode.window.withProgress(options, async (progress, cancellation) => {
-      const workDoneToken = randomUUID();
-      let shown = 0;
-      const listener = client.onProgress(WorkDoneProgress.type, workDoneToken, (update) => {
-        if (update.kind !== "report" || update.percentage === undefined) return;
-        progress.report({ increment: update.percentage - shown });
-        shown = update.percentage;
-      });
-      try {
-        return await client.sendRequest<Result<M>>(method, { ...params, workDoneToken }, cancellation);
-      } catch (error) {
-        throw cancellation.isCancellationRequested ? new vscode.CancellationError() : error;
-      } finally {
-        listener.dispose();
-      }
+    const workDoneToken = randomUUID();
+    const stop = new vscode.CancellationTokenSource();
+    let show = (_percentage: number) => {};
+    const listener = client.onProgress(WorkDoneProgress.type, workDoneToken, (update) => {
+      if (update.kind === "report" && update.percentage !== undefined) show(update.percentage);
+    });
+    const answer = this.request(method, { ...params, workDoneToken }, stop.token);
+    const timer = setTimeout(() => {
+      const location = vscode.ProgressLocation.Notification;
+      vscode.window.withProgress(
+        { title: plain(title), location, cancellable: true },
+        (bar, cancellation) => {
+          let shown = 0;
+          show = (percentage) => {
+            bar.report({ increment: percentage - shown });
+            shown = percentage;
+          };
+          cancellation.onCancellationRequested(() => stop.cancel());
+          return answer.catch(() => {});
+        },
+      );
+    }, QUIET_MILLISECONDS);
+    return answer.finally(() => {
+      clearTimeout(timer);
+      listener.dispose();
     });
   }
 
   async stop(): Promise<void> {
-    const client = this.client;
+    const stopping = this.client;
     this.client = undefined;
     // A client that never started, or whose server hangs, has nothing more to give back.
-    await client?.then((running) => running.dispose()).catch(() => {});
+    await stopping?.then((client) => client.dispose().finally(client.kill)).catch(() => {});
   }
 
   /** Requests that come meanwhile wait for the new server, so that two never run at once. */
-  private restart(): Promise<LanguageClient> {
-    this.client = this.stop().then(() => this.start());
-    this.client.catch((error: Error) => this.explainFailure(error));
-    return this.client;
+  private restart(): Promise<Client> {
+    const starting = this.stop().then(() => this.start());
+    const fail = ({ message }: Error) => {
+      if (this.client !== starting) return;
+      const failure = new ServerFailure(message);
+      this.client = Promise.reject(failure);
+      this.client.catch(() => failure.show());
+    };
+    starting.then((client) => client.ended).then(fail, fail);
+    this.client = starting;
+    return starting;
   }
 
-  private started(): Promise<LanguageClient> {
+  private started(): Promise<Client> {
     return this.client ?? this.restart();
   }
 
-  private async start(): Promise<LanguageClient> {
+  private async start(): Promise<Client> {
     const settings = () => vscode.workspace.getConfiguration("nirls");
     const launch = await findLaunch(this.bundle, settings().get("server", {}));
     this.log.info(`Starting ${launch.command} ${launch.args.join(" ")}`);
-    const client = new LanguageClient("nirls", "Mesa NIR", launch, {
+    const client = new Client(launch, {
       documentSelector: SERVED,
       outputChannel: this.log,
       initializationOptions: settings,
@@ -100,23 +126,17 @@ export class Server {
         executeCommand: (name, args, next) =>
           this.overrides.get(name)?.(args[0] as never) ?? next(name, args),
         handleDiagnostics: (uri, diagnostics, next) => {
-          next(uri, diagnostics);
+          next(uri, this.listed(uri, diagnostics));
           this.diagnosed.fire(uri);
         },
       },
     });
-    await client.start();
+    // How the process ended says more than the library's error does.
+    const failure = await Promise.race([
+      client.start().catch(() => client.explainFailedStart()),
+      client.ended,
+    ]);
+    if (failure) throw failure;
     return client;
-  }
-
-  private async explainFailure(error: Error): Promise<void> {
-    const choice = await vscode.window.showErrorMessage(
-      plain(error.message ?? `${error}`),
-      "Try Again",
-      "Open Settings",
-    );
-    if (choice === "Try Again") void this.restart();
-    if (choice === "Open Settings")
-      await vscode.commands.executeCommand("workbench.action.openSettings", "nirls.server");
   }
 }

@@ -28,6 +28,7 @@ export function registerTargetPicker(server: Server): vscode.Disposable[] {
     item.show();
   });
 
+  server.overrides.set("nirls.chooseTarget", async () => vscode.commands.executeCommand("nirls.pickTarget"));
   update();
   return [
     item,
@@ -41,10 +42,10 @@ export function registerTargetPicker(server: Server): vscode.Disposable[] {
 }
 
 async function pickTarget(server: Server, editor: vscode.TextEditor): Promise<void> {
-  const { targets, current, origin, guess } = await server.request("nirls/targets", cursorOf(editor));
+  const { targets, current, origin } = await server.request("nirls/targets", cursorOf(editor));
   const items = targets.map(({ name, description }) => ({
     label: name,
-    description: name === current ? "current" : name === guess ? "suggested by this dump" : "",
+    description: name === current ? "current" : "",
     detail: description,
     value: name,
   }));

@@ -7,7 +7,7 @@ test("with no Python on PATH, the message says what to install", async (t) => {
   const path = process.env.PATH;
   t.after(() => Object.assign(process.env, { PATH: path }));
   process.env.PATH = "";
-  await assert.rejects(findLaunch(tmpdir(), {}), /needs Python 3\.11 or later.*Install/);
+  await assert.rejects(findLaunch(tmpdir(), {}), /needs Python 3\.11 or later, but none is on PATH.*Install/);
 });
 
 test("a chosen Python that is none is named, not replaced by another", async () => {

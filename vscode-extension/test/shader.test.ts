@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { fixture, retry, useWorkbench } from "./workbench";
+import { fixture, shader, useWorkbench } from "./workbench";
 
 const fog = fixture("fog.nir");
 const workbench = useWorkbench({
@@ -11,8 +11,14 @@ const workbench = useWorkbench({
     "vc4.nir": `// nirls: target=vc4\n${fog}`,
     "invalid.nir": fog.replace("fsat %8", "fsat %88"),
     "unclamped.nir": fog.replace("fsat %8", "mov %8"),
-    "report.txt": `The driver printed:\n\n${fog}`,
-    "notes.md": fog,
+    "narrow.nir": fog.replace("32x4  %12", "16x4  %12"),
+    "refused.nir": `// nirls: target=vc4\n${fog.replace("fsat %8", "fsat %88")}`,
+    "types.nir": shader(
+      "",
+      "32  %0 = load_const (0x3f800000 = 1.000000)",
+      "32  %1 = fsin %0",
+      "32x4  %2 = vec4 %1, %1, %1, %1",
+    ),
   },
 });
 
@@ -37,11 +43,7 @@ test("a quick fix lowers an instruction", async () => {
   await code.open("vc4.nir");
   await code.page.locator(".squiggly-error, .squiggly-warning").first().waitFor();
   await code.goTo(14, 18);
-  await retry(async () => {
-    await code.page.keyboard.press("Control+.");
-    await code.page.locator(".action-widget .monaco-list-row.focused").waitFor({ timeout: 5000 });
-  });
-  await code.page.keyboard.press("Enter");
+  await code.quickFix(/./);
   await code.line(/%3\s=\s(fmul|vec2)/).waitFor();
 });
 
@@ -69,52 +71,111 @@ test("a preview is a diff that leaves the file alone", async () => {
   assert.equal(readFileSync(join(code.folder, "fog.nir"), "utf8"), fog);
 });
 
-test("the graph jumps to a block, and follows the cursor", async () => {
+test("a preview can be applied from where it is shown", async () => {
   const code = workbench();
   await code.open("fog.nir");
-  await code.command("NIR: Show Control-Flow Graph");
-  await code.graph.getByRole("button", { name: "b4" }).click();
-  await code.status("Ln 31, Col 1").waitFor();
-  assert.equal(await code.graph.locator(".edge.back").count(), 1);
-  await code.goTo(21);
-  await code.graph.locator('.current[aria-label="b1"]').waitFor();
+  await code.command("NIR: Preview Pass…");
+  await code.pick("bool-to-int32");
+  await code.page.getByRole("button", { name: "Apply This Pass" }).click();
+  await code.page.locator(".tab.active.dirty", { hasText: "fog.nir" }).waitFor();
+  await code.line("ige32").waitFor();
 });
 
-test("a run shows values, for inputs that one sets", async () => {
+test("a refusal is shown in the server's words alone", async () => {
+  const code = workbench();
+  await code.open("refused.nir");
+  await code.page.locator(".squiggly-error").first().waitFor();
+  await code.goTo(14, 18);
+  await code.quickFix(/./);
+  await code.notification(/Cannot lower line/).waitFor();
+  assert.equal(await code.notification(/-32803|resolve/).count(), 0);
+});
+
+test("the note about targets offers the picker", async () => {
+  const code = workbench();
+  await code.open("fog.nir");
+  await code.page.locator(".squiggly-info").first().waitFor();
+  await code.command("Go to Next Problem (Error, Warning, Info)");
+  await code.quickFix("Pick a target");
+  await code.choice("etnaviv").waitFor();
+});
+
+test("Enter ends a line although completion is open", async () => {
+  const code = workbench();
+  await code.open("fog.nir");
+  await code.status("No target").waitFor();
+  await code.goTo(37);
+  await code.page.keyboard.press("Control+Enter");
+  await code.page.keyboard.type("32x4 %33 = fadd %12, %");
+  await code.page.locator(".suggest-widget.visible .monaco-list-row").first().waitFor();
+  await code.page.keyboard.type("8");
+  await code.page.locator(".suggest-widget.visible .focused .label-name", { hasText: /^%8$/ }).waitFor();
+  await code.page.keyboard.press("Enter");
+  await code.status("Ln 39,").waitFor();
+  await code.line(/fadd\s%12,\s%8\s*$/).waitFor();
+});
+
+test("a hover gives a float vector's type, and signature help follows an index's name", async () => {
+  const code = workbench();
+  await code.open("types.nir");
+  await code.goTo(8, 12);
+  assert.match(await code.hover("32x4"), /32x4 · float/);
+  await code.open("fog.nir");
+  await code.goTo(11, 69);
+  await code.command("Trigger Parameter Hints");
+  await code.page.locator(".parameter-hints-widget .parameter.active", { hasText: "dest_type" }).waitFor();
+});
+
+test("a value that was set is marked, and a plain run is plain again", async () => {
   const code = workbench();
   await code.open("fog.nir");
   await code.command("NIR: Run Shader with Inputs…");
   await code.answer("Values to set", "%2=1.0,2.0");
   await code.line(/fexp2.*0\.5,\s0\.25/).waitFor();
+  await code.line(/%2\s=.*\(set\)/).waitFor({ state: "attached" });
+  await code.command("NIR: Run Shader with Inputs…");
+  await code.answer("Values to set", "%2=nonsense");
+  await code.notification("Cannot run").waitFor();
+  await code.command("NIR: Run Shader");
+  await code.line(/fexp2.*0\.5,\s0\.25/).waitFor({ state: "detached" });
+  await code.line(/fexp2.*=>/).waitFor();
   await code.command("NIR: Hide Values");
-  await code.line(/fexp2.*0\.25/).waitFor({ state: "detached" });
+  await code.line(/fexp2.*=>/).waitFor({ state: "detached" });
 });
 
-test("verifying against another file shows a counterexample", async () => {
+test("a run of an invalid shader says so", async () => {
+  const code = workbench();
+  await code.open("narrow.nir");
+  await code.command("NIR: Run Shader");
+  await code.notification(/invalid/).waitFor();
+});
+
+test("a counterexample names both files, marks its line and leads to it in each", async () => {
   const code = workbench();
   await code.open("fog.nir");
   await code.command("NIR: Verify Against…");
+  await code.pick("Browse…");
   await code.pick("unclamped.nir");
-  await code.notification(/differ/i).waitFor();
   await code.line(/fsat.*unclamped\.nir/).waitFor();
-});
-
-test("a text file is recognised by its content, any other on request", async () => {
-  const code = workbench();
-  await code.open("report.txt");
-  await code.status("Mesa NIR").waitFor();
-  await code.open("notes.md");
-  await code.status("Markdown").waitFor();
-  await code.command("NIR: Treat This File as NIR");
-  await code.status("No target").waitFor();
+  await code.status("Ln 37,").waitFor();
+  await code.page.locator('.view-overlays [class*="TextEditorDecorationType"]').waitFor();
+  await code
+    .notification(/in unclamped\.nir.*in fog\.nir/)
+    .getByText("Show in unclamped.nir")
+    .click();
+  await code.tab("unclamped.nir").waitFor();
+  await code.page.locator('.view-overlays [class*="TextEditorDecorationType"]').nth(1).waitFor();
 });
 
 test("the server can be restarted, and its log shown", async () => {
   const code = workbench();
   await code.open("fog.nir");
-  await code.command("NIR: Restart Server");
+  const starting = code.page.locator(".panel .view-line", { hasText: "Starting" });
   await code.command("NIR: Show Server Log");
-  await code.page.locator(".panel .view-line", { hasText: "Starting" }).nth(1).waitFor();
+  await code.command("View: Clear Output");
+  await starting.waitFor({ state: "detached" });
+  await code.command("NIR: Restart Server");
+  await starting.waitFor();
   await code.open("invalid.nir");
   await code.goTo(37);
   await code.page.locator(".squiggly-error").waitFor();

@@ -8,6 +8,7 @@ import { after, afterEach, before } from "node:test";
 import { chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
 
 const FIXTURES = resolve("../tests/editors/fixtures");
+const VSIX = resolve(`nirls-${process.platform}-${process.arch}.vsix`);
 const PATIENCE = Number(process.env.NIRLS_PATIENCE ?? 60_000);
 
 const QUIET_PROFILE = {
@@ -20,6 +21,7 @@ const QUIET_PROFILE = {
   "git.enabled": false,
   "security.workspace.trust.banner": "never",
   "security.workspace.trust.startupPrompt": "never",
+  "workbench.colorTheme": process.env.NIRLS_THEME ?? "Dark Modern",
   "workbench.editor.restoreViewState": false,
   "workbench.reduceMotion": "on",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -57,7 +59,10 @@ export class Workbench {
       rmSync(home, { recursive: true, force: true, maxRetries: 5 });
     };
     try {
-      const page = await browser.newPage({ viewport: { width: 1280, height: 760 } });
+      const page = await browser.newPage({
+        viewport: { width: 1280, height: 760 },
+        permissions: ["clipboard-read", "clipboard-write"],
+      });
       page.setDefaultTimeout(PATIENCE);
       // The workbench would look for its extension gallery and its updates.
       await page.route(
@@ -107,6 +112,31 @@ export class Workbench {
     return this.page.frameLocator("iframe.webview").frameLocator("#active-frame");
   }
 
+  /** Replaces a file of the folder, as another program would. */
+  write(file: string, content: string): void {
+    writeFiles(this.folder, { [file]: content });
+  }
+
+  async openLog(file: string): Promise<void> {
+    await this.command("NIR: Open Log…");
+    await this.pick(file);
+    await this.showsLog(file);
+  }
+
+  async showsLog(file: string): Promise<void> {
+    await this.page.getByRole("treeitem", { name: `Shader 1 of ${file}` }).waitFor();
+  }
+
+  /** Replaces the selection in the focused editor, all at once. */
+  async paste(text: string): Promise<void> {
+    await this.page.evaluate(`navigator.clipboard.writeText(${JSON.stringify(text)})`);
+    await this.page.keyboard.press("Control+V");
+  }
+
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
+  }
+
   async expand(name: string): Promise<void> {
     if ((await this.row(name).getAttribute("aria-expanded")) === "false") await this.row(name).click();
   }
@@ -119,6 +149,18 @@ export class Workbench {
       await hover.waitFor({ timeout: 5000 });
     });
     return hover.innerText();
+  }
+
+  async quickFix(title: string | RegExp): Promise<void> {
+    const action = this.page.locator(".action-widget .monaco-list-row.action", { hasText: title }).first();
+    await retry(async () => {
+      await this.page.keyboard.press("Escape");
+      await this.page.keyboard.press("Control+.");
+      await action.waitFor({ timeout: 5000 });
+    });
+    // The menu ignores the mouse until it has moved.
+    await action.hover({ force: true, position: { x: 5, y: 5 } });
+    await action.click({ force: true });
   }
 
   async open(file: string): Promise<void> {
@@ -173,8 +215,9 @@ export class Workbench {
     return this.page.locator(".quick-input-box input");
   }
 
-  private choice(label: string): Locator {
-    return this.page.locator(".quick-input-list .label-name").getByText(label, { exact: true }).first();
+  choice(label: string): Locator {
+    const whole = new RegExp(`^${label.replace(/[.*+?^$()|[\]\\]/g, "\\$&")}$`);
+    return this.page.locator(".quick-input-list .label-name", { hasText: whole }).first();
   }
 }
 
@@ -194,6 +237,12 @@ export function useWorkbench(options: Options): () => Workbench {
 
 export function fixture(name: string): string {
   return readFileSync(join(FIXTURES, name), "utf8");
+}
+
+/** Its first instruction is on line 6, below any preface. */
+export function shader(preface: string, ...body: string[]): string {
+  const head = ["shader: MESA_SHADER_FRAGMENT", "decl_function main () (entrypoint)", "", "impl main {"];
+  return `${preface}${[...head, "    block b0:", ...body.map((line) => `    ${line}`), "}"].join("\n")}\n`;
 }
 
 /** For a step that VS Code does not repeat by itself when it came too early, such as a hover. */
@@ -216,7 +265,7 @@ function startCodeServer(home: string, trusted: boolean): { address: Promise<str
     PATH: [join(home, "python/bin"), dirname(program), "/usr/bin", "/bin"].join(delimiter),
   };
   const profile = ["--user-data-dir", join(home, "profile"), "--extensions-dir", join(home, "extensions")];
-  execFileSync(program, [...profile, "--install-extension", resolve("nirls.vsix")], { env, stdio: "pipe" });
+  execFileSync(program, [...profile, "--install-extension", VSIX], { env, stdio: "pipe" });
 
   const flags = ["--auth=none", "--bind-addr=127.0.0.1:0", "--disable-telemetry", "--disable-update-check"];
   if (trusted) flags.push("--disable-workspace-trust");

@@ -2,72 +2,79 @@
 import * as vscode from "vscode";
 import { editorCommand } from "../commands";
 import { debounce } from "../debounce";
-import { activeNirEditor, cursorOf, lineStart } from "../language";
-import type { ControlFlow } from "../protocol";
+import { activeNirEditor, cursorOf, fileName, lineStart } from "../language";
+import { reasonOf } from "../messages";
 import type { Server } from "../server";
 import type { FromWebview, ToWebview } from "./messages";
 
+const VIEW_TYPE = "nirls.graph";
+const TITLE = "Control flow";
+
 export function registerGraph(server: Server, assets: vscode.Uri): vscode.Disposable[] {
   let panel: vscode.WebviewPanel | undefined;
-  let shown: { editor: vscode.TextEditor; graph: ControlFlow } | undefined;
+  let editor: vscode.TextEditor | undefined;
+  let asked = 0;
 
-  async function load(editor: vscode.TextEditor): Promise<void> {
-    shown = { editor, graph: await server.request("nirls/controlFlow", cursorOf(editor)) };
-  }
-
-  function draw(): void {
-    if (!panel || !shown) return;
-    panel.title = `Control flow of ${shown.graph.function}`;
-    const message: ToWebview = { graph: shown.graph, cursorLine: shown.editor.selection.active.line };
-    void panel.webview.postMessage(message);
+  async function draw(): Promise<void> {
+    editor = activeNirEditor() ?? editor;
+    if (!panel?.visible) return;
+    const turn = ++asked;
+    let title = TITLE;
+    let message: ToWebview = { notice: "Put the cursor in a NIR function." };
+    try {
+      if (editor && !editor.document.isClosed) {
+        const graph = await server.request("nirls/controlFlow", cursorOf(editor));
+        title = `${TITLE} of ${graph.function} · ${fileName(editor.document.uri)}`;
+        message = { graph, cursorLine: editor.selection.active.line };
+      }
+    } catch (error) {
+      message = { notice: reasonOf(error) };
+    }
+    if (!panel || turn !== asked) return;
+    panel.title = title;
+    await panel.webview.postMessage(message);
   }
 
   function receive(message: FromWebview): void {
     if (message.kind === "ready") {
-      draw();
-    } else if (shown) {
-      const { document, viewColumn } = shown.editor;
+      void draw();
+    } else if (editor) {
+      const { document, viewColumn } = editor;
       void vscode.window.showTextDocument(document, { viewColumn, selection: lineStart(message.line) });
     }
   }
 
-  async function show(editor: vscode.TextEditor): Promise<void> {
-    await load(editor);
-    if (!panel) {
-      panel = createPanel(assets);
-      panel.webview.onDidReceiveMessage(receive);
-      panel.onDidDispose(() => {
-        panel = shown = undefined;
-      });
-    }
-    panel.reveal(undefined, true);
-    draw();
+  function adopt(created: vscode.WebviewPanel): void {
+    panel = created;
+    panel.onDidDispose(() => {
+      panel = undefined;
+    });
+    panel.webview.onDidReceiveMessage(receive);
+    load(panel.webview, assets);
   }
 
-  const follow = debounce(() => {
-    const editor = activeNirEditor();
-    // Where there is no function to draw, the last graph stays.
-    if (panel?.visible && editor) load(editor).then(draw, () => {});
-  });
+  async function show(): Promise<void> {
+    const place = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+    if (!panel) return adopt(vscode.window.createWebviewPanel(VIEW_TYPE, TITLE, place));
+    panel.reveal(undefined, true);
+    await draw();
+  }
 
+  const follow = debounce(draw);
   return [
     editorCommand("showGraph", show),
+    vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+      deserializeWebviewPanel: async (restored) => adopt(restored),
+    }),
     vscode.window.onDidChangeActiveTextEditor(follow),
     vscode.window.onDidChangeTextEditorSelection(follow),
-    vscode.workspace.onDidChangeTextDocument(follow),
-    { dispose: () => panel?.dispose() },
+    server.onDidDiagnose(follow),
   ];
 }
 
-function createPanel(assets: vscode.Uri): vscode.WebviewPanel {
-  const panel = vscode.window.createWebviewPanel(
-    "nirls.graph",
-    "Control flow",
-    { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-    { enableScripts: true, localResourceRoots: [assets] },
-  );
-  const { webview } = panel;
+function load(webview: vscode.Webview, assets: vscode.Uri): void {
   const asset = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(assets, name));
+  webview.options = { enableScripts: true, localResourceRoots: [assets] };
   webview.html = `<!DOCTYPE html>
     <html lang="en">
       <head>
@@ -78,5 +85,4 @@ function createPanel(assets: vscode.Uri): vscode.WebviewPanel {
       </head>
       <body><script src="${asset("graph.js")}"></script></body>
     </html>`;
-  return panel;
 }

@@ -1,9 +1,19 @@
-import type { Shader, Step } from "../protocol";
+// What the server has said of each log, kept until the log changes.
+import { unwatchFile, watchFile } from "node:fs";
+import * as vscode from "vscode";
+import { debounce } from "../debounce";
+import { fileName } from "../language";
+import type { DumpLabel, Shader, Step, Summary } from "../protocol";
 import type { Server } from "../server";
 
-/** What the server has said of one log. A shader's passes are fetched when first wanted. */
+const POLL_MILLISECONDS = 500;
+/** Longer than a poll, so that a log that is still being written is read once, at its end. */
+const SETTLE_MILLISECONDS = 800;
+
 export class Log {
-  private readonly steps = new Map<number, Promise<Step[]>>();
+  /** By shader's number. They take a check of the whole log, so they come after the list. */
+  readonly summaries = new Map<number, Summary>();
+  private readonly steps = new Map<Shader, Promise<Step[]>>();
 
   constructor(
     private readonly server: Server,
@@ -11,17 +21,83 @@ export class Log {
     readonly shaders: Shader[],
   ) {}
 
-  shaderOf(dump: number): Shader | undefined {
-    return this.shaders.find((shader) => shader.dumps.some((label) => label.dump === dump));
+  find(key: string): { shader: Shader; label: DumpLabel } {
+    for (const shader of this.shaders) {
+      const label = shader.dumps.find((each) => each.key === key);
+      if (label) return { shader, label };
+    }
+    throw new Error(`${fileName(this.uri)} has changed, and no longer has “${key}”.`);
   }
 
-  stepsOf({ id }: Shader): Promise<Step[]> {
-    let steps = this.steps.get(id);
-    if (!steps) {
-      steps = this.server.request("nirls/shaderPasses", { log: this.uri, shader: id });
-      steps.catch(() => this.steps.delete(id));
-      this.steps.set(id, steps);
-    }
-    return steps;
+  stepsOf(shader: Shader): Promise<Step[]> {
+    return cached(this.steps, shader, () =>
+      this.server.request("nirls/shaderPasses", { log: this.uri, shader: shader.key }),
+    );
   }
+
+  async summarise(cancellation: vscode.CancellationToken): Promise<void> {
+    if (this.summaries.size) return;
+    const summaries = await this.server.request("nirls/shaderSummaries", { log: this.uri }, cancellation);
+    for (const summary of summaries) this.summaries.set(summary.id, summary);
+  }
+}
+
+export class Logs {
+  private readonly logs = new Map<string, Promise<Log>>();
+  private readonly watched = new Map<string, () => void>();
+  private readonly changed = new vscode.EventEmitter<string>();
+  private readonly paths: string[] = [];
+  readonly onDidChange = this.changed.event;
+
+  constructor(private readonly server: Server) {}
+
+  register(): vscode.Disposable[] {
+    const touch = ({ uri }: vscode.TextDocument) => this.watched.get(uri.toString())?.();
+    return [
+      vscode.workspace.onDidChangeTextDocument((edit) => edit.contentChanges.length && touch(edit.document)),
+      // Its edits may not have been saved.
+      vscode.workspace.onDidCloseTextDocument((document) => document.version > 1 && touch(document)),
+      new vscode.Disposable(() => {
+        for (const path of this.paths) unwatchFile(path);
+      }),
+    ];
+  }
+
+  read(uri: string): Promise<Log> {
+    this.watch(uri);
+    return cached(this.logs, uri, async () => {
+      const shaders = await this.server.longRequest(`Reading ${fileName(uri)}`, "nirls/logShaders", {
+        log: uri,
+      });
+      return new Log(this.server, uri, shaders);
+    });
+  }
+
+  reload(uri: string): void {
+    this.logs.delete(uri);
+    this.changed.fire(uri);
+  }
+
+  watch(uri: string): void {
+    if (this.watched.has(uri)) return;
+    const settle = debounce(() => this.reload(uri), SETTLE_MILLISECONDS);
+    const touch = () => {
+      this.logs.delete(uri);
+      settle();
+    };
+    this.watched.set(uri, touch);
+    const { scheme, fsPath } = vscode.Uri.parse(uri);
+    if (scheme !== "file") return;
+    // Polling works outside the workspace, on network mounts, and across a file's deletion.
+    watchFile(fsPath, { interval: POLL_MILLISECONDS, persistent: false }, touch);
+    this.paths.push(fsPath);
+  }
+}
+
+/** A failure is not kept. */
+function cached<K, V>(cache: Map<K, Promise<V>>, key: K, make: () => Promise<V>): Promise<V> {
+  const promise = cache.get(key) ?? make();
+  cache.set(key, promise);
+  promise.catch(() => cache.get(key) === promise && cache.delete(key));
+  return promise;
 }

@@ -1,9 +1,12 @@
 // The rows of the "NIR Passes" view: shaders, and under each its passes.
 import * as vscode from "vscode";
-import { count } from "../messages";
+import { fileName } from "../language";
+import { count, joined } from "../messages";
 import type { DumpLabel, Shader, Step } from "../protocol";
-import { logName, passName } from "./documents";
+import { passName } from "./documents";
 import type { Log } from "./log";
+
+const ERROR = new vscode.ThemeIcon("error", new vscode.ThemeColor("list.errorForeground"));
 
 export interface Row {
   log: Log;
@@ -54,13 +57,14 @@ export class PassTree implements vscode.TreeDataProvider<Row> {
     return row.step ? passItem(row, row.step) : shaderItem(row);
   }
 
-  /** Each word of the search has to be in the shader's title or in the pass's name. */
+  /** Each word of the search has to be in the shader's row or in the pass's name. `#3` is one shader. */
   private matches(shader: Shader, label: DumpLabel): boolean {
-    const text = `${shaderTitle(shader)} ${label.pass ?? ""}`.toLowerCase();
+    const size = this.log?.summaries.get(shader.id)?.instructions;
+    const text = [shaderTitle(shader), shader.hash, size, label.pass].join(" ").toLowerCase();
     return this.filter.search
       .toLowerCase()
       .split(/\s+/)
-      .every((word) => text.includes(word));
+      .every((word) => (/^#\d+$/.test(word) ? word === `#${shader.id}` : text.includes(word)));
   }
 }
 
@@ -70,25 +74,29 @@ function shaderTitle({ stage, name }: Shader): string {
 
 function shaderItem({ log, shader }: Row): vscode.TreeItem {
   const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
+  const { instructions, invalid } = log.summaries.get(shader.id) ?? {};
+  const size = instructions === undefined ? undefined : count(instructions, "instruction");
+  const fault = invalid && `invalid after ${passName(invalid)}`;
+  const dumps = count(shader.dumps.length, "dump");
   return {
-    id: `${log.uri} shader ${shader.id}`,
-    label: shaderTitle(shader),
-    description: `#${shader.id} · ${count(shader.dumps.length, "dump")}`,
-    tooltip: `Shader ${shader.id} of ${logName(log.uri)}`,
-    iconPath: new vscode.ThemeIcon("symbol-method"),
+    id: `${log.uri} ${shader.key}`,
+    label: `#${shader.id} ${shaderTitle(shader)}`,
+    description: joined(fault, shader.hash?.slice(0, 8), size, dumps),
+    tooltip: joined(`Shader ${shader.id} of ${fileName(log.uri)}`, fault, shader.hash, size, dumps),
+    iconPath: invalid ? ERROR : new vscode.ThemeIcon("symbol-method"),
     collapsibleState: log.shaders.length === 1 ? Expanded : Collapsed,
+    contextValue: "shader",
   };
 }
 
 function passItem(row: Row, step: Step): vscode.TreeItem {
   const delta = step.delta ? ` (${step.delta > 0 ? "+" : "−"}${Math.abs(step.delta)})` : "";
   const remark = step.errors ? count(step.errors, "error") : step.changed ? "" : "unchanged";
-  const withRemark = (text: string) => (remark ? `${text} · ${remark}` : text);
   return {
-    id: `${row.log.uri} dump ${step.dump}`,
+    id: `${row.log.uri} ${step.key}`,
     label: passName(step),
-    description: withRemark(`${step.instructions}${delta}`),
-    tooltip: withRemark(`Dump ${step.dump}: ${count(step.instructions, "instruction")}${delta}`),
+    description: joined(`${step.instructions}${delta}`, remark),
+    tooltip: joined(`Dump ${step.dump}: ${count(step.instructions, "instruction")}${delta}`, remark),
     iconPath: passIcon(step),
     contextValue: "pass",
     command: { command: "nirls.openPass", title: "Show What This Pass Changed", arguments: [row] },
@@ -96,7 +104,7 @@ function passItem(row: Row, step: Step): vscode.TreeItem {
 }
 
 function passIcon({ errors, changed }: Step): vscode.ThemeIcon {
-  if (errors) return new vscode.ThemeIcon("error", new vscode.ThemeColor("list.errorForeground"));
+  if (errors) return ERROR;
   if (changed) return new vscode.ThemeIcon("circle-filled", new vscode.ThemeColor("charts.blue"));
   return new vscode.ThemeIcon("circle-outline", new vscode.ThemeColor("disabledForeground"));
 }

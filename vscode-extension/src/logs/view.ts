@@ -1,98 +1,107 @@
-// The "NIR Passes" view: which log it shows, its filters, and moving through the passes.
+// The "NIR Passes" view: which log it shows, and its filters.
 import * as vscode from "vscode";
 import { command, editorCommand } from "../commands";
 import { debounce } from "../debounce";
-import { activeNirEditor } from "../language";
-import { count, plain, reportFailure } from "../messages";
-import type { DumpRef } from "../protocol";
-import type { Server } from "../server";
-import {
-  dumpInActiveTab,
-  dumpOf,
-  logName,
-  openDump,
-  openPass,
-  passName,
-  registerDumpDocuments,
-} from "./documents";
-import { Log } from "./log";
+import { fileName, isServed } from "../language";
+import { count, reasonOf } from "../messages";
+import { dumpOf, logOf } from "./documents";
+import type { Log, Logs } from "./log";
 import { type Filter, PassTree, type Row } from "./tree";
 
-type Direction = "next" | "previous";
+const MEMORY_KEY = "passesView";
+
+interface Choice {
+  shown?: string;
+  /** The log in the active editor when `shown` was chosen. Only a move to another one changes the view. */
+  active?: string;
+}
 
 export class PassesView {
-  private readonly tree = new PassTree();
+  readonly tree = new PassTree();
   private readonly view = vscode.window.createTreeView("nirls.passes", { treeDataProvider: this.tree });
-  private readonly loaded = new vscode.EventEmitter<string>();
-  private stepping = Promise.resolve();
+  private choice: Choice;
+  private summarising = new vscode.CancellationTokenSource();
 
-  constructor(private readonly server: Server) {}
+  constructor(
+    private readonly logs: Logs,
+    private readonly memory: vscode.Memento,
+  ) {
+    this.choice = memory.get(MEMORY_KEY, {});
+  }
 
   register(): vscode.Disposable[] {
-    this.server.overrides.set("nirls.diffDump", (ref: DumpRef) => this.goTo(ref));
-    const follow = debounce(() => this.followEditor(false).catch(() => {}));
-    const followEdit = debounce(() => this.followEditor(true).catch(() => {}), 1000);
+    const follow = debounce(() => this.follow());
     follow();
     return [
       this.view,
-      this.loaded,
-      ...registerDumpDocuments(this.server, this.loaded.event),
       this.view.onDidChangeVisibility(follow),
       vscode.window.onDidChangeActiveTextEditor(follow),
       vscode.workspace.onDidOpenTextDocument(follow),
-      vscode.workspace.onDidChangeTextDocument(({ document }) => {
-        if (document.uri.toString() === this.tree.log?.uri) followEdit();
-      }),
+      this.logs.onDidChange(follow),
       command("openLog", (uri?: unknown) => this.open(uri instanceof vscode.Uri ? uri : undefined)),
-      command("reloadLog", () => this.tree.log && this.read(this.tree.log.uri)),
+      editorCommand("showPasses", ({ document }) => this.open(document.uri)),
+      command("reloadLog", () => this.choice.shown && this.logs.reload(this.choice.shown)),
       command("searchPasses", () => this.search()),
+      command("clearSearch", () => this.setFilter({ search: "" })),
       command("hideUnchanged", () => this.setFilter({ hideUnchanged: true })),
       command("showUnchanged", () => this.setFilter({ hideUnchanged: false })),
-      command("openPass", (row: Required<Row>) => openPass(row.log.uri, row.step, row.step.delta === null)),
-      command("openDump", (row: Required<Row>) => openDump(row.log.uri, row.step)),
-      command("nextPass", () => this.queueStep("next")),
-      command("previousPass", () => this.queueStep("previous")),
-      editorCommand("introducedBy", (editor) => this.introducedBy(editor)),
     ];
   }
 
-  private async open(given: vscode.Uri | undefined): Promise<void> {
+  async open(given: vscode.Uri | undefined): Promise<Log | undefined> {
     const uri = given ?? (await vscode.window.showOpenDialog({ title: "Open Log" }))?.[0];
     if (!uri) return;
-    await this.read(uri.toString());
+    await this.logs.read(logOf(uri)); // if this fails or is cancelled, the view stays as it is
+    const log = await this.show(logOf(uri));
     await vscode.commands.executeCommand("nirls.passes.focus");
-  }
-
-  private async read(uri: string): Promise<Log> {
-    const shaders = await this.server.longRequest(`Reading ${logName(uri)}`, "nirls/logShaders", {
-      log: uri,
-    });
-    return this.show(new Log(this.server, uri, shaders));
-  }
-
-  private show(log: Log): Log {
-    if (log.uri !== this.tree.log?.uri) this.tree.filter.search = "";
-    this.tree.log = log;
-    this.view.title = logName(log.uri);
-    void vscode.commands.executeCommand("setContext", "nirls.hasLog", true);
-    this.setFilter({});
-    this.loaded.fire(log.uri);
     return log;
   }
 
-  /** Shows the active document if it is a pass log. A lone shader leaves the view as it is. */
-  private async followEditor(edited: boolean): Promise<void> {
-    const active = activeNirEditor()?.document.uri;
-    const current = this.tree.log?.uri;
-    const log = edited ? current : active && (dumpOf(active)?.log ?? active.toString());
-    if (!log || (!edited && (log === current || !this.view.visible))) return;
-    const shaders = await this.server.request("nirls/logShaders", { log });
-    const isPassLog = shaders.flatMap((shader) => shader.dumps).length > 1;
-    if (current === this.tree.log?.uri && (edited || isPassLog))
-      this.show(new Log(this.server, log, shaders));
+  async show(uri: string): Promise<Log> {
+    const document = vscode.window.activeTextEditor?.document;
+    // While a tab is loading, or a graph has the focus, there is no active editor.
+    this.choice = { shown: uri, active: document ? nirLogOf(document) : this.choice.active };
+    void this.memory.update(MEMORY_KEY, uri.startsWith("file:") ? this.choice : {});
+    void vscode.commands.executeCommand("setContext", "nirls.hasLog", true);
+    this.view.title = fileName(uri);
+    if (uri !== this.tree.log?.uri) this.list(undefined, "Reading…");
+    try {
+      const log = await this.logs.read(uri);
+      if (uri === this.choice.shown && log !== this.tree.log) this.list(log);
+      return log;
+    } catch (error) {
+      if (uri === this.choice.shown) this.list(undefined, reasonOf(error));
+      throw error;
+    }
   }
 
-  private setFilter(change: Partial<Filter>): void {
+  /** Selects a pass of a shader, if the view is in sight and its filters show it. The focus stays. */
+  async select(shader: Row, key: string): Promise<void> {
+    const row = this.view.visible && (await this.tree.passes(shader)).find(({ step }) => step.key === key);
+    if (row) await this.view.reveal(row);
+  }
+
+  private follow(): void {
+    if (!this.view.visible) return;
+    const document = vscode.window.activeTextEditor?.document;
+    const active = document && nirLogOf(document);
+    const uri = active && active !== this.choice.active ? active : this.choice.shown;
+    if (uri) this.show(uri).catch(() => {}); // the view itself says why
+  }
+
+  private list(log: Log | undefined, message?: string): void {
+    this.summarising.cancel();
+    this.summarising = new vscode.CancellationTokenSource();
+    this.tree.log = log;
+    this.setFilter(log ? {} : { search: "" });
+    if (message) this.view.message = message;
+    log?.summarise(this.summarising.token).then(
+      () => this.setFilter({}),
+      () => {},
+    );
+  }
+
+  setFilter(change: Partial<Filter>): void {
     const { search, hideUnchanged } = Object.assign(this.tree.filter, change);
     const found = this.tree.shaders().length;
     if (search) {
@@ -100,66 +109,22 @@ export class PassesView {
     } else {
       this.view.message = found ? "" : "This file holds no NIR dump.";
     }
+    void vscode.commands.executeCommand("setContext", "nirls.isSearching", Boolean(search));
     void vscode.commands.executeCommand("setContext", "nirls.hidesUnchanged", hideUnchanged);
     this.tree.refresh();
   }
 
   private search(): void {
     const box = vscode.window.createInputBox();
-    box.placeholder = "Parts of a stage, a shader's name or a pass's name";
+    box.placeholder = "Parts of a stage, a name, a source hash, a size or a pass, or a shader's #number";
     box.value = this.tree.filter.search;
     box.onDidChangeValue((text) => this.setFilter({ search: text.trim() }));
     box.onDidAccept(() => box.hide());
     box.onDidHide(() => box.dispose());
     box.show();
   }
+}
 
-  private async locate({ log: uri, dump }: DumpRef): Promise<Row> {
-    const log = this.tree.log?.uri === uri ? this.tree.log : await this.read(uri);
-    const shader = log.shaderOf(dump);
-    if (!shader) throw new Error(`${logName(uri)} no longer has a dump ${dump}.`);
-    return { log, shader };
-  }
-
-  /** Opens a pass, and selects its row if the filters show one. */
-  private async goTo(ref: DumpRef, line?: number): Promise<void> {
-    const parent = await this.locate(ref);
-    const { dumps } = parent.shader;
-    const label = dumps.find(({ dump }) => dump === ref.dump);
-    if (label) await openPass(ref.log, label, label === dumps[0], line);
-    if (!this.view.visible) return;
-    const row = (await this.tree.passes(parent)).find(({ step }) => step.dump === ref.dump);
-    if (row) await this.view.reveal(row);
-  }
-
-  /** A key may be pressed again while a diff is still opening. Each press counts, in its turn. */
-  private queueStep(direction: Direction): void {
-    this.stepping = this.stepping.then(() => this.step(direction)).catch(reportFailure);
-  }
-
-  private async step(direction: Direction): Promise<void> {
-    const ref = dumpInActiveTab();
-    if (!ref) return;
-    const dumps = (await this.tree.passes(await this.locate(ref))).map(({ step }) => step.dump);
-    const dump = direction === "next" ? dumps.find((n) => n > ref.dump) : dumps.findLast((n) => n < ref.dump);
-    if (dump === undefined) {
-      vscode.window.setStatusBarMessage(`This shader has no ${direction} pass.`, 3000);
-    } else {
-      await this.goTo({ log: ref.log, dump });
-    }
-  }
-
-  private async introducedBy({ document, selection }: vscode.TextEditor): Promise<void> {
-    const place = {
-      ...(dumpOf(document.uri) ?? { log: document.uri.toString() }),
-      line: selection.active.line,
-    };
-    const origin = await this.server.longRequest("Tracing the instruction", "nirls/introducedBy", place);
-    await this.goTo({ log: place.log, dump: origin.dump }, origin.line);
-    void vscode.window.showInformationMessage(
-      origin.first
-        ? "This instruction is already in the shader's first dump."
-        : plain(`${passName(origin)} introduced this instruction, in dump ${origin.dump}.`),
-    );
-  }
+function nirLogOf(document: vscode.TextDocument): string | undefined {
+  return isServed(document) || dumpOf(document.uri) ? logOf(document.uri) : undefined;
 }

@@ -1,0 +1,22 @@
+import type * as vscode from "vscode";
+import type { Server } from "../server";
+import { registerDumpDocuments } from "./documents";
+import { Logs } from "./log";
+import { Navigation } from "./navigation";
+import { registerPointers } from "./pointers";
+import { registerDumpProblems } from "./problems";
+import { PassesView } from "./view";
+
+export function registerLogs(server: Server, memory: vscode.Memento): vscode.Disposable[] {
+  const logs = new Logs(server);
+  const view = new PassesView(logs, memory);
+  const navigation = new Navigation(server, view);
+  return [
+    ...logs.register(),
+    ...view.register(),
+    ...navigation.register(),
+    ...registerDumpDocuments(server, logs),
+    ...registerDumpProblems(server),
+    ...registerPointers(server),
+  ];
+}
