@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
@@ -144,7 +145,7 @@ def visit(path: Path, rounds: int, kinds: int) -> Visit:
                 cursor = client.at(row, found.start())["position"]
                 wish = {"range": {"start": cursor, "end": cursor}, "context": {"diagnostics": []}}
                 samples.setdefault(("code actions", True), []).append(client.timed("codeAction", wish))
-        if is_nir and rounds:
+        if path.suffix == ".log" and rounds:
             options = {"options": {"tabSize": 4, "insertSpaces": True}}
             samples["format", True] = [client.timed("formatting", options)]
     # Of making an edit and undoing it, nirls is given the slower and the peer the faster.
@@ -154,18 +155,18 @@ def visit(path: Path, rounds: int, kinds: int) -> Visit:
     return Visit({kind: (max if is_nir else min)(each) for kind, each in times.items()}, megabytes)
 
 
-def best_visit(runs: int, path: Path, kinds: int) -> Visit:
-    """Only the first visit edits; the others open the file again."""
-    first, *others = (visit(path, runs * (run == 0), kinds) for run in range(runs))
-    opening = min(each.times["open to hover"] for each in (first, *others))
-    return Visit(first.times | {"open to hover": opening}, min(each.megabytes for each in (first, *others)))
+def best_visits(paths: tuple[Path, Path], rounds: list[int], kinds: int) -> Iterator[Visit]:
+    """nirls and the peer take turns, with so many rounds of edits in each."""
+    for visits in zip(*([visit(path, each, kinds) for path in paths] for each in rounds), strict=True):
+        times = {kind: min(each.times.get(kind, inf) for each in visits) for kind in visits[0].times}
+        yield Visit(times, min(each.megabytes for each in visits))
 
 
 def server_rows(inputs: Inputs, runs: int) -> Iterator[Row]:
-    shader, peer = (best_visit(runs, path, len(EDIT_BARS)) for path in (inputs.shader, inputs.mlir_shader))
+    shader, peer = best_visits((inputs.shader, inputs.mlir_shader), [runs] * runs, len(EDIT_BARS))
     for kind, bar in EDIT_BARS.items():
         yield Row(f"{kind}, shader / mlir-lsp-server", shader.times[kind], peer.times[kind], "ms", bar)
-    log, peer_log = (best_visit(runs, path, 1) for path in (inputs.log, inputs.mlir_log))
+    log, peer_log = best_visits((inputs.log, inputs.mlir_log), [runs] + [0] * (runs - 1), 1)
     edit = "edit inside a line"
     for kind, bar in ((edit, 500), ("open to hover", 12)):
         yield Row(f"{kind}, log / mlir-lsp-server", log.times[kind], peer_log.times[kind], "ms", bar)
