@@ -90,7 +90,7 @@ RULES = MENDABLE_RULES | {
         Rule(
             "unsupported-texture-op",
             "The back end has no case for this texture operation.",
-            "Instruction selection aborts on it, or takes it for a plain sample.",
+            "Instruction selection aborts on it, or takes it for a plain sample. On vc4 it is a warning.",
             "32    %0 = (int32)query_levels 0 (texture)",
             "Lower it in the driver, or add the case.",
         ),

@@ -16,6 +16,8 @@ from nirls_passes.swizzle_rule import illegal_swizzle
 from nirls_passes.targets import BackEnd
 from nirls_passes.targets.remedies import remedy_for, remedy_for_size
 
+_OTHER_RELEASE = " in the releases that nirls describes, but this dump is from another"
+
 
 def objections(back_ends: tuple[BackEnd, ...], subject: Subject) -> list[Diagnostic]:
     """What every release objects to. One that does not have the operation is not where the dump is from."""
@@ -132,15 +134,12 @@ def missing_case(back_end: BackEnd, subject: Subject) -> Diagnostic | None:
         kind, role = "texture-op", "texture_op" if subject.dest_type else "untyped_texture_op"
     message, remedy = f"{{target}} has no case for `{name}`", remedy_for(name)
     severity: Severity = "error"
-    if kind == "intrinsic" and back_end.skips_unknown_intrinsics:
-        message, severity = f"{message}, and leaves it out", "warning"
+    if kind != "opcode" and not back_end.aborts_on_unknown:
+        message, severity = f"{message}, and goes on with a wrong result", "warning"
     if remedy:
         message += f"; Mesa normally removes it with {remedy}"
     elif back_end.is_other_release and back_end.accepts.verdict(name) is None:
-        message, severity = (
-            f"{message} in the releases that nirls describes, but this dump is from another",
-            "info",
-        )
+        message, severity = message + _OTHER_RELEASE, "info"
     else:
         message += "; the driver must lower it first"
     return Diagnostic(Place(-1, role), f"unsupported-{kind}", message, severity)
@@ -160,8 +159,11 @@ def missing_size(back_end: BackEnd, alu: Subject) -> Diagnostic | None:
     bit_size = next((operand.bit_size for operand, kind in operands if not kind.bit_size), 0)
     if bit_size not in missing:
         return None
-    message = f"{{target}} has no {bit_size}-bit `{alu.op}`; Mesa normally removes it with "
-    return Diagnostic(Place(-1, "opcode"), "unsupported-size", message + remedy_for_size(alu.info, bit_size))
+    place, message = Place(-1, "opcode"), f"{{target}} has no {bit_size}-bit `{alu.op}`"
+    if back_end.is_other_release:
+        return Diagnostic(place, "unsupported-size", message + _OTHER_RELEASE, "info")
+    remedy = remedy_for_size(alu.info, bit_size)
+    return Diagnostic(place, "unsupported-size", f"{message}; Mesa normally removes it with {remedy}")
 
 
 # ---- Widths

@@ -107,7 +107,8 @@ def test_nak_compares_two_halves_at_once():
 
 
 def test_vc4_goes_on_past_an_intrinsic_that_it_lacks():
-    assert [each.severity for each in found("vc4", "32 %1 = @load_instance_id")] == ["warning"]
+    code = "32 %1 = @load_instance_id\n32 %2 = (int32)query_levels 0 (texture)"
+    assert [each.severity for each in found("vc4", code)] == ["warning"] * 2
 
 
 def test_a_newer_name_is_not_accused():
@@ -115,9 +116,9 @@ def test_a_newer_name_is_not_accused():
 
 
 def test_a_missing_case_is_no_error_in_a_release_that_was_not_read():
-    code = "32 %1 = @load_core_id\n32 %2 = fmod %32.a, %32.b"
-    assert [each.severity for each in found("ir3", code, "26.1")] == ["error", "error"]
-    assert [each.severity for each in found("ir3", code, "26.2")] == ["info", "error"]
+    code = "32 %1 = @load_core_id\n32 %2 = fmod %32.a, %32.b\n64 %3 = iadd %64, %64"
+    assert [each.severity for each in found("ir3", code, "26.1")] == ["error"] * 3
+    assert [each.severity for each in found("ir3", code, "26.2")] == ["info", "error", "info"]
 
 
 def test_a_case_that_some_possible_release_has_is_enough():

@@ -20,6 +20,8 @@ ADVISED = "1 %1 = flt %0.x, %0.y"
     ("text", "target"),
     [
         (dump(ADVISED, "32 %2 = @load_scalar_arg_amd (base=0, arg_upper_bound_u32_amd=0)"), "aco"),
+        (dump(ADVISED) + "SHADER KEY\n", "aco"),
+        (dump(ADVISED, heading="nak_nir_lower_tex"), "nak"),
         (dump(ADVISED, heading="NIR (final form) for fragment shader:"), "brw"),
         (dump(ADVISED, heading="NIR (final form) for FRAG shader GLSL1:"), "ir3"),
         (dump(ADVISED) + dump("32 %2 = @load_sm_id_nv").replace("name: t", "name: u"), "nak"),

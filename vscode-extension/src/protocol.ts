@@ -21,6 +21,7 @@ export interface Targets {
   targets: Choice[];
   current: string | null;
   origin: "comment" | "setting" | "nirls.toml" | null;
+  guess: string | null;
 }
 
 export interface Sides {

@@ -42,10 +42,10 @@ export function registerTargetPicker(server: Server): vscode.Disposable[] {
 }
 
 async function pickTarget(server: Server, editor: vscode.TextEditor): Promise<void> {
-  const { targets, current, origin } = await server.request("nirls/targets", cursorOf(editor));
+  const { targets, current, origin, guess } = await server.request("nirls/targets", cursorOf(editor));
   const items = targets.map(({ name, description }) => ({
     label: name,
-    description: name === current ? "current" : "",
+    description: name === current ? "current" : name === guess ? "suggested by this dump" : "",
     detail: description,
     value: name,
   }));

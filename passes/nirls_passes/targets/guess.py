@@ -1,6 +1,7 @@
 """Which back end a dump is evidently for, from its vendor intrinsics or from its driver's heading."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -32,15 +33,25 @@ _BY_HEADING = {
     r"NIR \((?:before|after) (?:tess|gs) lowering|dump nir\d+: type=": _ADRENO,
     r"Structured NIR for [a-z ]+ shader": _NVIDIA,
     r"PRE-OPT-NIR": _R600,
+    r"^(?:ac|radv|si)_nir_": _AMD,
+    r"^(?:brw|anv|intel)_nir_": _INTEL,
+    r"^(?:ir3|tu)_nir_": _ADRENO,
+    r"^(?:nak|nvk)_nir_": _NVIDIA,
 }
 
 
 def guess_back_end(heading: str, text: str) -> Guess | None:
-    """`heading` is the line above the dump."""
-    for pattern, guess in _BY_HEADING.items():
-        if re.search(pattern, heading):
-            return guess
+    """`heading` is the line above the dump, and `text` runs up to the next dump."""
+    if guess := _by_heading(heading):
+        return guess
+    if "\nSHADER KEY" in text:  # radeonsi prints it below each shader
+        return _AMD
     # One search for each dialect, since a pattern that starts with a fixed string is far quicker.
     start = "@" if "@" in text else "intrinsic "
     found = re.search(rf"{start}\w+_({'|'.join(_BY_SUFFIX)})\b", text)
     return _BY_SUFFIX[found[1]] if found else None
+
+
+@lru_cache(maxsize=512)
+def _by_heading(heading: str) -> Guess | None:
+    return next((guess for pattern, guess in _BY_HEADING.items() if re.search(pattern, heading)), None)

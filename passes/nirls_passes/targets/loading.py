@@ -151,5 +151,5 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "negation": _flag,
     "lacks": _names,
     "accepts": _names,
-    "skips-unknown-intrinsics": _flag,
+    "aborts-on-unknown": _flag,
 }

@@ -28,7 +28,7 @@ class BackEnd(NamedTuple):
     swizzles: str = "any"
     cases: Cases | None = None  # None has a case for everything
     accepts: Names = Names()  # beats `cases` either way: what it lacks is there with a `!`
-    skips_unknown_intrinsics: bool = False
+    aborts_on_unknown: bool = True  # intrinsics and texture operations
     is_other_release: bool = False  # the dump is from before or after all whose source was read
 
     def has_case(self, name: str) -> bool | None:
