@@ -1,7 +1,8 @@
 """Which releases can have printed a dump, as far as its header, its spelling and its opcodes tell."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 
+from nirls_ir.memo import Memo
 from nirls_ir.opinfo.signatures import releases_with
 from nirls_ir.opinfo.versions import Version, VersionRange
 from nirls_ir.syntax import nodes as n
@@ -19,26 +20,32 @@ _BY_HEADER_FIELD = {
 }
 
 
-def evident_releases(lines: Iterable[LineTemplate], is_old_dialect: bool) -> VersionRange:
+def evident_releases(lines: Sequence[LineTemplate], is_old_dialect: bool) -> VersionRange:
     """It reads every line and loads every table, so ask only when the answer matters."""
-    templates = list(dict.fromkeys(lines))
     releases = VersionRange(before=NEW_DIALECT) if is_old_dialect else VersionRange(NEW_DIALECT)
     if is_old_dialect:
-        releases = releases.narrowed(_by_old_spelling(templates))
-    for evidence in _by_instructions(templates):
+        releases = releases.narrowed(_by_old_spelling(list(dict.fromkeys(lines))))
+    # A target's rules ask at each keystroke, so the loop over the lines is C's.
+    for evidence in dict.fromkeys(filter(None, map(_evidence.__getitem__, lines))):
         releases = releases.narrowed(evidence)
-    for node in (each.node for each in templates):
-        if isinstance(node, n.Field) and node.key in _BY_HEADER_FIELD:
-            releases = releases.narrowed(_BY_HEADER_FIELD[node.key])
     return releases
 
 
-def _by_instructions(templates: list[LineTemplate]) -> Iterator[VersionRange]:
-    nodes = [each.node for each in templates if isinstance(each.node, (n.Alu, n.Intrinsic))]
-    if any(isinstance(node, n.Alu) and node.controls for node in nodes):
-        yield VersionRange(FLOAT_CONTROLS)
-    for op, is_alu in dict.fromkeys((node.op, isinstance(node, n.Alu)) for node in nodes):
-        yield releases_with("alu" if is_alu else "intrinsics", op)
+def _by_line(template: LineTemplate) -> VersionRange | None:
+    match node := template.node:
+        case n.Field():
+            return _BY_HEADER_FIELD.get(node.key)
+        case n.Intrinsic():
+            releases = releases_with("intrinsics", node.op)
+        case n.Alu():
+            releases = VersionRange(FLOAT_CONTROLS) if node.controls else VersionRange()
+            releases = releases.narrowed(releases_with("alu", node.op))
+        case _:
+            return None
+    return None if releases == VersionRange() else releases
+
+
+_evidence = Memo(_by_line, 100_000)
 
 
 def _by_old_spelling(templates: list[LineTemplate]) -> VersionRange:

@@ -44,7 +44,7 @@ def guess_back_end(heading: str, text: str) -> Guess | None:
     """`heading` is the line above the dump, and `text` runs up to the next dump."""
     if guess := _by_heading(heading):
         return guess
-    if "\nSHADER KEY" in text:  # radeonsi prints it below each shader
+    if "\nSHADER KEY" in text[text.rfind("\n}") :]:  # radeonsi prints it below each shader
         return _AMD
     # One search for each dialect, since a pattern that starts with a fixed string is far quicker.
     start = "@" if "@" in text else "intrinsic "

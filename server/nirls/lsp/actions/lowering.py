@@ -57,7 +57,9 @@ def _passes(_server: Server, selection: Selection) -> Iterator[Offer]:
         return
     analysis, shader, rows = selection.snapshot.analysis, selection.dump.shader, selection.rows
     chosen, _ = analysis.target(selection.dump)
-    targets = [chosen] if chosen else analysis.config.targets.values()
+    guess = analysis.guess(selection.dump)
+    likely = chosen or (guess and guess.target and analysis.config.targets[guess.target])
+    targets = [likely] if likely else analysis.config.targets.values()
     for_targets = {f"for {target.name}": passes_for(target) for target in targets}
     alone = {f"with `{name}`": (each,) for name, each in PASSES.items() if each.rules}
     opinfo = analysis.opinfo(selection.dump)
