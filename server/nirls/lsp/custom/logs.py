@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable
+from pathlib import Path
+from stat import S_ISREG
 from threading import Lock
 from typing import NamedTuple, NoReturn, TypeVar
 
@@ -177,10 +179,10 @@ def _statuses(path: str, uri: str) -> list[os.stat_result]:
     """Of a regular file, or of those in an unpacked archive. Reading a pipe or a terminal would never end."""
     if uri.startswith("file:"):
         try:
-            files = mda.files_in(path) if mda.is_unpacked(path) else [path]
-            statuses = [os.stat(each) for each in files]
-            if all(map(os.path.isfile, files)):
-                return statuses
+            if mda.is_unpacked(path):
+                return [each.stat() for each in Path(path).rglob("*")]
+            if S_ISREG((status := os.stat(path)).st_mode):
+                return [status]
         except FileNotFoundError:
             raise UserError(f"{os.path.basename(path)} no longer exists.") from None
         except (OSError, ValueError) as error:
