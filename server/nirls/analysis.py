@@ -20,6 +20,8 @@ from nirls_passes.targets.guess import Guess, guess_back_end
 
 T = TypeVar("T")
 
+_IDENTIFYING_LENGTH = 80  # of a header: its stage, and the start of its source hash
+
 
 class _Survey(NamedTuple):
     """What a section contributes to the tasks of the others."""
@@ -52,8 +54,8 @@ class Analysis:
         # A thread may be in `check`, which writes these in the other order: no task comes without its report.
         _copy_ends(self._reported_tasks, later._reported_tasks, head, tail)
         _copy_ends(self._reports, later._reports, head, tail)
-        # A dump's label stands in the section above it, so the survey below the change is stale too.
-        _copy_ends(self._surveys, later._surveys, head, max(0, tail - 1))
+        # A survey also looks at the end of the section above, and at the start of the one below.
+        _copy_ends(self._surveys, later._surveys, max(0, head - 1), max(0, tail - 1))
         later._earlier_plan = (self._surveys, self.tasks) if "tasks" in vars(self) else self._earlier_plan
         return later
 
@@ -105,7 +107,10 @@ class Analysis:
                 )
             fingerprints = tuple(map(fingerprint, dumps))
             heading = next((each.caption.text for each in fingerprints if each), None)
-            guess = guess_back_end(heading or "", section.text) if dumps else None
+            # Of a run of one shader's dumps, the last shows its back end best, so only that is searched.
+            below = self.document.sections[number + 1 : number + 2]
+            goes_on = below and below[0].text.startswith(section.text[:_IDENTIFYING_LENGTH])
+            guess = guess_back_end(heading or "", "" if goes_on else section.text) if dumps else None
             survey = self._surveys[number] = _Survey(fingerprints, directives, counts, guess)
         return survey
 

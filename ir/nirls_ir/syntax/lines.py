@@ -170,7 +170,7 @@ class Lines(Sequence[Line]):
         """A copy with other lines in place of some rows."""
         lines, start, stop = Lines.__new__(Lines), old.start, old.stop
         lines._code, lines._marks = None, {}
-        lines.names, starts = self.names.copy(), []
+        lines.names, starts = self.names, []  # shared, as it only grows
         for line in new:
             starts.append(len(lines.names))
             lines.names += line.names

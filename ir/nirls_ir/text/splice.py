@@ -1,8 +1,6 @@
 """One run of items that a later version of a list has in place of another."""
 
 from collections.abc import Sequence
-from itertools import compress, count
-from operator import ne
 from typing import NamedTuple
 
 
@@ -29,8 +27,16 @@ class Splice(NamedTuple):
 
 
 def splice_between(old: Sequence[object], new: Sequence[object]) -> Splice:
-    """The shortest. This runs at each keystroke over many thousand items, so its loops are C's."""
+    """The shortest. This runs at each keystroke over many thousand items, so it compares slices first."""
     shortest = min(len(old), len(new))
-    head = next(compress(count(), map(ne, old, new)), shortest)
-    tail = min(shortest - head, next(compress(count(), map(ne, reversed(old), reversed(new))), shortest))
+    head = tail = 0
+    for step in (512, 16, 1):
+        while head + step <= shortest and old[head : head + step] == new[head : head + step]:
+            head += step
+    for step in (512, 16, 1):
+        while (
+            head + tail + step <= shortest
+            and old[-tail - step : -tail or None] == new[-tail - step : -tail or None]
+        ):
+            tail += step
     return Splice(head, len(old) - tail, len(new) - tail)
