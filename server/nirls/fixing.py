@@ -115,7 +115,7 @@ def _lowered(dump: Dump, diagnostics: list[LocatedDiagnostic], task: Task) -> Pa
         return None
     if not task.directives.ignored and all(map(config.reports, MENDABLE_RULES)):
         return lower(dump.shader, passes_for(target), config.opinfo).shader
-    # A line may be flagged by one rule and silenced for another: one pass a round, on its own findings.
+    # A line may be flagged by one rule and silenced for another: one pass a round, on its own diagnostics.
     start = dump.row - dump.section_row
     silenced = {row - start for row, code in task.directives.ignored if code in TARGET_RULES}
     for which in passes_for(target):
