@@ -29,6 +29,7 @@ COMMANDS = {
     "run": "run a shader and show its values",
     "verify": "look for an input on which two shaders differ",
     "prove": "check that algebraic rules are right",
+    "slice": "print the valid shader that computes just one value",
     "import-mesa": "make an op-info table from a Mesa checkout",
     "serve": "run the language server on standard input and output",
 }

@@ -3,6 +3,8 @@
 from functools import lru_cache
 from threading import Lock
 
+from nirls_ir.analysis.liveness import Liveness
+from nirls_ir.analysis.slices import Dependences
 from nirls_ir.model.excerpt import read_excerpt
 from nirls_ir.model.reader import read_shader
 from nirls_ir.model.shader import Function
@@ -35,5 +37,11 @@ def function_around(
     return read_excerpt(parsed, opinfo, [row], depth, with_users).function_at(row)
 
 
+# Of a function that `whole_function` gave.
+liveness_of = lru_cache(maxsize=2)(Liveness)
+dependences_of = lru_cache(maxsize=1)(Dependences)
+
+
 def forget_functions() -> None:
-    _shared.cache_clear()
+    for cache in (_shared, liveness_of, dependences_of):
+        cache.cache_clear()

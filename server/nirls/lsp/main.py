@@ -21,9 +21,11 @@ from nirls.lsp.features import (
     inlay_hints,
     navigation,
     outline,
+    pressure,
     rename,
     semantic_tokens,
     signature_help,
+    slices,
 )
 from nirls.lsp.server import Server
 from nirls.lsp.stdio import converse
@@ -51,6 +53,8 @@ FEATURES = (
     choose_target,
     cleanups,
     fix_all,
+    slices,
+    pressure,
     custom,
 )
 

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
 
+import attrs
 from lsprotocol import types as lsp
 
 from nirls.checking import LocatedDiagnostic
+from nirls.lsp.cursor import Cursor, cursor_at
 from nirls.lsp.progress import Progress
 from nirls.lsp.snapshot import Snapshot
 from nirls_ir.text.document import Dump
@@ -19,6 +21,14 @@ FIX_ALL = "source.fixAll"
 _MOST_QUICK_FIXES = 20
 
 
+@attrs.frozen
+class CursorArgument:
+    """Of a command."""
+
+    text_document: lsp.TextDocumentIdentifier
+    position: lsp.Position
+
+
 class Offer(NamedTuple):
     """A code action. Asked again about the same text, its provider must offer the same, in order."""
 
@@ -29,6 +39,10 @@ class Offer(NamedTuple):
     fixes: tuple[LocatedDiagnostic, ...] = ()  # in the document's rows
     is_preferred: bool = False
 
+    @staticmethod
+    def of_command(title: str, command: str, argument: object) -> "Offer":
+        return Offer(title, SOURCE, command=lsp.Command(title, command, arguments=[argument]))
+
 
 class Selection(NamedTuple):
     snapshot: Snapshot
@@ -36,6 +50,11 @@ class Selection(NamedTuple):
     rows: range  # in the dump; one row for a bare cursor, and none for one outside it
     kinds: tuple[str, ...]  # the client's `only`
     progress: Progress
+    position: lsp.Position | None = None  # where it starts. Only an offer without edits may depend on it.
+
+    @property
+    def cursor(self) -> Cursor | None:
+        return cursor_at(self.snapshot, self.position) if self.position else None
 
     def wants(self, kind: str) -> bool:
         """Other kinds are dropped anyway. Ask in order to save work."""

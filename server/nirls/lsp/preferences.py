@@ -14,6 +14,7 @@ class Preferences(NamedTuple):
     constant_hints: bool = True
     index_name_hints: bool = True
     value_hints: bool = True
+    pressure_hints: bool = False
     code_lens: bool = True
 
     @classmethod
@@ -28,6 +29,7 @@ class Preferences(NamedTuple):
             constant_hints=_setting(settings, "inlayHints.constants", bool) is not False,
             index_name_hints=_setting(settings, "inlayHints.indexNames", bool) is not False,
             value_hints=_setting(settings, "inlayHints.values", bool) is not False,
+            pressure_hints=_setting(settings, "inlayHints.pressure", bool) is True,
             code_lens=_setting(settings, "codeLens", bool) is not False,
         )
 

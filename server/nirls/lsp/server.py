@@ -67,6 +67,7 @@ class Server(LanguageServer):
         # What features contribute to one another.
         self.action_providers: list[Callable[[Server, Selection], Iterable[Offer]]] = []
         self.hint_providers: list[Callable[[Job, range], Iterable[lsp.InlayHint]]] = []
+        self.diagnostic_providers: list[Callable[[str], list[lsp.Diagnostic]]] = []  # by URI
         # Called with the URI after a document was opened, edited, configured anew or closed.
         self.document_listeners: list[Callable[[Server, str], None]] = []
 
@@ -152,6 +153,12 @@ class Server(LanguageServer):
         for name in path.split("."):
             found = found and getattr(found, name)
         return found
+
+    @property
+    def client_draws_results(self) -> bool:
+        """Whether it shows a command's result in a way of its own, as the VS Code extension does."""
+        announced = self.client_capabilities.experimental
+        return isinstance(announced, dict) and announced.get("nirlsDrawsResults") is True
 
     def accepts(self, path: str, choice: object) -> bool:
         """For a capability that is a list."""

@@ -29,7 +29,9 @@ def _open(server: Server, params: lsp.DidOpenTextDocumentParams) -> None:
 
 
 def _change(server: Server, params: lsp.DidChangeTextDocumentParams) -> None:
-    snapshot = server.snapshot(params.text_document.uri)
+    snapshot = server.documents.get(params.text_document.uri)
+    if snapshot is None:  # VS Code may send the edit that reverts a file after it has closed it
+        return
     document, row = snapshot.document, None
     for change in params.content_changes:
         if isinstance(change, lsp.TextDocumentContentChangePartial):

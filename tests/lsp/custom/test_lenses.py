@@ -5,7 +5,7 @@ from pygls.uris import to_fs_path
 
 async def lenses_of(editor, text):
     lenses = await editor.open(text).ask("codeLens") or []
-    return [await editor.request("codeLens/resolve", lens) for lens in lenses]
+    return [await editor.request("codeLens/resolve", lens) for lens in lenses if "dump" in lens["data"]]
 
 
 async def test_each_dump_names_its_pass_and_change(editor, passes):
@@ -41,4 +41,4 @@ async def test_a_code_action_opens_the_diff(editor, choose, passes):
 
 async def test_a_first_dump_offers_no_diff(editor, passes):
     actions = await editor.open(passes.replace("fabs", "$0fabs")).actions("source")
-    assert not any(title.startswith("Show what") for title in actions)
+    assert not any(title.endswith(" changed") for title in actions)

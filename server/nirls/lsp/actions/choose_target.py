@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-import attrs
 from lsprotocol import types as lsp
 
 from nirls.lsp.configuration import adopt
-from nirls.lsp.offers import QUICK_FIX, Offer, Selection
+from nirls.lsp.offers import QUICK_FIX, CursorArgument, Offer, Selection
 from nirls.lsp.server import Server
 from nirls_passes.checks import RULES
 
@@ -14,15 +13,9 @@ _CHOOSE_TARGET = "nirls.chooseTarget"
 _TITLE = "Pick a target…"
 
 
-@attrs.frozen
-class ChooseParams:
-    text_document: lsp.TextDocumentIdentifier
-    position: lsp.Position
-
-
 def register(server: Server) -> None:
     server.action_providers.append(_offer)
-    server.handle_command(_CHOOSE_TARGET, ChooseParams, _choose)
+    server.handle_command(_CHOOSE_TARGET, CursorArgument, _choose)
 
 
 def _offer(_server: Server, selection: Selection) -> Iterator[Offer]:
@@ -30,14 +23,13 @@ def _offer(_server: Server, selection: Selection) -> Iterator[Offer]:
     if not selection.wants(QUICK_FIX) or snapshot.analysis.target(selection.dump)[0]:
         return
     if advice := selection.to_fix(lambda each: each.code in RULES):
-        where = ChooseParams(
+        where = CursorArgument(
             lsp.TextDocumentIdentifier(snapshot.uri), lsp.Position(advice[0].location.row, 0)
         )
-        command = lsp.Command(_TITLE, _CHOOSE_TARGET, arguments=[where])
-        yield Offer(_TITLE, QUICK_FIX, command=command, fixes=tuple(advice))
+        yield Offer.of_command(_TITLE, _CHOOSE_TARGET, where)._replace(kind=QUICK_FIX, fixes=tuple(advice))
 
 
-async def _choose(server: Server, params: ChooseParams) -> None:
+async def _choose(server: Server, params: CursorArgument) -> None:
     """For editors with no picker of their own."""
     analysis = server.snapshot(params.text_document.uri).analysis
     targets = analysis.targets_on_offer(analysis.document.dump_at(params.position.line))

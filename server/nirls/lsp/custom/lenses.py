@@ -1,4 +1,7 @@
-"""In an open log, a code lens and a code action on each dump. Both lead to what its pass changed."""
+"""In an open log, a code lens and a code action on each dump. Both lead to what its pass changed.
+
+LSP has one request for all lenses, so those of register pressure are served from here too.
+"""
 
 import tempfile
 from collections.abc import Iterator
@@ -7,15 +10,17 @@ from pathlib import Path
 
 from lsprotocol import types as lsp
 
+from nirls.checking import Task
 from nirls.errors import UserError
-from nirls.lsp.custom.logs import DumpRef, LogParams, Logs, Query, Source
-from nirls.lsp.offers import SOURCE, Offer, Selection
+from nirls.lsp.custom.keys import Keys
+from nirls.lsp.custom.logs import DumpRef, LogParams, Logs, Query
+from nirls.lsp.features import pressure
+from nirls.lsp.offers import SOURCE, CursorArgument, Offer, Selection
 from nirls.lsp.server import Server
 from nirls.lsp.snapshot import lsp_range
 from nirls.printable import printable
 from nirls_ir.compare.texts import unified
 from nirls_ir.diagnostics import counted
-from nirls_ir.history.log import Entry
 from nirls_ir.history.steps import Step, pass_comparison, steps
 
 _DIFF_DUMP = "nirls.diffDump"
@@ -24,20 +29,21 @@ _DIFF_DUMP = "nirls.diffDump"
 def register(server: Server, logs: Logs) -> None:
     server.handle(lsp.TEXT_DOCUMENT_CODE_LENS, partial(_lenses, logs))
     server.handle(lsp.CODE_LENS_RESOLVE, partial(_resolve, logs))
-    server.action_providers.append(partial(_offer_diff, logs))
+    server.action_providers.append(_DiffOffers(logs))
     server.handle_command(_DIFF_DUMP, DumpRef, partial(_show_diff, logs))
 
 
 async def _lenses(logs: Logs, server: Server, params: lsp.CodeLensParams) -> list[lsp.CodeLens] | None:
     """Only their places. A log may have thousands, and an editor resolves those in view."""
-    uri = server.snapshot(params.text_document.uri).uri
+    snapshot = server.snapshot(params.text_document.uri)
+    uri = snapshot.uri
 
     def work(query: Query, _: LogParams) -> list[lsp.CodeLens]:
         return [
             lsp.CodeLens(lsp_range(entry.dump.row, 0, entry.dump.row, 0), data=DumpRef(uri, entry.number))
             for entry in query.log.entries
             if len(query.log.history_of(entry).entries) > 1
-        ]
+        ] + list(pressure.function_lenses(snapshot))
 
     if not server.preferences.code_lens:
         return None
@@ -52,12 +58,19 @@ async def _resolve(logs: Logs, server: Server, lens: lsp.CodeLens) -> lsp.CodeLe
         [step] = steps(query.log.history_of(entry), query.config.opinfo, lambda each: each is entry)
         # A shader's first dump has no diff, and an empty command makes its lens plain text.
         return (
-            _command(_describe(step), where.log, query.source, entry)
+            lsp.Command(
+                _describe(step),
+                _DIFF_DUMP,
+                arguments=[DumpRef(where.log, query.source.keys.dumps[entry.number])],
+            )
             if entry.previous
             else lsp.Command(_describe(step), "")
         )
 
-    lens.command = await logs.answer("Comparing the dumps", work, server.structured(lens.data, DumpRef))
+    if isinstance(lens.data, dict) and "position" in lens.data:
+        lens.command = await pressure.lens_command(server, server.structured(lens.data, CursorArgument))
+    else:
+        lens.command = await logs.answer("Comparing the dumps", work, server.structured(lens.data, DumpRef))
     return lens
 
 
@@ -72,18 +85,30 @@ def _describe(step: Step) -> str:
     return " · ".join(str(part) for part in parts if part)
 
 
-def _offer_diff(logs: Logs, _server: Server, selection: Selection) -> Iterator[Offer]:
-    snapshot = selection.snapshot
-    if selection.wants(SOURCE):
-        source = logs.of_document(snapshot.uri, snapshot.document)
-        entry = source.log().entry_at(selection.dump.row)
-        if entry and entry.previous:
-            title = f"Show what {entry.pass_name or 'this pass'} changed"
-            yield Offer(title, SOURCE, command=_command(title, snapshot.uri, source, entry))
+class _DiffOffers:
+    """Grouping a log's dumps takes too long to repeat after each edit, and few edits change the groups."""
 
+    def __init__(self, logs: Logs) -> None:
+        self._logs = logs
+        self._known: tuple[list[Task], Keys, list[str | None]] | None = None
 
-def _command(title: str, uri: str, source: Source, entry: Entry) -> lsp.Command:
-    return lsp.Command(title, _DIFF_DUMP, arguments=[DumpRef(uri, source.keys.dumps[entry.number])])
+    def __call__(self, _server: Server, selection: Selection) -> Iterator[Offer]:
+        snapshot, dump = selection.snapshot, selection.dump
+        if not selection.wants(SOURCE) or not dump.is_headed:
+            return
+        tasks, known = snapshot.analysis.tasks, self._known
+        if known is None or known[0] is not tasks:  # which are planned anew whenever the groups may change
+            source = self._logs.of_document(snapshot.uri, snapshot.document)
+            names = [
+                (each.pass_name or "this pass") if each.previous else None for each in source.log().entries
+            ]
+            known = self._known = tasks, source.keys, names
+        _, keys, names = known
+        above = sum(len(task.aims) for task in tasks[: snapshot.document.section_number(dump.row)])
+        if name := names[above]:
+            yield Offer.of_command(
+                f"Show what {name} changed", _DIFF_DUMP, DumpRef(snapshot.uri, keys.dumps[above + 1])
+            )
 
 
 async def _show_diff(logs: Logs, server: Server, params: DumpRef) -> None:

@@ -45,17 +45,19 @@ def register(server: Server) -> None:
 
 
 def _list(job: Job, params: lsp.CodeActionParams) -> list[lsp.CodeAction] | list[lsp.Command]:
-    actions = list(_actions(job, job.snapshot.rows(params.range), tuple(params.context.only or ())))
+    actions = list(_actions(job, params.range, tuple(params.context.only or ())))
     if job.server.capability(_LITERALS):
         return actions
     return [each.command for each in actions if each.command]
 
 
-def _actions(job: Job, rows: range, kinds: tuple[str, ...]) -> Iterator[lsp.CodeAction]:
+def _actions(job: Job, where: lsp.Range, kinds: tuple[str, ...]) -> Iterator[lsp.CodeAction]:
     server, snapshot, progress = job
+    rows = snapshot.rows(where)
     selection = _selection(snapshot, rows, kinds, progress)
     if selection is None:
         return
+    selection = selection._replace(position=where.start)
     for number, provider in enumerate(progress.over(server.action_providers)):
         for nth, offer in enumerate(progress.over(list(provider(server, selection)))):
             if selection.wants(offer.kind):

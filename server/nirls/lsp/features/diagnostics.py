@@ -59,9 +59,9 @@ class _Publisher:
         with Progress(self._server, "Checking NIR") as progress:
             while not await self._check(snapshot := self._server.documents[self._uri], progress):
                 pass
-        self._publish(
-            snapshot.version, self._reporter.report(snapshot, self._server.preferences.max_findings)
-        )
+        found = self._reporter.report(snapshot, self._server.preferences.max_findings)
+        found += (each for provider in self._server.diagnostic_providers for each in provider(self._uri))
+        self._publish(snapshot.version, found)
 
     async def _check(self, snapshot: Snapshot, progress: Progress) -> bool:
         """False if the document changed meanwhile. What was checked by then is not lost."""

@@ -7,11 +7,16 @@ from nirls.lsp.constant_formats import format_table
 from nirls.lsp.cursor import Cursor, cursor_at
 from nirls.lsp.features.inlay_hints import positional_indices
 from nirls.lsp.features.value_hover import DEPTH, describe_value
+from nirls.lsp.ir import is_small, whole_function
 from nirls.lsp.keywords import KEYWORDS
 from nirls.lsp.markdown import code, code_block, explained, markup, prose, quoted
+from nirls.lsp.progress import Progress
 from nirls.lsp.server import Server
 from nirls.lsp.symbols import Symbol, symbol_at
-from nirls_ir.model.instrs import Intrinsic, LoadConst
+from nirls_ir.analysis.divergence import divergence_chain
+from nirls_ir.model.control_flow import If
+from nirls_ir.model.defs import Def
+from nirls_ir.model.instrs import Instr, Intrinsic, LoadConst, Phi
 from nirls_ir.semantics.explain import Kind, explain
 from nirls_ir.syntax.lines import Span, Token
 from nirls_passes.standing import standings
@@ -31,12 +36,12 @@ def register(server: Server) -> None:
     server.handle(lsp.TEXT_DOCUMENT_HOVER, _hover)
 
 
-def _hover(server: Server, params: lsp.HoverParams) -> lsp.Hover | None:
+async def _hover(server: Server, params: lsp.HoverParams) -> lsp.Hover | None:
     cursor = cursor_at(server.snapshot(params.text_document.uri), params.position)
     if cursor is None:
         return None
     if found := symbol_at(cursor):
-        paragraphs, where = _symbol(found[0], cursor), cursor.range(found[1])
+        paragraphs, where = await _symbol(server, found[0], cursor), cursor.range(found[1])
     elif token := cursor.token("channel", "readings", *KEYWORDS, *_KIND_OF_ROLE) or operation_at(cursor):
         paragraphs, where = _part(cursor, token), cursor.range(token)
     else:
@@ -48,12 +53,12 @@ def _hover(server: Server, params: lsp.HoverParams) -> lsp.Hover | None:
     return lsp.Hover("\n\n".join(filter(None, paragraphs)), where)  # in a hover, a bare string is Markdown
 
 
-def _symbol(symbol: Symbol, cursor: Cursor) -> list[str]:
+async def _symbol(server: Server, symbol: Symbol, cursor: Cursor) -> list[str]:
     row, function = symbol.row, symbol.function
     if row is None:
         return []
     if (value := symbol.value(DEPTH)) and value.parent:
-        return describe_value(cursor, value, value.parent)
+        return describe_value(cursor, value, value.parent, await _why_divergent(server, cursor, value))
     if function and symbol.kind == "block":
         block = function.block_at(row)
         edges = {"Predecessors": block.preds, "Successors": block.succs}
@@ -67,6 +72,24 @@ def _symbol(symbol: Symbol, cursor: Cursor) -> list[str]:
     if symbol.kind == "function":
         row = symbol.shader.declarations.get(symbol.name, row)
     return [code_block([quoted(symbol.shader, row)])]
+
+
+async def _why_divergent(server: Server, cursor: Cursor, value: Def) -> list[Instr | If]:
+    """Only a long chain, or one through a phi, has to wait for all of a large function."""
+    chain = divergence_chain(value)
+    is_in_sight = (
+        0 < len(chain) <= DEPTH
+        and isinstance(chain[-1], Intrinsic)
+        and not any(isinstance(each, Phi) for each in chain)
+    )
+    if is_in_sight or not value.divergent or is_small(cursor.shader):
+        return chain
+
+    def work(_: Progress) -> list[Instr | If]:
+        function = whole_function(cursor.shader, cursor.opinfo, cursor.row)
+        return divergence_chain(function.defs[value.name]) if function else []
+
+    return await server.in_background("Following the divergence", work)
 
 
 def _part(cursor: Cursor, token: Token) -> list[str]:

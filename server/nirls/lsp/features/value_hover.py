@@ -2,9 +2,11 @@
 
 from nirls.lsp.constant_formats import beside_use, format_table
 from nirls.lsp.cursor import Cursor
-from nirls.lsp.markdown import code, code_block, quoted
+from nirls.lsp.markdown import code, code_block, prose, quoted
+from nirls_ir.analysis.ranges import Ranges
 from nirls_ir.analysis.type_inference import infer_type
 from nirls_ir.diagnostics import counted
+from nirls_ir.model.control_flow import If
 from nirls_ir.model.defs import Def, Register, Src
 from nirls_ir.model.instrs import Alu, DeclReg, Deref, Instr, Intrinsic, LoadConst, Tex
 from nirls_ir.run.fold import fold
@@ -14,19 +16,23 @@ from nirls_ir.syntax.spelling import swizzle_text
 DEPTH = 8  # of the producers that a hover looks at in a large function
 
 _LEVELS = 3
-_MOST_USES = 8
+_MOST_LISTED = 8
 _LINE_LENGTH = 72
 _DIVERGENCE = {True: "divergent", False: "convergent", None: ""}
 # A phi would lead round a loop, and a register has no single definition.
 _EXPANDED = (Alu, Intrinsic, Tex, Deref)
 
 
-def describe_value(cursor: Cursor, value: Def, maker: Instr) -> list[str]:
+def describe_value(cursor: Cursor, value: Def, maker: Instr, chain: list[Instr | If]) -> list[str]:
+    """`chain` says why it is divergent."""
     paragraphs = [code_block([quoted(cursor.shader, maker.row)]), _summary(cursor, value, maker)]
     if isinstance(maker, LoadConst):
         paragraphs.append(format_table(maker.values, value.bit_size))
     elif isinstance(maker, Alu):
-        paragraphs.append(_folded(cursor, value))
+        paragraphs.append(_folded(cursor, value) or _range(value))
+    else:
+        paragraphs.append(_range(value))
+    paragraphs.append(_divergence(cursor, chain))
     if isinstance(maker, _EXPANDED) and any(
         isinstance(src.producer, (*_EXPANDED, LoadConst)) for src in maker.srcs
     ):
@@ -64,15 +70,34 @@ def _folded(cursor: Cursor, value: Def) -> str:
     return f"Always {code(result.text)}\n\n{table}".rstrip()
 
 
+def _range(value: Def) -> str:
+    if value.bit_size not in (8, 16, 32, 64) or not 0 < value.num_components <= 16:
+        return ""
+    kinds = {infer_type(value, channel) for channel in range(value.num_components)} - {None}
+    known = Ranges().describe(value, is_float=kinds == {"float"})
+    return f"**Range:** {prose(known)}" if known else ""
+
+
+def _divergence(cursor: Cursor, chain: list[Instr | If]) -> str:
+    if len(chain) < 2:
+        return "It is a source of divergence." if chain and isinstance(chain[0], Intrinsic) else ""
+    listed = [_listed(cursor, each.row) for each in chain[1:]]
+    if len(listed) > _MOST_LISTED:
+        listed[2:-4] = [f"// {len(listed) - 6:,} more"]
+    return f"**Divergent because of**\n{code_block(listed)}"
+
+
+def _listed(cursor: Cursor, row: int) -> str:
+    return f"{quoted(cursor.shader, row)}  // line {cursor.dump.row + row + 1}"
+
+
 def _uses(cursor: Cursor, value: Def) -> str:
     users = [use.parent for use in value.uses] + [*(value.writes if isinstance(value, Register) else ())]
     rows = sorted({user.row for user in users if user})
     if not rows:
         return "Unused." if cursor.function and cursor.function.is_complete else ""
-    listed = [
-        f"{quoted(cursor.shader, row)}  // line {cursor.dump.row + row + 1}" for row in rows[:_MOST_USES]
-    ]
-    listed += [f"// and {len(rows) - _MOST_USES:,} more"] * (len(rows) > _MOST_USES)
+    listed = [_listed(cursor, row) for row in rows[:_MOST_LISTED]]
+    listed += [f"// and {len(rows) - _MOST_LISTED:,} more"] * (len(rows) > _MOST_LISTED)
     return f"**{counted(len(rows), 'use')}**\n{code_block(listed)}"
 
 
