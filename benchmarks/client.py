@@ -32,7 +32,7 @@ class Client:
             "dataSupport": True,
             "resolveSupport": {"properties": ["edit"]},
         }
-        capabilities = {"textDocument": {"codeAction": actions}}
+        capabilities = {"textDocument": {"codeAction": actions}, "experimental": {"nirlsDrawsResults": True}}
         self.request("initialize", {"processId": None, "rootUri": None, "capabilities": capabilities})
         self.send(framed("initialized", {}))
 
@@ -103,7 +103,10 @@ class Client:
     def timed(self, method: str, params: Message) -> float:
         """Seconds for a request about the document."""
         start = time.perf_counter()
-        self.request(f"textDocument/{method}", {"textDocument": {"uri": self.uri}} | params)
+        self.request(
+            method if method.startswith("workspace/") else f"textDocument/{method}",
+            {"textDocument": {"uri": self.uri}} | params,
+        )
         return time.perf_counter() - start
 
     def peak_megabytes(self) -> float:

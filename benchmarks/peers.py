@@ -119,6 +119,18 @@ def edits_at(line: str, found: re.Match[str], is_nir: bool, serial: int) -> dict
     }
 
 
+def analyses_at(cursor: dict[str, object]) -> dict[str, tuple[str, dict[str, object]]]:
+    def command(name: str, **more: str) -> tuple[str, dict[str, object]]:
+        return "workspace/executeCommand", {"command": f"nirls.{name}", "arguments": [cursor | more]}
+
+    return {
+        "backward slice": command("showSlice", direction="backward"),
+        "forward slice": command("showSlice", direction="forward"),
+        "register pressure": command("showPeak"),
+        "hover on a value": ("hover", cursor),
+    }
+
+
 def visit(path: Path, rounds: int, kinds: int) -> Visit:
     """Opens a file and hovers. Then makes and undoes each of the first few kinds of edit."""
     text, is_nir = path.read_text(), path.suffix != ".mlir"
@@ -145,6 +157,12 @@ def visit(path: Path, rounds: int, kinds: int) -> Visit:
                 cursor = client.at(row, found.start())["position"]
                 wish = {"range": {"start": cursor, "end": cursor}, "context": {"diagnostics": []}}
                 samples.setdefault(("code actions", True), []).append(client.timed("codeAction", wish))
+            if path.suffix == ".nir" and kinds > 1:
+                for kind, (method, params) in analyses_at(client.at(row, found.start(1))).items():
+                    replace(1, [sound + " "], False)  # so that it is the first to need the IR
+                    for when in ("first", "again"):
+                        samples.setdefault((f"{kind}, {when}", True), []).append(client.timed(method, params))
+                    replace(1, [sound], False)
         if path.suffix == ".log" and rounds:
             options = {"options": {"tabSize": 4, "insertSpaces": True}}
             samples["format", True] = [client.timed("formatting", options)]
@@ -166,6 +184,10 @@ def server_rows(inputs: Inputs, runs: int) -> Iterator[Row]:
     shader, peer = best_visits((inputs.shader, inputs.mlir_shader), [runs] * runs, len(EDIT_BARS))
     for kind, bar in EDIT_BARS.items():
         yield Row(f"{kind}, shader / mlir-lsp-server", shader.times[kind], peer.times[kind], "ms", bar)
+    for kind in analyses_at({}):
+        for when, bar in (("first", 1 / 5), ("again", 0)):
+            work = f"{kind}, {when} / mlir-lsp-server's edit of the shader"
+            yield Row(work, shader.times[f"{kind}, {when}"], peer.times["edit inside a line"], "ms", bar)
     log, peer_log = best_visits((inputs.log, inputs.mlir_log), [runs] + [0] * (runs - 1), 1)
     edit = "edit inside a line"
     for kind, bar in ((edit, 500), ("open to hover", 12)):
