@@ -187,8 +187,8 @@ class _DumpChecker(NamedTuple):
     def _is_reported(self, row: int, code: str) -> bool:
         return self.task.config.reports(code) and (self.start + row, code) not in self.task.directives.ignored
 
-    def _located(self, finding: Diagnostic) -> LocatedDiagnostic:
-        place, code, message, severity, related, fix, _ = finding
+    def _located(self, diagnostic: Diagnostic) -> LocatedDiagnostic:
+        place, code, message, severity, related, fix, _ = diagnostic
         if severity != "hint":  # advice never fails a lint, whatever the settings say of its rule
             severity = dict(self.task.config.severities).get(code, severity)
         located = tuple([(self._location(where), words) for where, words in related])

@@ -20,6 +20,12 @@ async def settles_on(buffer, *expected):
     assert codes(await buffer.diagnostics(lambda found: codes(found) == list(expected))) == list(expected)
 
 
+async def test_a_dump_that_is_cut_off_is_checked_and_says_so(editor):
+    text = NEGATION.replace("fneg %0", "fneg %7")
+    buffer = editor.open(text[: text.rindex("}")])
+    assert codes(await buffer.diagnostics()) == ["undefined-value", "cut-off"]
+
+
 async def test_findings_follow_each_version_and_go_with_the_document(editor):
     buffer = editor.open(NEGATION)
     assert await buffer.diagnostics() == []
