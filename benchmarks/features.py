@@ -14,7 +14,7 @@ import hard_inputs
 from client import Client, framed
 from peers import NIRLS, add_input_options, best, make_inputs, middle_instruction, seconds
 
-from nirls_passes.driver import PASSES
+from nirls_passes.catalogue import PASSES
 
 ANY_RESULT = (0, 1, 3)
 

@@ -73,7 +73,7 @@ def in_application_log(lines: int) -> str:
     half = "".join(
         f"[{at:9}] frame {at} took 16 ms; the GPU is {at % 100}% busy\n" for at in range(lines // 2)
     )
-    return f"{chain(1)}{half}Unknown instruction: 32 %1 = fneg %0\n{half}"
+    return f"{half}Unknown instruction: 32 %1 = fadd %0, %0\n{half}"
 
 
 def after_blank_lines(lines: int) -> str:
