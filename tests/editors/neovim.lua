@@ -77,4 +77,20 @@ function scenarios.run()
   return { hint = hint.inlay_hint.label }
 end
 
+function scenarios.slice()
+  open("fog.nir")
+  go_to("%11 = iadd")
+  code_action("Show what this depends on")
+  local faded = {}
+  wait_for("the slice", function()
+    for _, found in ipairs(vim.diagnostic.get(0)) do
+      if found.code == "slice" then
+        vim.list_extend(faded, vim.api.nvim_buf_get_lines(0, found.lnum, found.end_lnum + 1, true))
+      end
+    end
+    return faded[1]
+  end)
+  return { faded = table.concat(faded, "\n") }
+end
+
 io.stdout:write(vim.json.encode(scenarios[arg[1]]()))

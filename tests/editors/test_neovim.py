@@ -36,3 +36,9 @@ def test_a_code_action_opens_the_diff_of_a_pass(neovim):
 
 def test_a_run_shows_values_as_inlay_hints(neovim):
     assert neovim("run")["hint"] == "=> 3 (last of 3)"
+
+
+def test_a_slice_fades_the_other_lines(neovim):
+    faded = neovim("slice")["faded"]
+    assert "fmul" in faded and "store_output" in faded
+    assert "ige" not in faded and "break" not in faded

@@ -32,9 +32,9 @@ async def faded(buffer):
 @pytest.mark.parametrize(
     ("marked", "title", "shown", "summary"),
     [
-        ("$0fneg", "depends on", [8, 9, 10, 11, 12, 14, 16, 19, 23], "%5 depends on 5 other instructions."),
-        ("fneg %$03", "depends on", [8, 9, 10, 11], "%3 depends on 3 other instructions."),
-        ("%$06 =", "affects", [21, 25, 27], "%6 affects 2 other instructions."),
+        ("$0fneg", "depends on", [*range(7, 17), 19, 23], "%5 depends on 5 other instructions."),
+        ("fneg %$03", "depends on", [7, 8, 9, 10, 11], "%3 depends on 3 other instructions."),
+        ("%$06 =", "affects", [*range(21, 26), 27, 28, 29], "%6 affects 2 other instructions."),
     ],
 )
 async def test_a_slice_fades_the_rest_of_its_function(editor, marked, title, shown, summary):
@@ -103,7 +103,7 @@ async def test_a_client_that_draws_results_is_only_given_them():
     async with Editor.started({**CAPABILITIES, "experimental": {"nirlsDrawsResults": True}}) as editor:
         buffer = editor.open(shader(at(MARKED, "$0iand")))
         hidden = (await choose(buffer, "Show what this depends on"))["hidden"]
-        assert [(each["startLine"], each["endLine"]) for each in hidden] == [(4, 4), (6, 6), (9, 12)]
+        assert [(each["startLine"], each["endLine"]) for each in hidden] == [(6, 6), (9, 12)]
         peak = await choose(buffer, "Go to the peak of register pressure")
         assert [buffer.text_in(each["range"]) for each in peak["live"]] == ["%0", "%1", "%3"]
         assert "Show all lines again" not in await buffer.actions("source")

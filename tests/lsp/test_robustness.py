@@ -19,6 +19,9 @@ ANY_REQUEST = {
     "context": {"diagnostics": [], "includeDeclaration": True, "triggerKind": 1, "isRetrigger": False},
     "options": FORMATTING,
 }
+LOOP = re.sub(
+    r"(?m)^( +)(?=\d)", r"\1div ", (Path(__file__).parents[1] / "editors/fixtures/fog.nir").read_text()
+)
 AT_CURSOR = [
     "hover",
     "definition",
@@ -74,7 +77,7 @@ def test_positions_out_of_range(pipe):
     assert [each["range"]["start"]["line"] for each in pipe.checked(8) if each["code"] == "syntax"] == [16]
 
 
-@pytest.mark.parametrize("text", [BRANCHES, OLD], ids=["new", "old"])
+@pytest.mark.parametrize("text", [BRANCHES, OLD, LOOP], ids=["new", "old", "divergent loop"])
 def test_every_feature_works_in_a_half_typed_shader(pipe, text):
     generator = random.Random(2)
     for _ in range(60):
@@ -84,6 +87,12 @@ def test_every_feature_works_in_a_half_typed_shader(pipe, text):
         params = {**ANY_REQUEST, "position": where, "range": {"start": place(0, 0), "end": where}}
         for feature in AT_CURSOR + OF_RANGE + OF_DOCUMENT:
             assert pipe.ask(f"textDocument/{feature}", params).get("error") is None
+        for name, direction in [("showSlice", "backward"), ("showSlice", "forward"), ("showPeak", None)]:
+            command = {"command": f"nirls.{name}", "arguments": [{**params, "direction": direction}]}
+            assert pipe.ask("workspace/executeCommand", command).get("error", {}).get("code") in (
+                None,
+                REQUEST_FAILED,
+            )
 
 
 def test_long_work_reports_progress_lets_a_hover_pass_and_can_be_cancelled(pipe):

@@ -7,6 +7,7 @@ import attrs
 
 from nirls.errors import UserError
 from nirls.lsp.custom.places import CursorParams, Place, distance
+from nirls.lsp.ir import whole_function
 from nirls.lsp.server import Job, Server
 from nirls.printable import printable
 from nirls_ir.syntax.lines import Line
@@ -48,17 +49,15 @@ def _graph(job: Job, params: CursorParams) -> ControlFlow:
     if function is None:
         raise UserError("This dump has no function to draw.")
     names = _names(function)
+    built = whole_function(dump.shader, job.snapshot.analysis.opinfo(dump), function.rows.start)
+    instr_rows = built.by_row if built else {}
     blocks = [
         GraphBlock(
             names[block.number],
             line=dump.row + min(block.rows.start, function.rows.stop - 1),
             end_line=dump.row + block.rows.stop - 1,
             depth=depth,
-            instructions=[
-                _brief(function.lines[row])
-                for row in block.rows
-                if row == block.branch or function.lines[row].template.is_instruction
-            ],
+            instructions=[_brief(function.lines[row]) for row in block.rows if row in instr_rows],
         )
         for block, depth in zip(function.blocks, _depths(function), strict=True)
     ]

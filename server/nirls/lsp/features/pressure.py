@@ -61,6 +61,11 @@ def _offers(server: Server, selection: Selection) -> Iterator[Offer]:
 
 async def _toggle(server: Server, _argument: object) -> None:
     adopt(server, server.preferences._replace(pressure_hints=not server.preferences.pressure_hints))
+    if not server.capability("workspace.inlay_hint.refresh_support"):
+        server.show(
+            "The hints will change at your next edit: this editor cannot be asked sooner.",
+            lsp.MessageType.Info,
+        )
 
 
 def function_lenses(snapshot: Snapshot) -> Iterator[lsp.CodeLens]:

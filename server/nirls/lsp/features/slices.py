@@ -92,11 +92,13 @@ def _slice(snapshot: Snapshot, params: SliceParams) -> Slice:
     nodes = dependences.backward(root) if is_backward else dependences.forward(root)
     shown = rows_of(function, nodes).union((function.rows[0], function.rows[-1]) if function.name else ())
     runs = (list(rows) for is_shown, rows in groupby(function.rows, shown.__contains__) if not is_shown)
+    # A label or a comment alone is not worth a mark in the margin.
+    hidden = [run for run in runs if not function.by_row.keys().isdisjoint(run)]
     first = cursor.dump.row
     count = sum(isinstance(each, Instr) and each is not root and each.row >= 0 for each in nodes)
     subject = root.dest.name if isinstance(root, Instr) and root.dest else f"Line {first + root.row + 1}"
     summary = f"{subject} {'depends on' if is_backward else 'affects'} {counted(count, 'other instruction')}."
-    return Slice([lsp.FoldingRange(first + run[0], first + run[-1]) for run in runs], summary)
+    return Slice([lsp.FoldingRange(first + run[0], first + run[-1]) for run in hidden], summary)
 
 
 def _root_row(cursor: Cursor) -> int:
