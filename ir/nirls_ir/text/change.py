@@ -57,11 +57,9 @@ def change_between(before: ParsedShader, after: ParsedShader) -> Change | None:
     if not (old.is_plain(splice.old) and new.is_plain(splice.new)) or before.is_piece != after.is_piece:
         return None
     # Other text around the dump can change how its rows are read.
-    old_codes, new_codes = before.lines.texts, after.lines.texts
-    if (
-        old_codes[: splice.start] + new_codes[splice.start : splice.new_stop] + old_codes[splice.old_stop :]
-        != new_codes
-    ):
+    codes = before.lines.texts.copy()
+    codes[splice.start : splice.old_stop] = after.lines.texts[splice.start : splice.new_stop]
+    if codes != after.lines.texts:
         return None
     knows_as_much = (old.has_broken_control_flow, old.has_broken_register) == (
         new.has_broken_control_flow,

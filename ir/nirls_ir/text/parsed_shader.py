@@ -225,6 +225,7 @@ class ParsedShader:
         _read_past_debug_names(lines, function.debug_names, splice.new)
         shader = ParsedShader(lines, [], source, self._start, self.is_piece)
         shader.functions = [each.spliced(lines, splice) for each in self.functions]
+        shader.note_rows = list(map(splice.moved, self.note_rows))
         if "releases" in vars(self) and not self.is_old_dialect:
             gone, come = self.lines.templates[old.start : old.stop], [line.template for line in new]
             if evident_releases(gone, False) == evident_releases(come, False):
