@@ -22,10 +22,14 @@ _MOST_QUICK_FIXES = 20
 
 
 @attrs.frozen
-class CursorArgument:
+class DocumentArgument:
     """Of a command."""
 
     text_document: lsp.TextDocumentIdentifier
+
+
+@attrs.frozen
+class CursorArgument(DocumentArgument):
     position: lsp.Position
 
 

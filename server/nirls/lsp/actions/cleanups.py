@@ -44,8 +44,10 @@ def _cleanups(_server: Server, selection: Selection) -> Iterator[Offer]:
         with refusal_explained(dump):  # given rows, the pass works around the lines that have errors
             return snapshot.text_edits(dump, lower(shader, [PASSES[name]], opinfo, rows=()).edits)
 
+    # Trying each takes an IR of its own, which is too slow for every dump that the cursor visits in a log.
+    is_untried = snapshot.is_large or len(shader.lines) > MOST_ROWS_TRIED
     for name, title in _TITLES.items():
-        if may_change(shader, (PASSES[name],), opinfo):
+        if is_untried or may_change(shader, (PASSES[name],), opinfo):
             yield Offer(f"{title} with `{name}`", REWRITE, partial(edits, name))
-    if len(shader.lines) > MOST_ROWS_TRIED or _renumbered(shader):
+    if is_untried or _renumbered(shader):
         yield Offer("Renumber values", REWRITE, lambda: snapshot.text_edits(dump, _renumbered(shader)))

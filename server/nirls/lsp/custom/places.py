@@ -6,14 +6,13 @@ import attrs
 from lsprotocol import types as lsp
 
 from nirls.errors import UserError
+from nirls.lsp.offers import CursorArgument
 from nirls.lsp.snapshot import Snapshot
 from nirls_ir.text.document import Dump
 
 
 @attrs.frozen
-class CursorParams:
-    text_document: lsp.TextDocumentIdentifier
-    position: lsp.Position
+class CursorParams(CursorArgument):
     work_done_token: lsp.ProgressToken | None = attrs.field(default=None, kw_only=True)
 
 

@@ -10,7 +10,7 @@ from lsprotocol import types as lsp
 from nirls.errors import UserError
 from nirls.lsp.cursor import Cursor, cursor_at
 from nirls.lsp.ir import dependences_of, whole_function
-from nirls.lsp.offers import SOURCE, Offer, Selection
+from nirls.lsp.offers import SOURCE, CursorArgument, DocumentArgument, Offer, Selection
 from nirls.lsp.server import Server
 from nirls.lsp.snapshot import Snapshot
 from nirls.lsp.symbols import symbol_at
@@ -24,13 +24,7 @@ _TITLES: dict[Direction, str] = {"backward": "Show what this depends on", "forwa
 
 
 @attrs.frozen
-class ClearParams:
-    text_document: lsp.TextDocumentIdentifier
-
-
-@attrs.frozen
-class SliceParams(ClearParams):
-    position: lsp.Position
+class SliceParams(CursorArgument):
     direction: Direction
 
 
@@ -58,7 +52,7 @@ def register(server: Server) -> None:
             server.show(found.summary, lsp.MessageType.Info)
         return found
 
-    async def clear(server: Server, params: ClearParams) -> None:
+    async def clear(server: Server, params: DocumentArgument) -> None:
         if shown := faded.pop(params.text_document.uri, None):
             server.store(shown.snapshot.uri, shown.snapshot)
 
@@ -73,10 +67,10 @@ def register(server: Server) -> None:
             for direction, title in _TITLES.items():
                 yield Offer.of_command(title, _SHOW, SliceParams(document, selection.position, direction))
         if document.uri in faded:
-            yield Offer.of_command("Show all lines again", _CLEAR, ClearParams(document))
+            yield Offer.of_command("Show all lines again", _CLEAR, DocumentArgument(document))
 
     server.handle_command(_SHOW, SliceParams, show)
-    server.handle_command(_CLEAR, ClearParams, clear)
+    server.handle_command(_CLEAR, DocumentArgument, clear)
     server.document_listeners.append(drop_if_stale)
     server.action_providers.append(offers)
     server.diagnostic_providers.append(lambda uri: faded[uri].diagnostics if uri in faded else [])
