@@ -10,8 +10,7 @@ from nirls_ir.compare.comparison import compare
 from nirls_ir.compare.texts import sides, unified
 from nirls_ir.model.reader import read_shader
 from nirls_ir.model.renumbering import renumber
-from nirls_ir.run.program import CannotRun
-from nirls_ir.run.report import run_shader
+from nirls_ir.run.report import CannotRun, run_shader
 from nirls_ir.text.document import Document
 from nirls_ir.text.formatting import format_shader
 from nirls_ir.validate.driver import validate

@@ -118,7 +118,7 @@ def accused(nirls, log, *options):
 def test_blame_accuses_nothing_in_a_healthy_log_even_if_it_is_cut_off(nirls):
     result = nirls("blame", "-", "--behaviour", input=LOG[: LOG.rindex("fadd") + 6])
     assert (result.returncode, result.stdout) == (3, "")
-    assert "1 with none found" in result.stderr
+    assert "1 proved" in result.stderr
     assert "middle of dump 4" in result.stderr
 
 

@@ -13,7 +13,7 @@ def negating(instruction):
 def _files(write):
     write("right.nir", negating("fneg %1"))
     write("wrong.nir", negating("fsub %0, %1"))
-    write("unknown.nir", negating("@read_first_invocation (%1)"))
+    write("unknown.nir", negating("fnope %1"))
     write("passes.log", f"nir_opt_dce\n{negating('fneg %1')}\nnir_opt_cse\n{negating('fabs %1')}")
 
 
@@ -34,6 +34,21 @@ def test_run_remarks_on_a_setting_that_was_never_read(nirls):
     assert "in.VAR5.x was set" in nirls("run", "right.nir", "--set", "in.VAR5.x=1").stderr
 
 
+def test_run_takes_a_whole_input_and_marks_what_was_set(nirls, write):
+    write("pair.nir", source(f"{ZERO}\n{load('32x2 %1')}\n32x2 %2 = fneg %1"))
+    lines = [
+        " ".join(line.split())
+        for line in nirls("run", "pair.nir", "--set", "in.VAR0=1,2").stdout.splitlines()
+    ]
+    assert [line.partition("=> ")[2] for line in lines[3:5]] == ["(1.0, 2.0) (set)", "(-1.0, -2.0)"]
+
+
+def test_run_says_that_a_shader_is_invalid(nirls, write):
+    write("invalid.nir", negating("fadd %1.y, %1"))
+    assert "the shader is invalid" in nirls("run", "invalid.nir").stderr
+    assert "invalid" not in nirls("run", "right.nir").stderr
+
+
 def test_verify_prints_commands_that_replay_the_difference(nirls):
     result = nirls("verify", "right.nir", "wrong.nir")
     assert result.returncode == 1
@@ -45,8 +60,9 @@ def test_verify_prints_commands_that_replay_the_difference(nirls):
 @pytest.mark.parametrize(
     ("arguments", "code", "start"),
     [
-        ("right.nir right.nir", 0, "no difference found: 64 inputs"),
+        ("right.nir right.nir", 0, "proved: "),
         ("right.nir unknown.nir", 3, "no verdict: "),
+        ("passes.log --dump 1 --since 2", 1, "different: "),
         ("passes.log --dump 2", 1, "different: out.DATA0.x"),
     ],
 )

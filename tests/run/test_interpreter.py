@@ -1,9 +1,7 @@
 import pytest
 
 from nirls_ir.run.fold import fold
-from nirls_ir.run.invocation import Ending
-from nirls_ir.run.program import CannotRun
-from nirls_ir.run.report import BadSetting, run_shader
+from nirls_ir.run.report import BadSetting, CannotRun, Ending, run_shader
 from nirls_ir.text.document import Document
 from run.snippets import ZERO, load, shader, source, store
 
@@ -185,7 +183,7 @@ def test_each_emitted_vertex_has_its_own_outputs():
 def test_what_is_not_modelled_stays_unknown_and_stops_a_branch():
     body = f"""
     {ZERO}
-    32 %1 = @read_first_invocation (%0)
+    32 %1 = fnope %0
     1 %2 = ieq %1, %0
     if %2 {{
         block b1:
@@ -196,12 +194,10 @@ def test_what_is_not_modelled_stays_unknown_and_stops_a_branch():
     """
     report = run_shader(shader(body))
     assert (report.values[-1].text, report.ending) == ("unknown", Ending.UNKNOWN)
-    assert list(report.unmodelled.values()) == ["`read_first_invocation` is not modelled"]
+    assert list(report.unmodelled.values()) == ["`fnope` is not modelled, so its result is unknown"]
 
 
-@pytest.mark.parametrize(
-    "line", ["32 %1 = fadd %0, %7", "32 %1 = fadd %0.y, %0", "16 %1 = fadd %0, %0", "32 %1 = fnope %0"]
-)
+@pytest.mark.parametrize("line", ["32 %1 = fadd %0.y, %0", "16 %1 = fadd %0, %0", "32 %1 = fnope %0"])
 def test_an_invalid_instruction_is_unknown(line):
     assert values(f"{ZERO}\n{line}")["%1"] == "unknown"
 
@@ -230,32 +226,54 @@ def test_only_a_value_that_depends_on_constants_alone_folds():
     assert [fold(dump, dump.functions[0], name) for name in ("%3", "%4", "%77")] == [None] * 3
 
 
-def test_memory_is_unknown_after_a_write_that_is_not_modelled():
+def test_an_intrinsic_that_is_not_modelled_is_a_function_of_its_operands_and_of_earlier_calls():
     found = values(f"""
         {ZERO}
+        32 %1 = load_const (0x00000004)
+        32x4 %2 = @load_const_ir3 (%0) (base=0)
+        32x4 %3 = @load_const_ir3 (%1) (base=0)
+        32x4 %4 = @load_ssbo_ir3 (%0, %0, %0)
         @store_ssbo_ir3 (%0, %0, %0, %0) (wrmask=x)
-        32 %1 = @load_ssbo (%0, %0)
-        @store_ssbo (%0, %0, %0) (wrmask=x)
-        32 %2 = @load_ssbo (%0, %0)
+        32x4 %5 = @load_ssbo_ir3 (%0, %0, %0)
+        32x4 %6 = @load_const_ir3 (%0) (base=0)
     """)
-    assert (found["%1"], found["%2"]) == ("unknown", "0")
+    assert found["%2"] == found["%6"] != found["%3"]
+    assert found["%4"] != found["%5"]
+
+
+def test_the_invocations_of_a_quad_run_together():
+    body = """
+    32 %0 = @load_subgroup_invocation
+    32 %1 = @inclusive_scan (%0) (reduction_op=iadd)
+    32 %2 = @quad_swap_diagonal (%0)
+    32 %3 = u2f32 %0
+    32 %4 = @ddy_fine (%3)
+    1 %5 = ilt %0, %2
+    32 %6 = @ballot (%5)
+    """
+    found = values(body, settings={"invocation": "2"})
+    assert [found[name] for name in ("%1", "%2", "%4", "%6")] == ["3", "1", "2.0", "3"]
+
+
+def test_in_a_fragment_what_is_out_of_sight_is_an_input():
+    fragment = (
+        Document("32 %2 = fadd %0, %1\n1 %3 = flt %2, %0\nif %3 {\n32 %4 = fneg %2\n} else {\n}\n")
+        .dumps[0]
+        .shader
+    )
+    assert run_shader(fragment, settings={"%0": "1", "%1": "-3"}).values[-1].text == "2.0"
 
 
 def test_the_workgroup_size_is_the_headers():
     assert values("32x3 %1 = @load_workgroup_size", "workgroup_size: 8, 4, 1") == {"%1": "(8, 4, 1)"}
 
 
-def test_a_textures_scale_is_an_input():
-    body = f"{ZERO}\n32x2 %1 = @load_texture_scale (%0)\n32x2 %2 = fabs %1"
-    settings = {"texture_scale.0.x": "0.5", "texture_scale.0.y": "0.25"}
-    assert values(body, settings=settings)["%1"] == "(0.5, 0.25)"
-
-
 def test_an_unused_input_is_shown_in_its_declared_type():
     assert values(f"{ZERO}\n{load('32 %1')}", settings={"in.VAR0.x": "1.5"})["%1"] == "1.5"
 
 
-def test_a_call_of_an_overloaded_name_is_unknown():
+def test_a_call_of_an_overloaded_name_cannot_be_run():
     helper = "decl_function f (0 params)\nimpl f {\nblock b0:\nblock b1:\n}\n"
     assert run_shader(shader("call f", helper)).ending is Ending.FINISHED
-    assert run_shader(shader("call f", helper * 2)).ending is Ending.UNKNOWN
+    with pytest.raises(CannotRun, match="which function `f` is"):
+        run_shader(shader("call f", helper * 2))

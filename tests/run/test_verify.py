@@ -2,7 +2,6 @@ import pytest
 
 from nirls_ir.run.report import run_shader
 from nirls_ir.text.document import Document
-from nirls_ir.verify.logged import verify_logged_pass
 from nirls_ir.verify.search import verify
 from nirls_ir.verify.verdict import Outcome
 from run.snippets import ZERO, load, shader, store
@@ -16,6 +15,7 @@ HEAD = f"""
 32x2 %5 = load_const (0x00000000, 0x00000000)
 32x2 %6 = load_const (0xbf800000, 0xbf800000)
 """
+MAY_FUSE = "// no-reassoc, no-transform"
 AWKWARD = "32 %7 = load_const (0x3e99999a)"
 
 
@@ -46,7 +46,22 @@ def computing(lines):
             "32x2 %7 = fabs %1; 32x2 %8 = fadd %6, %6; 32x2 %9 = fsqrt %8",
         ),
         ("32 %9 = ishr %4, %4", "32 %9 = ushr %4, %4"),
-        ("32x2 %9 = fadd! %1, %5", "32x2 %9 = mov %1"),
+        ("32x2 %9 = fadd %1, %5 // preserve:sz", "32x2 %9 = mov %1"),
+        ("32x2 %9 = fmul %1, %5 // preserve:nan", "32x2 %9 = mov %5"),
+        ("32x2 %9 = ffma %1, %5, %2 // preserve:inf,nan", "32x2 %9 = mov %2"),
+        ("32x2 %8 = fmul %1, %2 // exact; 32x2 %9 = fadd %8, %3 // exact", "32x2 %9 = ffma %1, %2, %3"),
+        (
+            f"32x2 %8 = fadd %1, %2 {MAY_FUSE}; 32x2 %9 = fadd %8, %3 {MAY_FUSE}",
+            "32x2 %8 = fadd %2, %3; 32x2 %9 = fadd %8, %1",
+        ),
+        ("32x2 %9 = mov %1", "16x2 %8 = f2f16 %1; 32x2 %9 = f2f32 %8"),
+        ("16x2 %8 = f2f16_rtne %1; 32x2 %9 = f2f32 %8", "16x2 %8 = f2f16_rtz %1; 32x2 %9 = f2f32 %8"),
+        ("32 %8 = iabs %4; 32 %9 = imax %8, %0", "32 %9 = iabs %4"),
+        ("32 %9 = mov %1.x", load("32 %9", 7)),
+        ("32 %9 = mov %4", "32 %9 = undefined"),
+        ("32 %9 = @read_first_invocation (%4)", "32 %9 = mov %4"),
+        ("32 %9 = @ddx (%4)", "32 %9 = @ddy (%4)"),
+        ("32 %9 = mov %4; @sendmsg_amd (%4) (base=1)", "32 %9 = mov %4; @sendmsg_amd (%0) (base=1)"),
         ("1 %8 = flt! %1.x, %2.x; 1 %9 = inot %8", "1 %9 = fge! %1.x, %2.x"),
         ("32x2 %8 = fadd! %1, %2; 32x2 %9 = fadd! %8, %3", "32x2 %8 = fadd! %2, %3; 32x2 %9 = fadd! %8, %1"),
     ],
@@ -81,7 +96,13 @@ def test_a_wrong_rewrite_is_caught_with_an_input_that_replays(before, after):
         ("16x2 %8 = f2fmp %1; 32x2 %9 = f2f32 %8", "32x2 %9 = mov %1"),
         ("16 %8 = i2imp %4; 32 %9 = i2i32 %8", "16 %8 = i2imp %4; 32 %9 = mov %4"),
         ("32 %9 = udiv %4, %4", "32 %9 = load_const (0x00000001)"),
-        ("32 %9 = undefined", "32 %9 = mov %4"),
+        ("32x2 %9 = fadd! %1, %5", "32x2 %9 = mov %1"),
+        (
+            f"32x2 %8 = fmul %1, %2 {MAY_FUSE}; 32x2 %9 = fadd %8, %3 {MAY_FUSE}",
+            "32x2 %9 = ffma %1, %2, %3",
+        ),
+        ("32 %8 = undefined; 32x2 %9 = vec2 %8, %4", "32x2 %9 = vec2 %4, %4"),
+        ("32x2 %7 = fddx %1; 32x2 %8 = fddx %6; 32x2 %9 = fadd %7, %8", "32x2 %9 = fddx %1"),
         ("32x2 %8 = fexp2 %1; 32x2 %9 = flog2 %8", "32x2 %9 = mov %1"),
         ("16x2 %7 = f2fmp %1; 16x2 %8 = fexp2 %7; 32x2 %9 = f2f32 %8", "32x2 %9 = fexp2 %1"),
         ("1x2 %7 = flt %1, %5; 32x2 %8 = fneg %1; 32x2 %9 = bcsel %7, %8, %1", "32x2 %9 = fabs %1"),
@@ -97,7 +118,7 @@ def test_rounding_is_mentioned_only_where_it_occurs():
         computing("32x2 %8 = fmul %1, %2; 32x2 %9 = fadd %8, %3"),
     )
     assert "rounding" in verify(fused, unfused).summary
-    assert verify(fused, fused).summary == "64 inputs reached 2 of 2 blocks (100%)"
+    assert verify(fused, fused).is_proved
 
 
 def test_inputs_are_steered_into_a_rare_branch():
@@ -109,16 +130,14 @@ def test_inputs_are_steered_into_a_rare_branch():
 
     example = verify(guarded("fadd"), guarded("fsub")).counterexample
     assert example.settings["in.VAR3.x"] == "0x123456"
-    assert (example.parting.before.name, example.parting.after.name) == ("%10", "%10")
-    same = verify(guarded("fadd"), guarded("fadd"))
-    assert same.blocks_reached == same.blocks == 8
+    assert (example.first_mismatch.before.name, example.first_mismatch.after.name) == ("%10", "%10")
 
 
-def test_the_parting_is_found_by_value_when_names_do_not_line_up():
+def test_the_first_mismatch_is_found_when_names_do_not_line_up():
     before = computing("32x2 %7 = fmul %1, %2; 32x2 %8 = fadd %7, %3; 32x2 %9 = fsin %8")
     wrong = computing("32x2 %7 = fmul %1, %2; 32x2 %8 = fsub %7, %3; 32x2 %9 = fsin %8")
-    parting = verify(before, Document(wrong.code.replace("%", "%10")).dumps[0].shader).counterexample.parting
-    assert (parting.before.name, parting.after) == ("%8", None)
+    renamed = Document(wrong.code.replace("%", "%10")).dumps[0].shader
+    assert [each.name for each in verify(before, renamed).counterexample.first_mismatch] == ["%8", "%108"]
 
 
 def test_a_counterexample_leaves_out_inputs_that_do_not_matter():
@@ -138,19 +157,13 @@ def test_a_dropped_store_is_a_difference():
 @pytest.mark.parametrize(
     ("before", "after", "reason"),
     [
-        ("32 %9 = mov %1.x", load("32 %9", 7), "only the second uses in slot VAR7.x"),
-        ("32 %9 = @read_first_invocation (%4)", "32 %9 = mov %4", "`read_first_invocation` is not modelled"),
-        ("32 %9 = mov %4", "32 %9 = undefined", "can leave out.DATA0.x undefined"),
-        ("32 %9 = mov %4", "32 %9 = mov %4; loop {; block b1:; }; block b2:", "still running"),
-        (
-            "32 %9 = mov %4; @sendmsg_amd (%4) (base=1)",
-            "32 %9 = mov %4; @sendmsg_amd (%0) (base=1)",
-            "sendmsg_amd",
-        ),
+        ("32 %9 = fnope %4", "32 %9 = mov %4", "`fnope` is not modelled"),
+        ("32 %9 = @load_const_ir3 (%0) (base=1)", "32 %9 = @load_const_ir3 (%0) (base=2)", "load_const_ir3"),
+        ("32 %9 = undefined", "32 %9 = mov %4", "no effect to compare"),
         (
             "@store_ssbo (%4, %0, %0) (wrmask=x); 32 %9 = @load_ssbo (%0, %0)",
             "@store_ssbo_ir3 (%4, %0, %0, %0) (wrmask=x); 32 %9 = @load_ssbo (%0, %0)",
-            "store_ssbo_ir3",
+            "ssbo",
         ),
         (
             "@store_ssbo (%4, %0, %0) (wrmask=x); 32 %9 = @load_ssbo (%0, %0)",
@@ -162,39 +175,12 @@ def test_a_dropped_store_is_a_difference():
             "1 %9 = flt %1.x, %2.x; 16 %8 = b2i16 %9; @discard_agx (%8)",
             "discard_agx",
         ),
-        (
-            "32x2 %7 = fddx %1; 32x2 %8 = fddx %6; 32x2 %9 = fadd %7, %8",
-            "32x2 %7 = fddx %1; 32x2 %10 = mov %6; 32x2 %8 = fddx %10; 32x2 %9 = fadd %7, %8",
-            "derivatives",
-        ),
     ],
 )
 def test_no_verdict_gives_its_reason(before, after, reason):
     verdict = verify(computing(before), computing(after))
     assert verdict.outcome is Outcome.NO_VERDICT
     assert reason in verdict.summary
-
-
-def test_lowered_io_is_another_interface_though_the_old_derefs_linger():
-    head = "decl_var shader_out INTERP_MODE_NONE none float colour (FRAG_RESULT_DATA0.x, 0, 0)"
-    start = f"{ZERO}\n32 %1 = deref_var &colour (shader_out float)\n"
-    before, after = (
-        shader(start + "@store_deref (%1, %0) (wrmask=x)", head),
-        shader(start + store("%0"), head),
-    )
-    assert verify(before, after).summary.startswith("the interfaces differ")
-
-
-def test_a_logged_pass_is_blamed_only_for_its_own_work():
-    add, multiply = computing("32x2 %9 = fadd %1, %2"), computing("32x2 %9 = fmul %1, %2")
-    assert verify_logged_pass(add, multiply, "nir_opt_cse", is_adjacent=True).outcome is Outcome.DIFFERENT
-    excused = [
-        verify_logged_pass(add, multiply, "nir_opt_cse", is_adjacent=False),
-        verify_logged_pass(add, multiply, "nir_normalize_cubemap_coords", is_adjacent=True),
-        verify_logged_pass(add, multiply, "nir_lower_viewport_transform", is_adjacent=True),
-        verify_logged_pass(add, computing("32x2 %9 = fadd %1, %1"), "nir_opt_cse", is_adjacent=True),
-    ]
-    assert {verdict.outcome for verdict in excused} == {Outcome.NO_VERDICT}
 
 
 def test_mesas_own_passes_are_not_accused(shared):

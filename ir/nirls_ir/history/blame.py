@@ -1,28 +1,26 @@
 """Finds the first pass after which a shader is invalid, or does something else."""
 
-from collections import Counter
-from collections.abc import Container
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
 from nirls_ir.diagnostics import Diagnostic
 from nirls_ir.history.log import Entry, History, Log
+from nirls_ir.history.pass_names import passes_named
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.validate.driver import validate
-from nirls_ir.verify import verdict as verdicts
-from nirls_ir.verify.logged import verify_logged_pass
+from nirls_ir.verify.verdict import Verdict, no_verdict
+
+if TYPE_CHECKING:
+    from nirls_ir.verify.search import Verifier
+
+_MIXED = "mixed with other output"
+_ROUND = {"nir_opt_dce", "nir_opt_cse"}
+"""Every optimisation loop has these."""
 
 
 class Invalid(NamedTuple):
     dump: int
     errors: list[Diagnostic]
-
-
-class Behaviour(NamedTuple):
-    """The verdicts on a shader's passes, up to the first that it accuses."""
-
-    tally: Counter[verdicts.Outcome]
-    accused: tuple[int, verdicts.Verdict] | None  # with the number of the dump
 
 
 def first_invalid(
@@ -36,7 +34,7 @@ def first_invalid(
         elif errors := validate(entry.dump.shader, opinfo).errors:
             if not _is_mixed(log, entry, errors):
                 return Invalid(entry.number, errors), damaged
-            damaged[entry.number] = "mixed with other output"
+            damaged[entry.number] = _MIXED
     return None, damaged
 
 
@@ -49,21 +47,55 @@ def _is_mixed(log: Log, entry: Entry, errors: list[Diagnostic]) -> bool:
     return is_garbled or bool(above and above.damage)
 
 
-def first_different(entries: list[Entry], damaged: Container[int], opinfo: OpInfo | None = None) -> Behaviour:
-    """Among consecutive, valid dumps of one shader."""
-    tally: Counter[verdicts.Outcome] = Counter()
-    for before, after in pairwise(entries):
-        if before.number in damaged or after.number in damaged:
-            tally[verdicts.Outcome.NO_VERDICT] += 1
-            continue
-        if before.dump.shader.lines.texts == after.dump.shader.lines.texts:  # some passes print even if idle
-            tally[verdicts.Outcome.NO_DIFFERENCE] += 1
-            continue
-        is_adjacent = after.number == before.number + 1
-        verdict = verify_logged_pass(
-            before.dump.shader, after.dump.shader, after.pass_name, is_adjacent, opinfo
-        )
-        tally[verdict.outcome] += 1
-        if verdict.counterexample:
-            return Behaviour(tally, (after.number, verdict))
-    return Behaviour(tally, None)
+def judge_passes(
+    log: Log, history: History, opinfo: OpInfo | None = None, poll: Callable[[], None] = lambda: None
+) -> Iterator[tuple[Entry, Verdict]]:
+    """Each dump of a shader but its first, with the verdict on its pass. `poll` may raise, to cancel."""
+    from nirls_ir.verify.search import Verifier  # it loads NumPy
+
+    verifier = Verifier(opinfo, poll)
+    for entry in history.entries[1:]:
+        poll()
+        yield entry, _judged(log, entry, verifier)
+
+
+def judge_pass(
+    log: Log,
+    entry: Entry,
+    opinfo: OpInfo | None = None,
+    poll: Callable[[], None] = lambda: None,
+    inputs: int | None = None,
+) -> Verdict:
+    """What `judge_passes` gives for one dump."""
+    from nirls_ir.verify.search import Verifier
+
+    return _judged(log, entry, Verifier(opinfo, poll, inputs))
+
+
+def _judged(log: Log, entry: Entry, verifier: "Verifier") -> Verdict:
+    from nirls_ir.verify.logged import Step, judge
+
+    previous = log.previous(entry)
+    if previous is None:
+        return no_verdict("it is the first dump of its shader")
+    for each in (previous, entry):
+        if each.damage:
+            return no_verdict(f"dump {each.number} is {each.damage}")
+        if errors := validate(each.dump.shader, verifier.opinfo).errors:
+            return no_verdict(
+                f"dump {each.number} is {_MIXED if _is_mixed(log, each, errors) else 'invalid'}"
+            )
+    steps = [
+        Step(each.pass_name, each.dump.shader)
+        for each in log.history_of(entry).entries
+        if each.number <= entry.number
+    ]
+    return judge(verifier, steps, lambda: _follows_pause(log, previous, entry))
+
+
+def _follows_pause(log: Log, previous: Entry, entry: Entry) -> bool:
+    """The linker runs between two stages, each of which has been optimised until no pass made progress."""
+    between = log.entries[previous.number - 1 : entry.number - 1]
+    if any(log.history_of(each).stage != log.history_of(entry).stage for each in between):
+        return True
+    return _ROUND.issubset({name for each in between for name in passes_named(each.dump.section)})

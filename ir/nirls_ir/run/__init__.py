@@ -1,1 +1,1 @@
-"""Runs one invocation of a shader, exact to the bit."""
+"""The interpreter. It turns a shader into terms, and evaluates those on many inputs at once."""

@@ -1,53 +1,59 @@
 """Works out a value that depends only on constants."""
 
+import numpy as np
+
+from nirls_ir.model.excerpt import read_excerpt
+from nirls_ir.model.instrs import Alu, Instr, LoadConst
 from nirls_ir.opinfo.signatures import OpInfo, for_dialect
-from nirls_ir.run.channels import UNKNOWN
-from nirls_ir.run.invocation import Invocation, Values
-from nirls_ir.run.program import fixed_channels
-from nirls_ir.run.report import Reading, value_reading
-from nirls_ir.run.scope import Scope, Unit, Unmodelled
-from nirls_ir.run.steps.alu import alu_step
-from nirls_ir.run.world import World
-from nirls_ir.syntax import nodes as n
+from nirls_ir.run.evaluation import Evaluation
+from nirls_ir.run.execution import Executed, Execution, terms_for
+from nirls_ir.run.handlers.dispatch import result_of
+from nirls_ir.run.inputs import Inputs
+from nirls_ir.run.layout import Layout
+from nirls_ir.run.readings import Reader, Reading
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
 
-_MAX_INSTRUCTIONS = 2_000
+_MOST_LEVELS = 40
 
 
 def fold(
     shader: ParsedShader, function: ParsedFunction, name: str, opinfo: OpInfo | None = None
 ) -> Reading | None:
-    """The value of `name` if it is a constant, or ALU work on constants alone. It reads only those lines."""
-    rows = _constant_rows(function, name)
-    if not rows:
+    """The value of `name` if it is a constant, or ALU work on constants alone. It reads only lines nearby."""
+    if (row := function.definitions.get(name)) is None:
         return None
-    scope = Scope(Unit(shader, opinfo or for_dialect(shader.is_old_dialect), None), function, rows)
-    run = Invocation(World())
-    values: Values = scope.initial_values.copy()
-    try:
-        for row, node in scope.nodes.items():
-            if isinstance(node, n.Constant):
-                values[node.dest.name] = fixed_channels(scope, node)
-            elif isinstance(node, n.Alu):
-                values[node.dest.name] = alu_step(scope, row, node)(run, values)
-    except Unmodelled:
+    row_and_tables = row, opinfo or for_dialect(shader.is_old_dialect)
+    # Most values show at once that they are not constant.
+    needed = _constant_instrs(shader, *row_and_tables, 2) and _constant_instrs(
+        shader, *row_and_tables, _MOST_LEVELS
+    )
+    if not needed or not all(src.producer for instr in needed for src in instr.srcs):
         return None
-    return None if UNKNOWN in values[name] else value_reading(scope, function.definitions[name], values[name])
+    root = next(instr for instr in needed if instr.row == row)
+    assert root.block
+    excerpt = root.block.function.shader
+    run = Execution(excerpt, terms_for(excerpt), Layout())
+    with np.errstate(all="ignore"):
+        for instr in needed:
+            if instr.dest and (result := result_of(run, instr)):
+                run.values[instr.dest] = result
+    if root.dest is None or root.dest not in run.values or run.reads:
+        return None
+    return Reader(Evaluation(Inputs.seeded([0], 1)), 0).value(
+        Executed(root, run.guard, run.values[root.dest])
+    )
 
 
-def _constant_rows(function: ParsedFunction, name: str) -> list[int]:
-    """The rows that the value depends on, in order; none if any of them is not constant."""
-    rows: set[int] = set()
-    pending = [name]
+def _constant_instrs(shader: ParsedShader, row: int, opinfo: OpInfo, depth: int) -> list[Instr]:
+    """All within reach that a row depends on, in order. None of them if any is not constant."""
+    pending = [read_excerpt(shader, opinfo, [row], depth).instr_at(row)]
+    found: set[Instr] = set()
     while pending:
-        row = function.definitions.get(pending.pop())
-        if row in rows:
-            continue
-        node = None if row is None else function.lines[row].node
-        is_pure = isinstance(node, n.Constant) or (isinstance(node, n.Alu) and not node.op.startswith("fdd"))
-        if row is None or not is_pure or len(rows) == _MAX_INSTRUCTIONS:
+        instr = pending.pop()
+        if not isinstance(instr, Alu | LoadConst) or instr.touches_registers or instr.op.startswith("fdd"):
             return []
-        rows.add(row)
-        pending += function.lines[row].uses
-    return sorted(rows)
+        if instr not in found:
+            found.add(instr)
+            pending += filter(None, (src.producer for src in instr.srcs))
+    return sorted(found, key=lambda each: each.row)

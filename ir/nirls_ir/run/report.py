@@ -1,51 +1,44 @@
 """Runs a shader once, for a person: every value, every input that was read, and the effects."""
 
-from __future__ import annotations
-
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Container, Iterator, Mapping
+from enum import Enum
 from typing import NamedTuple
 
+from nirls_ir.model.defs import Def
+from nirls_ir.model.instrs import Alu
+from nirls_ir.model.reader import read_shader
 from nirls_ir.opinfo.signatures import OpInfo
-from nirls_ir.run.interpreter import DEFAULT_STEP_LIMIT, Executed, execute
-from nirls_ir.run.invocation import Cell, Ending, Vector
-from nirls_ir.run.numbers import Kind, parse_number, spell_bits, spell_channel, spell_number, to_bits
-from nirls_ir.run.program import Program
-from nirls_ir.run.scope import Scope
-from nirls_ir.run.world import Location, World, spell_location
-from nirls_ir.syntax import nodes as n
+from nirls_ir.run.control_flow import Poll, execute
+from nirls_ir.run.evaluation import Evaluation
+from nirls_ir.run.execution import DISCARD, CannotRun, Execution, terms_for
+from nirls_ir.run.inputs import QUAD, Inputs
+from nirls_ir.run.layout import Layout
+from nirls_ir.run.memory import Role
+from nirls_ir.run.numbers import parse_number, spell_setting
+from nirls_ir.run.places import spell
+from nirls_ir.run.readings import Missing, Reader, Reading, kind_of
+from nirls_ir.run.terms import Term
 from nirls_ir.text.parsed_shader import ParsedShader
+from nirls_ir.validate.driver import validate
+
+__all__ = ["DEFAULT_STEP_LIMIT", "BadSetting", "CannotRun", "Ending", "Reading", "Report", "run_shader"]
+
+DEFAULT_STEP_LIMIT = 1_000_000
+INVOCATION, ALIASED_BUFFERS = "invocation", "aliased_buffers"
+"""Settings that are not places."""
 
 
 class BadSetting(ValueError):
     """A setting names nothing in the shader, or gives no fitting numbers. The message says which."""
 
 
-class Reading(NamedTuple):
-    """The channels of a value, with what is needed to show them."""
-
-    name: str
-    row: int
-    """In the dump, from 0."""
-    bit_size: int
-    channels: Vector
-    kinds: tuple[Kind, ...]
-    times: int = 1
-    """How often the instruction ran. The channels are those of the last time."""
-
-    @property
-    def hex(self) -> list[str | None]:
-        """None for a channel that is undefined or unknown, and for a deref."""
-        return [spell_bits(channel, self.bit_size) for channel in self.channels]
-
-    @property
-    def text(self) -> str:
-        """Such as `1.5` or `(1.0, undefined)`."""
-        words = [
-            spell_channel(channel, self.bit_size, kind)
-            for channel, kind in zip(self.channels, self.kinds, strict=False)
-        ]
-        return words[0] if len(words) == 1 else f"({', '.join(words)})"
+class Ending(Enum):
+    FINISHED = "finished"
+    DISCARDED = "discarded"
+    STEP_LIMIT = "step-limit"
+    UNDEFINED = "undefined"
+    UNKNOWN = "unknown"
 
 
 class Report(NamedTuple):
@@ -54,7 +47,7 @@ class Report(NamedTuple):
     entry_rows: range
     """The rows of the entry point. Other functions reuse its names."""
     inputs: dict[str, str]
-    """What was read from the world, in the form that `settings` takes."""
+    """What was read from outside, in the form that `settings` takes."""
     effects: list[Reading]
     """One channel each, named by its location."""
     ending: Ending
@@ -62,9 +55,33 @@ class Report(NamedTuple):
     """Why it ended early, at `last_row`."""
     last_row: int
     unmodelled: dict[int, str]
-    """Why the results of some rows are unknown."""
+    """Why the results of some rows are unknown or made up."""
     unused_settings: list[str]
     """Locations that were set but never read: misspelt, or on a path that was not taken."""
+    errors: int
+    """How many errors the validator finds in the shader."""
+
+
+class _Stop(Exception):
+    def __init__(self, ending: Ending, reason: str) -> None:
+        self.ending, self.reason = ending, reason
+
+
+class _FollowQuad:
+    """Follows the paths that some invocation of the quad takes."""
+
+    def __init__(self, run: Execution, reader: Reader, step_limit: int) -> None:
+        self._run, self._reader, self._step_limit = run, reader, step_limit
+
+    def is_reached(self, guard: Term) -> bool:
+        if isinstance(missing := self._reader.channel(guard), Missing) and self._reader.holds(
+            self._run.active
+        ):
+            raise _Stop(Ending(missing.value), f"the condition is {missing.value}")
+        return bool(self._reader.evaluation.bits(guard).any())
+
+    def goes_on(self, guard: Term, entered: Term, rounds: int) -> bool:
+        return self._run.steps < self._step_limit and bool(self._reader.evaluation.bits(guard).any())
 
 
 def run_shader(
@@ -73,80 +90,111 @@ def run_shader(
     seed: int = 0,
     settings: Mapping[str, str] | None = None,
     step_limit: int = DEFAULT_STEP_LIMIT,
+    poll: Poll = lambda: None,
 ) -> Report:
-    """`settings` maps a value (`%3`) to its channels (`1.0,2.0`), or a location (`in.VAR0.x`) to a number.
+    """`settings` maps a value (`%3`) or a location (`in.VAR0`, `in.VAR0.x`) to its numbers (`1.0,2.0`).
 
     Raises CannotRun or BadSetting.
     """
-    program = Program(shader, opinfo)
-    pinned, locations = _split_settings(program, settings or {})
-    world = World(seed, locations)
-    outcome = execute(program, world, step_limit, traced=True, pinned=pinned)
-    last = {executed.row: executed for executed in outcome.trace}
-    times = Counter(executed.row for executed in outcome.trace)
-    inputs = {spell_location(location): spell_number(number) for location, number in world.answers.items()}
+    ir, settings = read_shader(shader, opinfo), dict(settings or {})
+    if ir.entrypoint is None:
+        raise CannotRun("it has no function with a body")
+    pinned = set(_pinned_defs(ir.entrypoint.defs, settings))
+    invocation = _invocation(settings.pop(INVOCATION, "0"))
+    layout = Layout(
+        aliases_buffers=bool(parse_number(settings.pop(ALIASED_BUFFERS, "0").split(",")[0], "int"))
+    )
+    run = Execution(ir, terms_for(ir), layout, settings)
+    inputs = Inputs.seeded([seed], QUAD, settings)
+    reader = Reader(Evaluation(inputs, poll), invocation)
+    try:
+        execute(run, poll, _FollowQuad(run, reader, step_limit), pinned)
+        ending, reason = Ending.DISCARDED if reader.holds(run.flag(DISCARD)) else Ending.FINISHED, ""
+        if reader.holds(run.overrun):
+            run.row, ending, reason = (
+                run.overrun_row,
+                Ending.STEP_LIMIT,
+                f"it is still running after {run.steps:,} steps",
+            )
+    except _Stop as stop:
+        ending, reason = stop.ending, stop.reason
+    values, read = _values(run, reader), inputs_read(run, reader)
+    ran = {value.row for value in values}
     return Report(
-        [reading_of(program, last[row])._replace(times=times[row]) for row in sorted(last)],
-        program.entry.function.rows,
-        inputs,
-        [effect_reading(location, cell) for location, cell in outcome.effects.items()],
-        outcome.ending,
-        outcome.reason,
-        outcome.last_row,
-        {row: reason for row, reason in program.unmodelled.items() if row in last},
-        [name for name in locations if name not in inputs],
+        values,
+        ir.entrypoint.rows,
+        read,
+        list(_effects(run, reader)),
+        ending,
+        reason,
+        run.row,
+        {row: why for row, why in run.unmodelled.items() if row in ran},
+        [name for name in settings if name not in inputs.used_settings],
+        len(validate(shader, opinfo).errors),
     )
 
 
-def effect_reading(location: Location, cell: Cell) -> Reading:
-    return Reading(spell_location(location), cell.row, cell.bit_size, (cell.channel,), (cell.kind,))
+def _invocation(text: str) -> int:
+    if text.strip() not in map(str, range(QUAD)):
+        raise BadSetting(f"cannot set {INVOCATION}: it is a number from 0 to {QUAD - 1}")
+    return int(text)
 
 
-def reading_of(program: Program, executed: Executed) -> Reading:
-    scope = program.routine_at(executed.row).scope
-    return value_reading(scope, executed.row, executed.result)
-
-
-def value_reading(scope: Scope, row: int, channels: Vector) -> Reading:
-    dest: n.Dest = scope.nodes[row].dest  # type: ignore[union-attr, assignment]
-    return Reading(
-        dest.name, row, scope.shape(dest.name).bit_size, channels, tuple(scope.display_kinds(dest.name))
-    )
-
-
-def _split_settings(
-    program: Program, settings: Mapping[str, str]
-) -> tuple[dict[int, Vector], dict[str, str]]:
-    scope = program.entry.scope
-    pinned, locations = {}, {}
+def _pinned_defs(defs: Mapping[str, Def], settings: Mapping[str, str]) -> Iterator[Def]:
+    """It checks the other settings as well."""
     for name, text in settings.items():
+        words = text.strip("() ").split(",")
         try:
-            if name.startswith(("%", "ssa_")):
-                pinned[_row_of(scope, name)] = _channels(scope, name, text)
-            else:
-                parse_number(text, "float")
-                locations[name] = text
+            for word in words:
+                parse_number(word, "float")
+            if not name.startswith(("%", "ssa_")):
+                continue
+            ssa = defs.get(name.partition(".")[0])
+            if ssa is None:
+                raise ValueError("the entry point has no such value")
+            if ssa.parent and len(words) not in (1, count := ssa.num_components):
+                raise ValueError(
+                    f"it has {count} channel{'s' * (count > 1)}, but {len(words)} numbers were given"
+                )
+            yield ssa
         except ValueError as error:
             raise BadSetting(f"cannot set {name}: {error}") from None
-    return pinned, locations
 
 
-def _row_of(scope: Scope, name: str) -> int:
-    if name not in scope.shapes or name not in scope.function.definitions:
-        raise ValueError("the entry point has no such value")
-    return scope.function.definitions[name]
-
-
-def _channels(scope: Scope, name: str, text: str) -> Vector:
-    """One number fills every channel."""
-    _row_of(scope, name)
-    (bit_size, num_components, _), words = scope.shape(name), text.strip("() ").split(",")
-    if len(words) not in (1, num_components):
-        raise ValueError(
-            f"it has {num_components} channel{'s' * (num_components > 1)}, "
-            f"but {len(words)} numbers were given"
+def _values(run: Execution, reader: Reader) -> list[Reading]:
+    ran = [executed for executed in run.trace if reader.holds(executed.guard)]
+    times, last = Counter(each.instr.row for each in ran), {each.instr.row: each for each in ran}
+    reader.evaluation.evaluate(term for executed in last.values() for term in executed.result)
+    set_terms = reader.evaluation.inputs.set_terms
+    return [
+        reader.value(last[row])._replace(
+            times=times[row],
+            is_set=not isinstance(last[row].instr, Alu) and not set_terms.isdisjoint(last[row].result),
         )
-    kinds = scope.display_kinds(name)
-    return tuple(
-        [to_bits(parse_number(words[at % len(words)], kinds[at]), bit_size) for at in range(num_components)]
-    )
+        for row in sorted(last)
+    ]
+
+
+def inputs_read(run: Execution, reader: Reader, among: Container[Term] | None = None) -> dict[str, str]:
+    """A texture counts only if it gave the same each time."""
+    found: dict[str, set[str]] = {}
+    for name, guard, term in dict.fromkeys(run.reads):
+        if name and (among is None or term in among) and reader.holds(guard):
+            bits = int(reader.evaluation.bits(term)[reader.lane])
+            text = spell_setting(bits, term.bit_size, kind_of(term))
+            found.setdefault(spell(reader.evaluation.key_at(name, reader.lane)), set()).add(text)
+    return {name: min(texts) for name, texts in found.items() if len(texts) == 1}
+
+
+def _effects(run: Execution, reader: Reader) -> Iterator[Reading]:
+    is_discarded, seen = reader.holds(run.flag(DISCARD)), set()
+    for effect in run.effects():
+        role = effect.region.role
+        reading = None if role is Role.OUTPUT and is_discarded else reader.effect(run, effect)
+        if (
+            reading
+            and reading.name not in seen
+            and not (effect.region is run.events and reading.channels == (0,))
+        ):
+            seen.add(reading.name)
+            yield reading

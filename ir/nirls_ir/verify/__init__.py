@@ -1,1 +1,1 @@
-"""Looks for an input on which two versions of a shader differ."""
+"""Decides whether one shader refines another: by matching, then by testing, then by solving."""

@@ -1,60 +1,111 @@
-"""Turns an input on which two shaders differ into a small one that `nirls run` replays."""
+"""Turns a difference into what a person needs: inputs that replay it, and where the two runs first part."""
 
-from nirls_ir.run.numbers import spell_number
-from nirls_ir.run.report import effect_reading
-from nirls_ir.run.world import Location, spell_location
-from nirls_ir.verify.judge import Input, Judge, Trial
-from nirls_ir.verify.parting import find_parting
-from nirls_ir.verify.verdict import Counterexample
+from contextlib import suppress
 
-_MAX_SHOWN = 6
-"""The seed gives the rest, however many more matter."""
-_MAX_ATTEMPTS = 32
+from nirls_ir.run.control_flow import Poll
+from nirls_ir.run.evaluation import Evaluation
+from nirls_ir.run.execution import CannotRun, Executed, Execution
+from nirls_ir.run.places import spell
+from nirls_ir.run.readings import Reader, Reading
+from nirls_ir.run.report import ALIASED_BUFFERS, INVOCATION, BadSetting, inputs_read, run_shader
+from nirls_ir.run.terms import Term, cone, place_of
+from nirls_ir.verify.effects import Pair
+from nirls_ir.verify.verdict import Counterexample, Mismatch
+
+_FEW_SETTINGS = 8
+_REPLAYED_STEPS = 100_000
 
 
-def build_counterexample(judge: Judge, found: Trial, location: Location) -> Counterexample:
-    # With every number spelt out, the two shaders need not share a world.
-    answers = {spell_location(place): spell_number(number) for place, number in found.world.answers.items()}
-    given = _shrunk(judge, Input(found.input.seed, answers), found.input.settings, location)
-    trial = judge.run_both(given, traced=True)
-    old, new = trial.before.effects.get(location), trial.after.effects.get(location)
+def counterexample(
+    before: Execution, after: Execution, pair: Pair, evaluation: Evaluation, lane: int, poll: Poll
+) -> Counterexample:
+    reader, effect = Reader(evaluation, lane), pair.effect
+    seed = int(evaluation.inputs.seeds[lane])
     return Counterexample(
-        given.seed,
-        given.settings,
-        spell_location(location),
-        old and effect_reading(location, old),
-        new and effect_reading(location, new),
-        find_parting(judge.before, judge.after, trial.before, trial.after, old.channel if old else None),
+        seed,
+        _settings(
+            (before, after),
+            reader,
+            [pair.before, pair.after, pair.when, *(part for part in effect.key if isinstance(part, Term))],
+            seed,
+            poll,
+        ),
+        spell(evaluation.key_at(effect.region.name + effect.key, lane)),
+        reader.effect(before, effect),
+        reader.effect(after, effect),
+        _first_mismatch(before, after, pair, reader),
     )
 
 
-def _shrunk(judge: Judge, given: Input, steered: dict[str, str], location: Location) -> Input:
-    """Keep a few numbers that the effect depends on, and any that the seed alone would not give."""
+def endless_example(
+    before: Execution, after: Execution, evaluation: Evaluation, lane: int, poll: Poll
+) -> Counterexample:
+    reader, seed = Reader(evaluation, lane), int(evaluation.inputs.seeds[lane])
+    loop = Reading("loop", after.overrun_row, 1, ("still running",), (None,))
+    return Counterexample(
+        seed,
+        _settings((before, after), reader, [before.overrun, after.overrun], seed, poll),
+        "loop",
+        None,
+        loop,
+        None,
+    )
 
-    def effects(trial: Trial) -> list[object]:
-        cells = (trial.before.effects.get(location), trial.after.effects.get(location))
-        return [trial.is_complete, *(cell and cell.channel for cell in cells)]
 
-    def keeps_effect(candidate: Input) -> bool:
-        return effects(judge.run_both(candidate)) == expected
-
-    expected = effects(judge.run_both(given))
-    # Halve the numbers into those that the effect ignores and those that it may depend on.
+def _settings(
+    runs: tuple[Execution, ...], reader: Reader, roots: list[Term], seed: int, poll: Poll
+) -> dict[str, str]:
+    """The inputs that matter. If they are many, only those that the seed does not give each shader anyway."""
+    inputs, relevant = reader.evaluation.inputs, set(cone(roots))
+    if any(run.uses_quad for run in runs):  # a setting would make all invocations alike
+        steered = {term for term, override in inputs.overrides.items() if override.where.any()}
+        relevant = {
+            term
+            for term in relevant
+            if (place := place_of(term)) and (not place.port.is_varying or term in steered)
+        }
+    general = {INVOCATION: str(invocation)} if (invocation := inputs.invocations[reader.lane]) else {}
+    general |= {ALIASED_BUFFERS: "true"} if runs[0].layout.aliases_buffers else {}
+    wanted = [inputs_read(run, reader, relevant) for run in runs]
+    if len(everything := wanted[1] | wanted[0]) <= _FEW_SETTINGS:
+        return general | everything
     needed: dict[str, str] = {}
-    groups, attempts = [list(given.settings)], 0
-    while groups and attempts < _MAX_ATTEMPTS and len(needed) < _MAX_SHOWN:
-        group = groups.pop()
-        attempts += 1
-        if keeps_effect(given.changed({name: _another(given.settings[name]) for name in group})):
+    for run, own in zip(runs, wanted, strict=True):
+        drawn = {}
+        with suppress(CannotRun, BadSetting):
+            drawn = run_shader(
+                run.shader.parsed, run.shader.opinfo, seed, general, _REPLAYED_STEPS, poll
+            ).inputs
+        needed |= {name: text for name, text in own.items() if drawn.get(name) != text}
+    return general | needed
+
+
+def _first_mismatch(before: Execution, after: Execution, pair: Pair, reader: Reader) -> Mismatch | None:
+    """Walk back from the effect for as long as both shaders do the same with operands that differ."""
+    old_makers, new_makers = _makers(before, reader), _makers(after, reader)
+    old, new, found = pair.before, pair.after, None
+    while True:
+        makers = old_makers.get(old), new_makers.get(new)
+        if found and old in new_makers and new in old_makers:  # both have both, so one took the wrong operand
+            break
+        if makers[1] or (makers[0] and not found):
+            found = makers
+        if old.op != new.op or len(old.args) != len(new.args):
+            break
+        if old.op == "select" and (holds := reader.holds(old.args[0])) == reader.holds(new.args[0]):
+            old, new = old.args[2 - holds], new.args[2 - holds]
             continue
-        if len(group) == 1:
-            needed[group[0]] = given.settings[group[0]]
-        else:
-            groups += [group[len(group) // 2 :], group[: len(group) // 2]]
-    return next(filter(keeps_effect, (Input(given.seed, each) for each in (needed, needed | steered))), given)
+        ours, theirs = ([reader.channel(arg) for arg in term.args] for term in (old, new))
+        differing = [
+            [arg for arg, value in zip(term.args, values, strict=True) if value not in others]
+            for term, values, others in ((old, ours, theirs), (new, theirs, ours))
+        ]
+        if not all(differing):
+            break
+        old, new = differing[0][0], differing[1][0]
+    return found and Mismatch(*(maker and reader.value(maker) for maker in found))
 
 
-def _another(spelling: str) -> str:
-    if spelling in ("true", "false"):
-        return "false" if spelling == "true" else "true"
-    return hex(int(spelling, 16) ^ 1) if "0x" in spelling else "0.3" if spelling != "0.3" else "0.7"
+def _makers(run: Execution, reader: Reader) -> dict[Term, Executed]:
+    """The first instruction that gave each term in this run."""
+    return {term: each for each in reversed(run.trace) if reader.holds(each.guard) for term in each.result}

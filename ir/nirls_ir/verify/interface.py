@@ -1,75 +1,178 @@
-"""Which parts of two shaders' interfaces mean the same in both.
+"""Which parts of two shaders' interfaces cannot be compared.
 
-A pass that lowers or links I/O reads the same data under another name. Nothing in the text ties the
-two names together, so whatever goes through such a port must not be compared.
+A pass may read the same data under another name, with nothing in the text to tie the two together.
+In a log, the linker also changes what passes between stages, and prints nothing.
 """
 
-from collections import Counter
+import re
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from nirls_ir.run.program import Program
-from nirls_ir.run.world import Port
-from nirls_ir.syntax import nodes as n
+from nirls_ir.glsl_types import same_type
+from nirls_ir.run.execution import DISCARD, Effect, Execution
+from nirls_ir.run.handlers.slots import INTERPOLATED
+from nirls_ir.run.memory import Role
+from nirls_ir.run.places import Place, Port
+from nirls_ir.run.terms import Term, place_of, split_key
+from nirls_ir.verify import linker
 
-_INPUTS, _OUTPUTS, _UNIFORMS = "in slot", "out slot", "uniform slot"
-# These are there whether or not the shader declares them.
-_PERMANENT_SPACES = ("ssbo bytes", "global bytes", "ubo bytes")
-# Reads of these are rewritten by passes that know what another stage or the driver puts there.
-_LINKED_SPACES = ("system", "shader_in")
-_DERIVATIVES = Port("derivatives")
-
-
-class Mismatch(NamedTuple):
-    ports: frozenset[Port]
-    """What goes through these cannot be compared."""
-    description: str
+# No pass may replace one of these system values by another.
+_INDEPENDENT = re.compile(
+    r"(vertex|instance|primitive|invocation|workgroup|sample|draw)_id|front_face|quad_(origin|start)"
+    r"|barycentric.*|tess_coord|frag_coord|view_index|helper_invocation"
+)
+_LENGTH = re.compile(r"\[\d*\]")
 
 
-def compare_interfaces(before: Program, after: Program, in_log: bool) -> Mismatch:
-    """In a log, a pass that printed nothing may have replaced a read and left it behind unused."""
-    old, new = before.accesses(live_only=in_log), after.accesses(live_only=in_log)
-    added, dropped = new.keys() - old.keys(), old.keys() - new.keys()
-    if not in_log and all(_is_offered(port, before) for port in added) and not _spaces(new) - _spaces(old):
-        # Nothing can have taken their place, so the second shader really ignores them.
-        added, dropped = set(), {port for port in dropped if not _is_offered(port, after)}
-    # A slot that comes or goes shows that its whole space may have been laid out afresh.
-    relaid = {port.space for port in added} & {_INPUTS, _OUTPUTS, _UNIFORMS}
-    relaid |= {port.space for port in dropped} & ({_INPUTS, _OUTPUTS} if in_log else {_OUTPUTS})
-    if in_log and _slot_numbers(before) != _slot_numbers(after):
-        relaid |= {_INPUTS, _OUTPUTS}
-    ports = added | dropped | {port for port in old + new if port.space in relaid}
-    # The derivative of a constant is zero, and a pass may reveal a constant or hide one.
-    if new[_DERIVATIVES] != old[_DERIVATIVES]:
-        ports.add(_DERIVATIVES)
-    clauses = [
-        f"only the {side} uses {_listed([port for port in own if port in alone])}"
-        for side, own, alone in (("first", old, dropped), ("second", new, added))
-        if alone
-    ]
-    fallback = "their slots are numbered differently" if relaid else "one takes more derivatives"
-    return Mismatch(frozenset(ports), f"the interfaces differ: {'; '.join(clauses) or fallback}")
+class Context(NamedTuple):
+    """What is known about the step from one shader to the other."""
+
+    in_log: bool = False
+    follows_pause: Callable[[], bool] = lambda: False
+    """Whether the compiler turned to another stage, or ran out of work, so that it may have linked."""
+    may_move_data: bool = False
+    """Whether the pass may lay out uniforms, inputs and outputs afresh, as a driver's own passes do."""
+    may_narrow: bool = False
+    """Whether the pass may compute at 16 bits what the source declared `mediump`."""
 
 
-def _is_offered(port: Port, program: Program) -> bool:
-    is_declared = port in program.declared_ports and port.space not in _LINKED_SPACES
-    return is_declared or (port.space in _PERMANENT_SPACES and not port.name)
+def places_read(run: Execution) -> set[Place]:
+    return {place for term in {read.term for read in run.reads} if (place := place_of(term))}
 
 
-def _spaces(accesses: Counter[Port]) -> Counter[str]:
-    return Counter(port.space for port in accesses.elements())
+def places_written(run: Execution) -> set[Place]:
+    return {split_key(each.region.port, each.region.name + each.key)[0] for each in run.effects()}
 
 
-def _slot_numbers(program: Program) -> set[tuple[bool, str | None, str]]:
-    """Which driver slot goes with each location. The linker moves a varying without renumbering it."""
-    return {
-        (node.dest is None, node.named("base"), semantics.split()[0])
-        for routine in program.routines.values()
-        for row, node in routine.scope.nodes.items()
-        if isinstance(node, n.Intrinsic)
-        and row in program.live_rows
-        and (semantics := node.named("io_semantics"))
-    }
+def ports_of(run: Execution) -> set[Port]:
+    return {place.port for place in places_read(run)} | {region.port for region in run.stores if region}
 
 
-def _listed(ports: list[Port]) -> str:
-    return ", ".join(map(str, ports[:3])) + (f" and {len(ports) - 3} more" if len(ports) > 3 else "")
+class Interface:
+    def __init__(
+        self, before: Execution, after: Execution, old: Iterable[Term], new: Iterable[Term], context: Context
+    ) -> None:
+        """`old` and `new` are the terms that the effects of each shader depend on."""
+        self._before, self._after, self._context = before, after, context
+        old_reads, new_reads = places_read(before), places_read(after)
+        self._old = {place for term in old if (place := place_of(term))} & old_reads
+        self._new = {place for term in new if (place := place_of(term))} & new_reads
+        self._old_ports, self._new_ports = ports_of(before), ports_of(after)
+        self._newly_read = self._new - old_reads
+        self._newly_written = places_written(after) - places_written(before)
+        self._calls_differ = list(before.calls) != list(after.calls)
+        self.is_linked = context.in_log and linker.may_be_linked(
+            before, after, (self._old, self._new), context.follows_pause()
+        )
+        old_memory, new_memory = (
+            {each.port for each in run.stores if each and each.role is Role.MEMORY} for run in (before, after)
+        )
+        self._lost_memory = old_memory - new_memory
+        self._retyped = retyped_variables(before, after)
+        self.unknown: dict[Port, str] = {}
+        """Why what is read through a port is not the same in both."""
+        for port in sorted({place.port for place in self._old | self._new}):
+            if reason := self._why_unknown(port):
+                self.unknown[port] = reason
+
+    def _why_unknown(self, port: Port) -> str:
+        context, is_new = self._context, port not in self._old_ports
+        is_gone = all(place.port != port for place in self._new)
+        alone = f"only the {'second' if is_new else 'first'} shader reads {port}"
+        if port.space == "unknown":
+            return f"{port} is not modelled"
+        if port in self._retyped:
+            return f"{port} has another type"
+        if port in self._lost_memory and (self._calls_differ or self._newly_written):
+            return f"only the first shader writes {port}, and the second may call it something else"
+        if port.space == "intrinsic":
+            family = port.name.split()[0]
+            old, new = (
+                {place for place in places if place.port.name.split()[:1] == [family]}
+                for places in (self._old, self._new)
+            )
+            is_changed = {place.port for place in old} != {place.port for place in new} or (
+                context.in_log and old != new
+            )
+            return (
+                f"{port} is not modelled, and its use has changed" if is_changed or self._calls_differ else ""
+            )
+        if self.is_linked and linker.is_varying_input(self._before, port):
+            return "the linker may have changed the inputs"
+        if (
+            port.space == "system"
+            and (is_new or is_gone)
+            and (context.in_log or not _INDEPENDENT.fullmatch(port.name))
+        ):
+            return alone
+        if context.in_log and is_new:
+            return alone
+        replaced = {place.port for place in self._old - self._new}
+        if (
+            context.in_log
+            and replaced
+            and port not in replaced
+            and any(place.port == port for place in self._newly_read)
+        ):
+            return f"the second shader reads {port} in place of {min(replaced)}"
+        if is_gone and port != INTERPOLATED and port.space != "system":
+            successors = {place.port.space for place in self._newly_read} - {"system"}
+            if successors - (set() if context.in_log else {port.space}):
+                return f"{alone}, and the second may call it something else"
+        if context.may_move_data and any(place.port == port for place in self._newly_read):
+            return f"the pass may have laid out the {port} afresh"
+        return ""
+
+    def why_incomparable(self, effect: Effect) -> str:
+        """Why a difference in this effect would prove nothing."""
+        context, port, role = self._context, effect.region.port, effect.region.role
+        if self._calls_differ and (
+            role is not Role.OUTPUT or port not in self._new_ports or not self._is_written(effect)
+        ):
+            changed = [
+                each
+                for each in (*self._before.calls, *self._after.calls)
+                if (each in self._before.calls) != (each in self._after.calls)
+            ]
+            return (
+                f"they differ in calls of {(changed or list(self._before.calls))[0]}, which is not modelled"
+            )
+        if self.is_linked and linker.is_varying_output(self._after, effect):
+            return "the linker may have changed the outputs"
+        if port in self._retyped:
+            return f"{port} has another type"
+        if port in self.unknown:
+            return self.unknown[port]
+        moved_to = {place.port for place in self._newly_written if place.port.space != "event"}
+        if port not in self._new_ports and effect.key != DISCARD:
+            if any(context.in_log or each.space != port.space for each in moved_to):
+                return f"only the first shader writes {port}, and the second may call it something else"
+            if "shared" in port[:2] and context.in_log:
+                return "a pass may drop writes to shared memory that nothing reads"
+        has_lost_ports = self._lost_memory or self._old_ports - self._new_ports
+        if port not in self._old_ports and port.space != "event" and has_lost_ports:
+            return f"only the second shader writes {port}"
+        if context.may_move_data and port in moved_to:
+            return f"the pass may have laid out the {port} afresh"
+        return ""
+
+    @staticmethod
+    def doubt_between(before: Execution, after: Execution) -> str:
+        """Why equal effects would not be enough."""
+        if list(before.calls) != list(after.calls) and before.calls.keys() == after.calls.keys():
+            return "calls that are not modelled come in another order"
+        if before.barriers and not after.barriers:
+            return "a barrier is gone, and nirls runs too few invocations to tell whether it was needed"
+        return before.doubt or after.doubt
+
+    def _is_written(self, effect: Effect) -> bool:
+        return self._after.final(effect).op != "undef"
+
+
+def retyped_variables(before: Execution, after: Execution) -> set[Port]:
+    """The linker may give an array another length, which moves nothing."""
+    old, new = (
+        {region.port: _LENGTH.sub("[]", variable.type_name, 1) for variable, region in run.variables.items()}
+        for run in (before, after)
+    )
+    return {port for port in old.keys() & new.keys() if not same_type(old[port], new[port])}

@@ -1,29 +1,45 @@
-"""Verifies one pass of a log, from the dump before it and the dump after it.
+"""Judges one pass of a log, from the dump before it and the dump after it.
 
 More happens between two dumps than the pass that is named: the linker and some driver passes print
-nothing. So this gives no verdict wherever it sees a trace of them.
+nothing, and a driver starts each variant of a shader from an earlier state.
 """
 
 import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.text.parsed_shader import ParsedShader
-from nirls_ir.verify.search import verify
-from nirls_ir.verify.verdict import Outcome, Verdict
-
-_INPUTS = 12
-"""Few, as a log has hundreds of passes."""
+from nirls_ir.verify.interface import Context
+from nirls_ir.verify.search import Verifier
+from nirls_ir.verify.verdict import Outcome, Verdict, no_verdict, proved
 
 # These build fixed-function state into the shader, adapt it to a driver's conventions, or use what
-# the linker knows of another stage. The generic drivers of a callback could be any of them.
+# is known of another stage or of the draw. The generic drivers of a callback could be any of them.
 _CHANGES_BEHAVIOUR = re.compile(
-    r"viewport|wpos|pntc|clip|clamp|blend|point_s|alpha|two_sided|flatshade|fragcolor|drawpixels|bitmap"
-    r"|texcoord_replace|edgeflags|stipple|_tex$|_tex_|texture|(?<!^nir)_lower_io$|_to_float$|varying|link"
-    r"|inline_uniforms|mediump_io|noperspective|robust|ycbcr|multiview|framebuffer|shadow|sample_pos"
-    r"|cube|_image|res_indices|descriptor|pipeline_layout|bindless|_abi$|xfb|sample_mask|single_sampled"
-    r"|logic_?op|dither|flip|zero_init|variable_initializers"
-    r"|^etna_.*(lower_alu|source_mods)|^nir_shader_\w+$"
+    r"viewport|wpos|pntc|clip(?!_cull_distance)|clamp|blend|point_s|alpha|two_sided|flatshade|drawpixels|bitmap"
+    r"|texcoord_replace|edgeflags|stipple|smooth|_fog|_tex$|_tex_|texture|_to_float$|lower_floats|varying|link"
+    r"|inline_(uniforms|sysval)|mediump_io|noperspective|robust|ycbcr|multiview|view_index|framebuffer|fb_read"
+    r"|shadow|sample_|single_sampled|cube|(?<!^gl_nir_lower)_image|input_attachments|frag_?coord|fragdepth|xfb"
+    r"|logic_?op|dither|flip|zero_init|clear_shared|position_invariant|gs_intrinsics|task_shader|shader_calls"
+    r"|uniform_(atomics|subgroup)|non_uniform|workgroup_size|helper|patch_vertices|barycentric|tess_coord|atifs"
+    r"|remove_.*(io_vars|output)|normalize_sin|scale_fdiv|printf|^nir_shader_\w+$"
 )
+_COMMON_PASS = re.compile(r"(gl_|st_)?nir_(?!to_)")
+# What a driver's own pass is for cannot be known, unless its name says that it only optimises.
+_DRIVER_LOWERING = re.compile(r"lower|apply|fix|work_?around|remove|emulate|insert|add_|adjust|force|layout")
+_OPTIMISATION = re.compile(r"algebraic|(^|_)opt_")
+_NARROWS = re.compile(r"mediump|16bit|fp16|precision")
+_MOST_RESTARTS = 6
+
+
+class Step(NamedTuple):
+    """A dump, and the pass that is named above it."""
+
+    pass_name: str | None
+    shader: ParsedShader
 
 
 def verify_logged_pass(
@@ -34,8 +50,62 @@ def verify_logged_pass(
     opinfo: OpInfo | None = None,
 ) -> Verdict:
     """`is_adjacent` says that no dump of another shader stands between the two."""
-    if pass_name is None or _CHANGES_BEHAVIOUR.search(pass_name):
-        return Verdict(Outcome.NO_VERDICT, "the pass may be meant to change what the shader does")
-    if not is_adjacent:
-        return Verdict(Outcome.NO_VERDICT, "the linker may have changed the shader since its last dump")
-    return verify(before, after, opinfo, _INPUTS, in_log=True)
+    steps = [Step(None, before), Step(pass_name, after)]
+    return judge(Verifier(opinfo, lambda: None), steps, lambda: not is_adjacent)
+
+
+def judge(verifier: Verifier, steps: Sequence[Step], follows_pause: Callable[[], bool]) -> Verdict:
+    """The last of a shader's steps so far. A pause is a time at which the linker may have run."""
+    (_, before), (pass_name, after) = steps[-2:]
+    if before.lines.texts == after.lines.texts:  # some passes print even if idle
+        return proved("the pass changed nothing")
+    name = pass_name or ""
+    context = Context(True, follows_pause, not _COMMON_PASS.match(name), bool(_NARROWS.search(name)))
+    verdict = verifier.verify(before, after, context)
+    if verdict.outcome is not Outcome.DIFFERENT:
+        return verdict
+    if pass_name is None:
+        return no_verdict(f"{verdict.summary}, but the log does not say which passes ran", is_suspect=True)
+    if _may_change_behaviour(pass_name) or ("clip_cull" in pass_name and _has_cull_distances(before)):
+        return no_verdict(f"{verdict.summary}, but the pass may be meant to change that", is_suspect=True)
+    return _as_next_variant(verifier, steps, context) or verdict
+
+
+def _may_change_behaviour(pass_name: str) -> bool:
+    is_drivers = not _COMMON_PASS.match(pass_name) and not _OPTIMISATION.search(pass_name)
+    return bool(_CHANGES_BEHAVIOUR.search(pass_name) or (is_drivers and _DRIVER_LOWERING.search(pass_name)))
+
+
+def _has_cull_distances(shader: ParsedShader) -> bool:
+    """They are moved in among the clip distances."""
+    return "&gl_CullDistance" in shader.globals or "cull_distance_array_size" in shader.header
+
+
+def _as_next_variant(verifier: Verifier, steps: Sequence[Step], context: Context) -> Verdict | None:
+    """The verdict, if the last dump goes on from before a pass that built some state into the shader."""
+    before, after = steps[-2].shader, steps[-1].shader
+    starts = [
+        step.shader
+        for step, (pass_name, _) in pairwise(steps[:-1])
+        if pass_name == steps[-1].pass_name or _may_change_behaviour(pass_name or "lower")
+    ]
+    if not any(_may_change_behaviour(step.pass_name or "lower") for step in steps[1:-1]):
+        return None
+    for start in sorted(starts, key=lambda each: _distance(each, after))[:_MOST_RESTARTS]:
+        if _distance(start, after) >= _distance(before, after):
+            break
+        verdict = verifier.verify(start, after, context)
+        if verdict.outcome is Outcome.NO_DIFFERENCE:
+            return verdict._replace(
+                summary=f"it starts another variant from an earlier dump; {verdict.summary}"
+            )
+        if verdict.outcome is Outcome.NO_VERDICT:
+            return no_verdict("it seems to start another variant from an earlier dump")
+    return None
+
+
+def _distance(one: ParsedShader, other: ParsedShader) -> int:
+    """The number of lines that have no like in the other dump."""
+    lines = Counter(one.lines.templates)
+    lines.subtract(other.lines.templates)
+    return sum(map(abs, lines.values()))

@@ -1,9 +1,12 @@
 """What a comparison of two shaders concludes."""
 
-from enum import Enum
-from typing import NamedTuple
+from __future__ import annotations
 
-from nirls_ir.run.report import Reading
+from enum import Enum
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from nirls_ir.run.readings import Reading
 
 
 class Outcome(Enum):
@@ -12,12 +15,11 @@ class Outcome(Enum):
     NO_VERDICT = "no-verdict"
 
 
-class Parting(NamedTuple):
-    """The first instruction at which the two runs part."""
+class Mismatch(NamedTuple):
+    """The first instructions at which the two runs part. None where a shader has no counterpart."""
 
-    before: Reading
+    before: Reading | None
     after: Reading | None
-    """None if names do not line up, and the second shader never computes the first one's value."""
 
 
 class Counterexample(NamedTuple):
@@ -28,13 +30,19 @@ class Counterexample(NamedTuple):
     before: Reading | None
     after: Reading | None
     """The effect at `location`; None where a shader leaves it alone."""
-    parting: Parting | None
+    first_mismatch: Mismatch | None
+
+    @property
+    def options(self) -> list[str]:
+        """Those of `nirls run` that replay it."""
+        settings = (word for name, text in self.settings.items() for word in ("--set", f"{name}={text}"))
+        return ["--seed", str(self.seed), *settings]
 
 
 class Verdict(NamedTuple):
     outcome: Outcome
     summary: str
-    """One sentence for a person, without the finding's name."""
+    """One sentence for a person, without the outcome's name."""
     inputs: int = 0
     """How many inputs both shaders ran to the end."""
     blocks_reached: int = 0
@@ -43,3 +51,37 @@ class Verdict(NamedTuple):
     rounded: int = 0
     """How many inputs gave results that differ only in ways that NIR allows."""
     counterexample: Counterexample | None = None
+    is_proved: bool = False
+    is_suspect: bool = False
+    """Whether a result visibly changed, although there is no verdict."""
+
+    @property
+    def status(self) -> str:
+        """`proved`, `tested`, `wrong` or `unjudged`."""
+        if self.outcome is Outcome.NO_DIFFERENCE:
+            return "proved" if self.is_proved else "tested"
+        return "wrong" if self.outcome is Outcome.DIFFERENT else "unjudged"
+
+    @property
+    def heading(self) -> str:
+        return "proved" if self.is_proved else self.outcome.value.replace("-", " ")
+
+    def describe(self, before: str, after: str) -> str:
+        """The summary, with names for the two shaders."""
+        example = self.counterexample
+        if example is None or " before and " not in self.summary:
+            return self.summary.replace("the first shader", before).replace("the second shader", after)
+        return describe_values(example, f"in {before}", f"in {after}")
+
+
+def describe_values(example: Counterexample, before: str = "before", after: str = "after") -> str:
+    old, new = (side.text if side else "left alone" for side in (example.before, example.after))
+    return f"{example.location} is {old} {before} and {new} {after}"
+
+
+def no_verdict(reason: str, is_suspect: bool = False) -> Verdict:
+    return Verdict(Outcome.NO_VERDICT, reason, is_suspect=is_suspect)
+
+
+def proved(how: str) -> Verdict:
+    return Verdict(Outcome.NO_DIFFERENCE, how, is_proved=True)

@@ -20,16 +20,15 @@ from nirls.rules import RULES
 from nirls.settings import config_for
 from nirls.spelling import no_such
 from nirls_ir.diagnostics import counted
-from nirls_ir.history.blame import first_different, first_invalid
+from nirls_ir.history.blame import first_invalid, judge_passes
 from nirls_ir.history.log import Entry, History, Log
 from nirls_ir.history.origins import Selector, brought_in_by, rows_with_op
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.validate.driver import opinfo_for, validate
-from nirls_ir.verify.verdict import Counterexample, Outcome
+from nirls_ir.verify.verdict import Counterexample, Verdict
+from nirls_passes.checks import ADVICE, check_target
 from nirls_passes.checks import RULES as TARGET_RULES
-from nirls_passes.checks import check_target
 
-_IDLE_WITHOUT_TARGET = ("vector-op", "unsupported-negate")
 _COST_OF_FOLLOWING = 20
 """How many times as long it takes to run or compare dumps as to validate them."""
 
@@ -46,7 +45,7 @@ class _Report(NamedTuple):
     """On one shader."""
 
     accusations: list[_Accusation]
-    verdicts: Counter[Outcome]
+    verdicts: tuple[tuple[int, Verdict], ...] = ()  # by the number of the dump
     damaged: tuple[str, ...] = ()  # such as "dump 3 is torn"
 
 
@@ -87,7 +86,9 @@ def run(arguments: Namespace) -> int:
     sys.stdout.flush()
     for words in _summary(log, reports, arguments):
         remark(words)
-    return 1 if accusations else 3 if any(report.damaged for report in reports) else 0
+    statuses = {verdict.status for report in reports for _, verdict in report.verdicts}
+    judged_nothing = arguments.behaviour and statuses <= {"unjudged"}
+    return 1 if accusations else 3 if judged_nothing or any(report.damaged for report in reports) else 0
 
 
 # ---- The questions
@@ -106,13 +107,19 @@ def _inquiry(log: Log, config: Config, arguments: Namespace) -> Callable[[Histor
 def _faults(log: Log, config: Config, behaviour: bool, history: History) -> _Report:
     invalid, damaged = first_invalid(log, history, config.opinfo)
     valid = [entry for entry in history.entries if invalid is None or entry.number < invalid.dump]
-    verdicts, accused = first_different(valid, damaged, config.opinfo) if behaviour else (Counter(), None)
-    accusations = []
-    if accused:
-        number, verdict = accused
-        parting = verdict.counterexample and verdict.counterexample.parting
-        row = parting.after.row if parting and parting.after else None
-        accusations.append(_Accusation(number, "behaviour", verdict.summary, row, verdict.counterexample))
+    accusations, verdicts = [], []
+    for entry, verdict in (
+        judge_passes(log, history._replace(entries=valid), config.opinfo) if behaviour else ()
+    ):
+        verdicts.append((entry.number, verdict))
+        if example := verdict.counterexample:
+            culprit = (example.first_mismatch and example.first_mismatch.after) or example.after
+            accusations.append(
+                _Accusation(
+                    entry.number, "behaviour", verdict.summary, culprit.row if culprit else None, example
+                )
+            )
+            break
     if invalid:
         first, *others = invalid.errors
         more = f", and {counted(len(others), 'more error')}" if others else ""
@@ -120,25 +127,27 @@ def _faults(log: Log, config: Config, behaviour: bool, history: History) -> _Rep
         if valid and (damage := damaged.get(valid[-1].number)):
             message += f"; dump {valid[-1].number} is {damage}, so the fault may be older"
         accusations.append(_Accusation(invalid.dump, "invalid", message, first.place.row))
-    return _Report(accusations, verdicts, tuple(f"dump {number} is {why}" for number, why in damaged.items()))
+    return _Report(
+        accusations, tuple(verdicts), tuple(f"dump {number} is {why}" for number, why in damaged.items())
+    )
 
 
 def _origin(log: Log, history: History, question: str, name: str, select: Selector) -> _Report:
     last = next((each for each in reversed(history.entries) if not each.damage), history.entries[0])
     origins = brought_in_by(log, last, select)
     if not origins:
-        return _Report([], Counter())
+        return _Report([])
     oldest, *later = origins
     since = "is there from the shader's first dump" if oldest.is_first else "comes in here"
     message = f"`{name}` {since}, and the last dump ({last.number}) has {len(select(last.dump.shader))}"
     if later:
         message += f"; more come from {', '.join(_describe_pass(each.entry) for each in later)}"
-    return _Report([_Accusation(oldest.entry.number, question, message, oldest.row)], Counter())
+    return _Report([_Accusation(oldest.entry.number, question, message, oldest.row)])
 
 
 def _flagged_by(code: str, analysis: Analysis, history: History) -> Selector:
     target, _ = analysis.target(history.entries[-1].dump)
-    if target is None and code in _IDLE_WITHOUT_TARGET:
+    if target is None and code in TARGET_RULES.keys() - ADVICE:
         raise UserError(f"what `{code}` finds depends on the back end; name one with --target")
 
     def select(shader: ParsedShader) -> set[int]:
@@ -168,13 +177,8 @@ def _as_json(log: Log, accusation: _Accusation) -> dict[str, object]:
         "dump": entry.number,
         "pass": entry.pass_name,
         "kind": accusation.kind,
-        "message": accusation.message + (f"; replay with {_inputs(example)}" if example else ""),
+        "message": accusation.message + (f"; replay with {shlex.join(example.options)}" if example else ""),
     }
-
-
-def _inputs(example: Counterexample) -> str:
-    settings = [word for name, number in example.settings.items() for word in ("--set", f"{name}={number}")]
-    return shlex.join(["--seed", str(example.seed), *settings])
 
 
 def _as_text(log: Log, accusation: _Accusation, arguments: Namespace) -> Iterator[str]:
@@ -190,8 +194,9 @@ def _as_text(log: Log, accusation: _Accusation, arguments: Namespace) -> Iterato
         yield f"  to see the change: nirls diff {path} --dump {entry.number}"
     if accusation.example:
         mesa = f" --mesa {shlex.quote(arguments.mesa)}" if arguments.mesa else ""
+        inputs = shlex.join(accusation.example.options)
         for when, number in (("before", entry.previous), ("after", entry.number)):
-            yield f"  to run it {when}: nirls run {path} --dump {number}{mesa} {_inputs(accusation.example)}"
+            yield f"  to run it {when}: nirls run {path} --dump {number}{mesa} {inputs}"
 
 
 def _summary(log: Log, reports: list[_Report], arguments: Namespace) -> Iterator[str]:
@@ -201,10 +206,7 @@ def _summary(log: Log, reports: list[_Report], arguments: Namespace) -> Iterator
         return
     yield f"a pass broke {accused} of {shaders}" if accused else f"no pass is accused in {shaders}"
     if arguments.behaviour:
-        verdicts = sum((report.verdicts for report in reports), Counter[Outcome]())
-        different, same = verdicts[Outcome.DIFFERENT], verdicts[Outcome.NO_DIFFERENCE]
-        unknown = verdicts[Outcome.NO_VERDICT]
-        yield f"passes: {different} with a difference, {same} with none found, {unknown} with no verdict"
+        yield from _tally(log, [each for report in reports for each in report.verdicts])
     if damaged := [words for report in reports for words in report.damaged]:
         more = f", and {len(damaged) - 3} more" if len(damaged) > 3 else ""
         yield f"not judged: {', '.join(damaged[:3])}{more}"
@@ -213,3 +215,14 @@ def _summary(log: Log, reports: list[_Report], arguments: Namespace) -> Iterator
         yield f"the log stops in the middle of dump {len(log.entries)}; {advice}"
     elif not accused and (unfinished := log.passes_at_end()):
         yield f"if the program crashed: the last pass that it began is {unfinished[-1]}"
+
+
+def _tally(log: Log, verdicts: list[tuple[int, Verdict]]) -> Iterator[str]:
+    counts = Counter(verdict.status for _, verdict in verdicts)
+    yield "passes: " + ", ".join(
+        f"{counts[status]} {status}" for status in ("wrong", "proved", "tested", "unjudged")
+    )
+    unjudged = [(number, verdict) for number, verdict in verdicts if verdict.status == "unjudged"]
+    for number, verdict in sorted(unjudged, key=lambda each: (not each[1].is_suspect, each[0])):
+        heading = "unjudged, and a value changed" if verdict.is_suspect else "unjudged"
+        yield f"{heading}: {_describe_pass(log.entries[number - 1])}: {verdict.summary}"

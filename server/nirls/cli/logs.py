@@ -1,13 +1,35 @@
 """What the commands that read a pass log share."""
 
 import gc
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from nirls.cli.options import pick_dump, read_document
+from nirls.cli.options import add_dump, pick_dump, read_document
 from nirls.cli.output import inert, one_line
 from nirls.errors import UserError
 from nirls_ir.history.log import Entry, History, Log, short_stage
+
+
+class Side(NamedTuple):
+    path: str
+    log: Log
+    entry: Entry
+
+    @property
+    def title(self) -> str:
+        if len(self.log.entries) == 1:
+            return self.path
+        title = f"after {self.entry.pass_name}" if self.entry.pass_name else self.entry.title
+        return f"{self.path}, dump {self.entry.number}" + (f", {title}" if title else "")
+
+
+def add_dump_and_since(parser: ArgumentParser) -> None:
+    add_dump(parser)
+    words = (
+        "compare with this dump of the first file, instead of the previous one or the one of the same number"
+    )
+    parser.add_argument("--since", type=int, metavar="M", help=words)
 
 
 def add_shader(parser: ArgumentParser, purpose: str) -> None:
@@ -33,6 +55,40 @@ def collect_cycles() -> None:
 def pick_entry(log: Log, number: int | None, path: str) -> Entry:
     pick_dump(log.document, number, path)
     return log.entries[(number or 1) - 1]
+
+
+def pick_sides(arguments: Namespace) -> tuple[Side, Side]:
+    """The two dumps that `first`, `second`, `--dump` and `--since` name."""
+    return _in_one_log(arguments) if arguments.second is None else _in_two_files(arguments)
+
+
+def _in_one_log(arguments: Namespace) -> tuple[Side, Side]:
+    path = arguments.first
+    if arguments.dump is None:
+        raise UserError("give a second file, or --dump N for the pass before one dump of a log")
+    log = read_log(path)
+    after = pick_entry(log, arguments.dump, path)
+    before = log.previous(after) if arguments.since is None else pick_entry(log, arguments.since, path)
+    if before is None:
+        raise UserError(f"dump {after.number} is the first of its shader; --since M compares it with another")
+    return Side(path, log, before), Side(path, log, after)
+
+
+def _in_two_files(arguments: Namespace) -> tuple[Side, Side]:
+    """`--dump` picks from whichever of the two is a log."""
+    first = read_log(arguments.first)
+    second = first if arguments.second == arguments.first else read_log(arguments.second)
+    if arguments.dump is None and len(first.entries) > 1 and len(second.entries) > 1:
+        raise UserError(
+            "both files are logs; `nirls compare` finds where they part, and --dump N picks a dump"
+        )
+    has_log = len(first.entries) > 1 or len(second.entries) > 1
+
+    def side(path: str, log: Log, number: int | None) -> Side:
+        return Side(path, log, pick_entry(log, None if has_log and len(log.entries) == 1 else number, path))
+
+    since = arguments.dump if arguments.since is None else arguments.since
+    return side(arguments.first, first, since), side(arguments.second, second, arguments.dump)
 
 
 def pick_histories(log: Log, number: int | None, path: str) -> list[History]:

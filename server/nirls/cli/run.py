@@ -10,10 +10,8 @@ from nirls.cli import options
 from nirls.errors import UserError
 from nirls.printable import printable
 from nirls.settings import config_for
-from nirls_ir.run.interpreter import DEFAULT_STEP_LIMIT
-from nirls_ir.run.invocation import Ending
-from nirls_ir.run.program import CannotRun
-from nirls_ir.run.report import BadSetting, Reading, Report, run_shader
+from nirls_ir.diagnostics import counted
+from nirls_ir.run.report import DEFAULT_STEP_LIMIT, BadSetting, CannotRun, Ending, Reading, Report, run_shader
 from nirls_ir.text.document import Dump
 
 _WIDEST_ALIGNED_LINE = 72
@@ -27,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME=NUMBERS",
-        help="give a value (%%3=1.0,2.0) or one channel of an input (in.VAR0.x=0.5)",
+        help="give a value (%%3=1.0,2.0), an input (in.VAR0=1,0) or one channel of it (in.VAR0.x=0.5)",
     )
     words = f"stop after this many instructions; default: {DEFAULT_STEP_LIMIT:,}"
     parser.add_argument("--max-steps", type=int, default=DEFAULT_STEP_LIMIT, metavar="N", help=words)
@@ -74,6 +72,7 @@ def _as_json(dump: Dump, report: Report) -> dict[str, Any]:
         "effects": [effect_as_json(dump, effect) for effect in report.effects],
         "inputs": report.inputs,
         "ending": report.ending.value,
+        "errors": report.errors,
     }
 
 
@@ -94,7 +93,7 @@ def _as_text(dump: Dump, report: Report) -> Iterator[str]:
         for row in function.rows:
             if value := values.get(row):
                 times = f"  (last of {value.times})" if value.times > 1 else ""
-                yield f"{code[row]:{width}}  => {value.text}{times}"
+                yield f"{code[row]:{width}}  => {value.text}{times}{'  (set)' * value.is_set}"
             else:
                 yield code[row]
     yield from _section("inputs", [f"{name} = {number}" for name, number in report.inputs.items()])
@@ -106,10 +105,12 @@ def _section(title: str, entries: list[str]) -> list[str]:
 
 
 def _remarks(dump: Dump, report: Report) -> Iterator[str]:
+    if report.errors:
+        yield f"the shader is invalid, so values may mislead; lint finds {counted(report.errors, 'error')}"
     for name in report.unused_settings:
         yield f"{name} was set, but this run never read it"
     first_rows = {reason: row for row, reason in reversed(report.unmodelled.items())}
     for reason, row in reversed(first_rows.items()):
-        yield f"line {dump.row + row + 1}: {reason}, so its result is unknown"
+        yield f"line {dump.row + row + 1}: {reason}"
     if report.ending not in (Ending.FINISHED, Ending.DISCARDED):
         yield f"stopped at line {dump.row + report.last_row + 1}: {report.reason}"

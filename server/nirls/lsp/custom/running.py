@@ -17,9 +17,7 @@ from nirls.printable import printable
 from nirls_ir.diagnostics import counted
 from nirls_ir.model.instrs import Intrinsic
 from nirls_ir.model.reader import read_shader
-from nirls_ir.run.invocation import Ending
-from nirls_ir.run.program import CannotRun
-from nirls_ir.run.report import BadSetting, Report, run_shader
+from nirls_ir.run.report import BadSetting, CannotRun, Ending, Report, run_shader
 from nirls_ir.text.document import Dump
 from nirls_ir.validate.driver import validate
 

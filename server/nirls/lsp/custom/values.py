@@ -51,7 +51,7 @@ def evidence(
     if ours:
         mismatch, there = ours.row, theirs.text if theirs else "not written"
         labels[ours.row] = printable(f"→ {example.location} = {ours.text}, but {there} in {other}")
-    if first := example.parting:
+    if first := example.first_mismatch:
         ours, theirs = (first.before, first.after)[::order]
         if ours:
             mismatch, there = ours.row, theirs.text if theirs else "never computed"

@@ -1,0 +1,288 @@
+"""Walks a shader's control flow: both sides of each branch under a guard, and loops by unrolling them."""
+
+from collections.abc import Callable, Collection
+from itertools import count
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from nirls_ir.model import instrs as ir
+from nirls_ir.model.control_flow import Block, CfNode, If, Loop, enclosing
+from nirls_ir.model.defs import Def
+from nirls_ir.model.shader import Function
+from nirls_ir.run.execution import TERMINATED, CannotRun, Executed, Execution
+from nirls_ir.run.handlers.dispatch import result_of
+from nirls_ir.run.memory import Snapshot
+from nirls_ir.run.terms import Term, Vector
+
+Poll = Callable[[], None]
+"""Called every few milliseconds of work. It may raise, to cancel."""
+
+_ROUNDS_BY_DEPTH = (8, 4, 2, 1)
+"""How often a loop is unrolled whose end depends on inputs, by the number of such loops around it."""
+_MOST_FIXED_ROUNDS = 256
+_GENERIC_ROUNDS = 2
+_SPARE_STEPS = 20_000
+_MOST_TERMS = 2_000_000
+_DEEPEST_NESTING = 120
+_STEPS_BETWEEN_POLLS = 500
+
+
+class Guide(Protocol):
+    """Knows the inputs, and so which paths are worth following."""
+
+    def is_reached(self, guard: Term) -> bool: ...
+
+    def goes_on(self, guard: Term, entered: Term, rounds: int) -> bool:
+        """Whether to follow a loop that was entered under one guard, and now runs under another."""
+
+
+class _Edge(NamedTuple):
+    guard: Term
+    memory: Snapshot
+    values: dict[Def, Vector]
+    """For the phis at its end."""
+
+
+class _Exits(NamedTuple):
+    loop: Loop
+    breaks: list[_Edge]
+    continues: list[_Edge]
+
+
+def execute(run: Execution, poll: Poll, guide: Guide | None = None, pinned: Collection[Def] = ()) -> None:
+    """Without a guide, loops are unrolled a few times whatever the inputs. Raises CannotRun."""
+    entry = run.shader.entrypoint
+    if entry is None:
+        raise CannotRun("it has no function with a body")
+    walk = _Walk(run, poll, guide, pinned)
+    with np.errstate(all="ignore"):
+        if preamble := run.shader.function_named("@preamble"):
+            walk.call(preamble, [])
+        values = walk.call(entry, [])
+        walk.join(walk.halts + walk.leave())
+    if not entry.is_complete or not entry.name:
+        unused = (instr.dest for instr in entry.instrs if instr.can_eliminate and not instr.values)
+        run.results = {ssa.name: values[ssa] for ssa in unused if ssa in values and not ssa.uses}
+
+
+class _Walk:
+    def __init__(self, run: Execution, poll: Poll, guide: Guide | None, pinned: Collection[Def]) -> None:
+        self._run, self._terms = run, run.terms
+        self._poll, self._guide, self._pinned = poll, guide, pinned
+        self._term_limit = run.terms.count + _MOST_TERMS
+        self._step_limit = _SPARE_STEPS + 4 * len(run.shader.parsed.lines)
+        self._next_poll = 0
+        self._depth = self._open_loops = 0
+        self._block: Block | None = None
+        self._loops: list[_Exits] = []
+        self._returns: list[_Edge] = []
+        self.halts: list[_Edge] = []
+
+    def call(self, function: Function, arguments: list[Vector]) -> dict[Def, Vector]:
+        run, guard, halts = self._run, self._run.guard, len(self.halts)
+        if function.name and not function.has_sound_cfg and len(function.blocks) > 2:
+            raise CannotRun("its control flow is cut short or broken; `nirls lint` shows where")
+        outer = run.values, run.locals, run.arguments, self._returns, self._loops, self._block
+        run.values, run.locals, run.arguments, self._returns, self._loops = {}, {}, arguments, [], []
+        self._walk(function.body)
+        self._walk([function.blocks[-1]])
+        self.join(self._returns + self.leave(), guard if len(self.halts) == halts else None)
+        values = run.values
+        run.values, run.locals, run.arguments, self._returns, self._loops, self._block = outer
+        return values
+
+    def _walk(self, nodes: list[CfNode]) -> None:
+        self._depth += 1
+        if self._depth > _DEEPEST_NESTING:
+            raise CannotRun(f"its calls, branches and loops nest more than {_DEEPEST_NESTING} deep")
+        for node in nodes:
+            if self._run.guard is self._terms.false:
+                break
+            if isinstance(node, Block):
+                self._instructions(node)
+            elif isinstance(node, If):
+                self._if(node)
+            else:
+                self._loop(node)
+        self._depth -= 1
+
+    def _instructions(self, block: Block) -> None:
+        run, self._block = self._run, block
+        run.steps += 1
+        run.blocks.append((block, run.guard))
+        for instr in block.instrs:
+            run.row = instr.row
+            run.steps += 1
+            if run.steps > self._next_poll:
+                self._check_limits()
+            if isinstance(instr, ir.Jump):
+                self._jump(instr)
+                break
+            if isinstance(instr, ir.Call):
+                self._call(instr)
+                continue
+            result, dest = result_of(run, instr), instr.dest
+            if dest is None or not result:
+                continue
+            if dest in self._pinned:
+                result = run.named_value(dest, dest.bit_size, dest.num_components)
+            if instr.reg_write:
+                is_packed = not (isinstance(instr, ir.Alu) and instr.info.output_size)
+                run.write_register(instr.reg_write, result, is_packed)
+            else:
+                run.values[dest] = result
+            run.trace.append(Executed(instr, run.active if run.may_terminate else run.guard, result))
+
+    def _check_limits(self) -> None:
+        self._poll()
+        self._next_poll = self._run.steps + _STEPS_BETWEEN_POLLS
+        if self._terms.count > self._term_limit or (
+            not self._guide and self._run.steps > 20 * self._step_limit
+        ):
+            raise CannotRun("it does more work than nirls can follow")
+
+    def _call(self, call: ir.Call) -> None:
+        run = self._run
+        namesakes = sum(each.name == call.callee for each in run.shader.parsed.functions)
+        callee = run.shader.function_named(call.callee)
+        if callee is None or namesakes > 1 or call.is_indirect:
+            raise CannotRun(f"the dump does not show which function `{call.callee}` is")
+        self.call(callee, [run.read(src) for src in call.srcs])
+
+    def _jump(self, jump: ir.Jump) -> None:
+        if jump.targets:
+            raise CannotRun("unstructured control flow is not modelled")
+        if jump.op == "break" and self._loops:
+            self._loops[-1].breaks.extend(self.leave(self._live_out(self._loops[-1].loop)))
+        elif jump.op == "continue" and self._loops:
+            self._loops[-1].continues.extend(self.leave())
+        else:
+            (self.halts if jump.op == "halt" else self._returns).extend(self.leave())
+        self._run.guard = self._terms.false
+
+    def leave(self, live_out: Collection[Def] = ()) -> list[_Edge]:
+        """The edge from the current block, unless it is never reached."""
+        run, block = self._run, self._block
+        if run.guard is self._terms.false:
+            return []
+        values = {ssa: run.values[ssa] for ssa in live_out if ssa in run.values}
+        for phi in block.successors[0].phis if block and block.successors else ():
+            if block in phi.preds:
+                values[phi.dest] = run.read(phi.srcs[phi.preds.index(block)], phi.dest.bit_size)
+        return [_Edge(run.guard, run.memory.snapshot(), values)]
+
+    def join(self, edges: list[_Edge], guard: Term | None = None, condition: Term | None = None) -> None:
+        """`guard` is that of all the edges together, and `condition` picks the first, if they are known."""
+        run, terms = self._run, self._terms
+        if not edges:
+            run.guard = terms.false
+            return
+        *others, (reached, memory, values) = edges
+        run.memory.restore(memory)
+        values = values.copy()
+        for edge in reversed(others):
+            taken = condition or edge.guard
+            run.memory.merge(taken, edge.memory)
+            for ssa, vector in edge.values.items():
+                values[ssa] = self._merged(taken, vector, values.get(ssa, vector))
+            reached = guard or terms.either(reached, edge.guard)
+        run.guard = guard or reached
+        run.values.update(values)
+
+    def _merged(self, condition: Term, first: Vector, second: Vector) -> Vector:
+        try:
+            return tuple([self._terms.select(condition, *pair) for pair in zip(first, second, strict=True)])
+        except ValueError:
+            raise CannotRun("a phi joins pointers, or values of different sizes") from None
+
+    def _if(self, node: If) -> None:
+        run, terms = self._run, self._terms
+        run.row = node.row
+        guard, condition = run.guard, run.condition(run.read(node.condition, 1)[0])
+        memory, edges, is_whole = run.memory.snapshot(), [], True
+        for side, nodes in ((condition, node.then_list), (terms.negation(condition), node.else_list)):
+            run.guard = entered = terms.both(guard, side)
+            if entered is terms.false or (self._guide and not self._guide.is_reached(entered)):
+                continue
+            run.memory.restore(memory)
+            self._walk(nodes)
+            is_whole &= run.guard is entered
+            edges += self.leave()
+        self.join(edges, guard if is_whole else None, condition)
+
+    def _loop(self, loop: Loop) -> None:
+        run, terms = self._run, self._terms
+        entered, escapes, open_loops = run.guard, len(self._returns) + len(self.halts), self._open_loops
+        allowed = _ROUNDS_BY_DEPTH[min(open_loops, len(_ROUNDS_BY_DEPTH) - 1)]
+        exits, (edge,) = _Exits(loop, [], []), self.leave()
+        self._loops.append(exits)
+        self.join([edge])
+        open_rounds = generic_rounds = 0
+        for rounds in count(1):
+            previous, edge = edge, self._round(exits, edge)
+            if run.guard is terms.false:
+                break
+            if edge.guard is not previous.guard:
+                open_rounds += 1
+                self._open_loops = open_loops + 1
+            if self._guide:
+                if edge == previous or not self._guide.goes_on(run.active, entered, rounds):
+                    break
+            elif edge == previous or generic_rounds == _GENERIC_ROUNDS:
+                break
+            elif generic_rounds:
+                generic_rounds += 1
+            elif open_rounds >= allowed or rounds >= _MOST_FIXED_ROUNDS or run.steps > self._step_limit:
+                generic_rounds = 1
+                self._hide_counters(previous, edge)
+        if run.guard is not terms.false:
+            run.overrun, run.overrun_row = terms.either(run.overrun, run.active), loop.row
+            if edge[1:] == previous[1:] and edge.guard is previous.guard:
+                run.endless = terms.either(run.endless, run.active)
+            # What a terminated invocation has done so far still counts.
+            run.guard = terms.both(run.guard, run.flag(TERMINATED))
+            exits.breaks.extend(self.leave())
+        self._loops.pop()
+        self._open_loops = open_loops
+        self.join(exits.breaks, entered if escapes == len(self._returns) + len(self.halts) else None)
+
+    def _round(self, exits: _Exits, start: _Edge) -> _Edge:
+        """Run a loop's body once, and give the state at the start of the next round."""
+        edges: list[_Edge] = []
+        for nodes in filter(None, (exits.loop.body, exits.loop.continue_list)):
+            self._walk(nodes)
+            edges = exits.continues + self.leave()
+            exits.continues.clear()
+            self.join(edges)
+        carried = {ssa: self._run.values[ssa] for ssa in (edges[0].values if edges else ())}
+        return _Edge(self._run.guard, self._run.memory.snapshot(), carried)
+
+    def _hide_counters(self, previous: _Edge, edge: _Edge) -> None:
+        """So that the next rounds stand for any: folding would hide the constants that they are tested by."""
+        run = self._run
+
+        def hidden(term: Term, earlier: Term | None) -> Term:
+            is_counter = term.value is not None and term is not earlier
+            return self._terms.make("opaque", term.bit_size, (term,)) if is_counter else term
+
+        for ssa, vector in edge.values.items():
+            run.values[ssa] = tuple(map(hidden, vector, previous.values.get(ssa, vector)))
+        for region, cells in edge.memory.items():
+            if (old := previous.memory.get(region, {})) is not cells:
+                run.memory.cells[region] = {key: hidden(term, old.get(key)) for key, term in cells.items()}
+
+    def _live_out(self, loop: Loop) -> list[Def]:
+        """What the loop defines and later code uses. Each invocation leaves with those of its last round."""
+        if loop not in self._run.cache:
+            assert self._block
+            inside = {block for block in self._block.function.blocks if loop in enclosing(block)}
+            self._run.cache[loop] = [
+                ssa
+                for block in sorted(inside, key=lambda block: block.index)
+                for instr in block.instrs
+                for ssa in instr.defs
+                if any(use.parent and use.parent.block not in inside for use in ssa.uses)
+            ]
+        live_out: list[Def] = self._run.cache[loop]
+        return live_out

@@ -1,0 +1,133 @@
+"""ALU instructions: swizzles and modifiers around an opcode's operations."""
+
+from collections.abc import Callable
+
+from nirls_ir.constants import float_bits
+from nirls_ir.model.defs import Src
+from nirls_ir.model.instrs import Alu
+from nirls_ir.opinfo.signatures import AluType, Opcode
+from nirls_ir.run.execution import Execution, Unmodelled
+from nirls_ir.run.handlers.subgroups import derivative
+from nirls_ir.run.operations import Operation, has_floats, operations
+from nirls_ir.run.terms import HIGH_HALF, LOW_HALF, PACK, Term, Vector
+
+_Compute = Callable[[Execution, Alu, list[Vector]], Vector]
+_SELECTS = ("bcsel", "b8csel", "b16csel", "b32csel")
+_WRAP_FLAGS = frozenset({"nsw", "nuw"})
+
+
+def alu(run: Execution, instr: Alu) -> Vector:
+    sources = [
+        run.read(src)
+        if src.ssa in run.values and not (src.negate or src.absolute)
+        else _source(run, instr, src)
+        for src in instr.srcs
+    ]
+    key = (
+        instr.op,
+        sources[0][0].bit_size,
+        sources[-1][0].bit_size,
+        instr.dest.bit_size,
+        instr.flags,
+        instr.fp_math_ctrl,
+    )
+    compute: _Compute | None = run.cache.get(key)
+    if compute is None:
+        compute = run.cache[key] = _plan(run, instr, [source[0].bit_size for source in sources])
+    result = compute(run, instr, sources)
+    if "pair" in instr.flags:
+        result = (result[0], run.terms.const(float_bits(1.0, result[0].bit_size), result[0].bit_size))
+    return tuple([run.terms.alu("fsat", term) for term in result]) if "sat" in instr.flags else result
+
+
+def _source(run: Execution, instr: Alu, src: Src) -> Vector:
+    type_ = instr.info.input_types[instr.srcs.index(src)]
+    peers = (
+        each.bit_size
+        for each, its in zip(instr.srcs, instr.info.input_types, strict=True)
+        if not its.bit_size
+    )
+    like_result = 0 if instr.info.output_type.bit_size else instr.dest.bit_size
+    vector = run.read(src, type_.bit_size or like_result or max(peers) or 32)
+    prefix = "f" if type_.base == "float" or instr.op.startswith(("mov", "vec")) else "i"
+    for is_set, name in ((src.absolute, "abs"), (src.negate, "neg")):
+        if is_set:
+            vector = tuple([run.terms.alu(prefix + name, term) for term in vector])
+    return vector
+
+
+def _plan(run: Execution, instr: Alu, sizes: list[int]) -> _Compute:
+    """Copies and booleans of any size get one form each, so that they match across passes."""
+    op, terms, bit_size = instr.op, run.terms, instr.dest.bit_size or sizes[-1]
+    if op.startswith("fdd"):
+        return lambda run, _, sources: derivative(run, op[1:], sources[0])
+    opcode, size = _signature(run, instr, [*sizes, bit_size])
+    if op in ("mov", "imov", "fmov"):
+        return lambda _run, _, sources: sources[0]
+    if op.startswith("vec"):
+        return lambda _run, _, sources: tuple([source[0] for source in sources])
+    if op in _SELECTS:
+        return lambda run, _, sources: tuple(map(terms.select, map(run.condition, sources[0]), *sources[1:]))
+    if op == "pack_64_2x32":
+        return lambda _run, _, sources: (terms.alu(PACK, *sources[0]),)
+    if op == "unpack_64_2x32":
+        return lambda _run, _, sources: tuple(terms.alu(half, *sources[0]) for half in (LOW_HALF, HIGH_HALF))
+    if op.startswith("b2b"):
+        return lambda _run, _, sources: tuple(
+            [terms.resized(terms.truth(term), bit_size) for term in sources[0]]
+        )
+    if op.startswith("b2") and size > 1:
+        convert = _applying(run, instr, opcode, 1)
+        return lambda run, instr, sources: convert(run, instr, [tuple(map(run.condition, sources[0]))])
+    narrow = run.shader.opinfo.opcode(op.removesuffix(str(bit_size))) if opcode.is_comparison else None
+    if narrow and bit_size > 1 and narrow.output_type == AluType("bool", 1):
+        test = _applying(run, instr, narrow, size)
+        return lambda *arguments: tuple([terms.resized(term, bit_size) for term in test(*arguments)])
+    return _applying(run, instr, opcode, size)
+
+
+def _signature(run: Execution, instr: Alu, sizes: list[int]) -> tuple[Opcode, int]:
+    """The newest signature that the sizes fit, and the size of its unsized operands."""
+
+    def fit(opcode: Opcode) -> tuple[Opcode, int] | None:
+        types = (*opcode.input_types, opcode.output_type)
+        size = next((size for size, type_ in zip(sizes, types, strict=False) if not type_.bit_size), sizes[0])
+        return (opcode, size) if sizes == [type_.bit_size or size for type_ in types] else None
+
+    found = fit(instr.info) or next(filter(None, map(fit, run.shader.opinfo.opcodes(instr.op))), None)
+    if found is None:
+        raise Unmodelled
+    return found
+
+
+def _applying(run: Execution, instr: Alu, opcode: Opcode, size: int) -> _Compute:
+    terms = run.terms
+    if has_floats(opcode) and (instr.fp_math_ctrl or "float_controls_execution_mode" in run.shader.header):
+        floats = run.float_controls
+        found = operations(
+            opcode, size, terms.version, floats.of(opcode, size, instr.fp_math_ctrl), floats.mode
+        )
+    else:
+        found = operations(opcode, size, terms.version, instr.flags & _WRAP_FLAGS)
+    if not found:
+        raise Unmodelled
+    first: Operation = found[0]
+
+    def per_channel(run: Execution, _: Alu, sources: list[Vector]) -> Vector:
+        if first.name.startswith("u2u") and any(map(_is_wide_boolean, sources[0])):
+            run.zero_extends_boolean = True
+        return tuple([terms.apply(first, args) for args in zip(*sources, strict=True)])
+
+    def whole(_: Execution, instr: Alu, sources: list[Vector]) -> Vector:
+        args = tuple([term for source in sources for term in source])
+        result = tuple([terms.apply(operation, args) for operation in found])
+        return result if opcode.output_size else result * instr.dest.num_components
+
+    return whole if any(opcode.input_sizes) or opcode.output_size else per_channel
+
+
+def _is_wide_boolean(term: Term, depth: int = 4) -> bool:
+    if term.op == "select" and term.args[1].value == (1 << term.bit_size) - 1 and term.args[2].value == 0:
+        return True
+    is_logic = term.op in ("select", "iand", "ior", "ixor", "inot")
+    return is_logic and depth > 0 and any(_is_wide_boolean(arg, depth - 1) for arg in term.args[-2:])

@@ -1,0 +1,48 @@
+"""Atomic updates. Each invocation sees only its own, so each is a load and a store."""
+
+from nirls_ir.model.instrs import Intrinsic
+from nirls_ir.run.execution import Execution, Unmodelled
+from nirls_ir.run.handlers import buffers, images, variables
+from nirls_ir.run.places import CHANNEL
+from nirls_ir.run.terms import Term, Vector
+
+_OLD_NAMES = {
+    "add": "iadd",
+    "and": "iand",
+    "or": "ior",
+    "xor": "ixor",
+    "exchange": "xchg",
+    "comp_swap": "cmpxchg",
+    "fcomp_swap": "fcmpxchg",
+}
+_OPCODES = ("iadd", "isub", "imin", "umin", "imax", "umax", "iand", "ior", "ixor", "fadd", "fmin", "fmax")
+
+
+def atomic(run: Execution, instr: Intrinsic) -> Vector:
+    assert instr.dest
+    (place, _, suffix), terms, bit_size = instr.op.partition("_atomic"), run.terms, instr.dest.bit_size
+    op = instr.indices.text("atomic_op") or _OLD_NAMES.get(suffix[1:], suffix[1:])
+    if op not in (*_OPCODES, "xchg", "cmpxchg", "fcmpxchg") or instr.dest.num_components > 1:
+        raise Unmodelled
+    operand, kind = run.read(instr.srcs[-1], bit_size)[0], "float" if op[0] == "f" else "int"
+
+    def updated(old: Term) -> Term:
+        if op.endswith("cmpxchg"):
+            return terms.select(
+                terms.alu(f"{kind[0]}eq", old, run.read(instr.srcs[-2], bit_size)[0]), operand, old
+            )
+        return operand if op == "xchg" else terms.alu(op, old, operand)
+
+    if place in buffers.SPACES:
+        found = buffers.locate(run, instr, place, instr.srcs, bit_size)
+        old = buffers.load_number(run, *found, bit_size)
+        buffers.store_number(run, *found, updated(old))
+    elif place == "deref":
+        pointer = variables.pointer_in(run, instr)
+        old = variables.load(run, pointer, pointer.path, bit_size, kind)
+        variables.store(run, pointer, pointer.path, updated(old), kind)
+    else:
+        region, key = images.texel(run, instr)
+        old = run.memory.load(region, (*key, CHANNEL, 0), bit_size)
+        run.store(region, (*key, CHANNEL, 0), updated(old), kind)
+    return (old,)

@@ -1,0 +1,221 @@
+"""Finds the handler for an instruction, and has those that steer the invocation or are not modelled."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from zlib import crc32
+
+from nirls_ir.model import instrs as ir
+from nirls_ir.model.instrs import Instr, Intrinsic
+from nirls_ir.run.execution import DISCARD, TERMINATED, Execution, Unmodelled
+from nirls_ir.run.handlers import buffers, images, registers, slots, subgroups, system_values, variables
+from nirls_ir.run.handlers.alu import alu
+from nirls_ir.run.handlers.atomics import atomic
+from nirls_ir.run.handlers.pointers import Pointer, deref
+from nirls_ir.run.handlers.textures import tex
+from nirls_ir.run.memory import Region, Role, Write
+from nirls_ir.run.places import CHANNEL, Port
+from nirls_ir.run.terms import Key, Term, Vector, key_part
+
+_Handler = Callable[[Execution, Intrinsic], Vector]
+
+_IMAGES = ("image", "image_deref", "bindless_image")
+_ATOMIC_PLACES = ("deref", *_IMAGES, *buffers.SPACES)
+_BIT_SIZES = (1, 8, 16, 32, 64)
+# These say what a compiler may assume, and not what the instruction does.
+_HINTS = ("access", "align_mul", "align_offset", "range", "range_base", "write_mask", "wrmask", "divergent")
+
+
+def result_of(run: Execution, instr: Instr) -> Vector:
+    """Carry out an instruction that is neither a jump nor a call."""
+    dest = instr.dest
+    if dest and dest.bit_size not in _BIT_SIZES and (dest.bit_size or not instr.reg_write):
+        run.doubt = f"{dest.name} has no valid size"
+        return ()
+    try:
+        result = _modelled(run, instr)
+    except (Unmodelled, IndexError, ValueError):  # the last two come of sizes or sources that do not fit
+        return _unmodelled(run, instr)
+    if dest and result and result[0].bit_size != dest.bit_size and not instr.reg_write:
+        return tuple([run.terms.resized(term, dest.bit_size) for term in result])
+    return result
+
+
+def _modelled(run: Execution, instr: Instr) -> Vector:
+    match instr:
+        case ir.Alu():
+            return alu(run, instr)
+        case ir.LoadConst():
+            return tuple([run.terms.const(value, instr.dest.bit_size) for value in instr.values])
+        case ir.Deref():
+            return deref(run, instr)
+        case Intrinsic() if handler := _handler(instr.op, len(instr.srcs), bool(instr.indices)):
+            if instr.info and (instr.dest is None) == (instr.info.dest_components is None):
+                return handler(run, instr)
+        case ir.Phi():
+            return run.values.get(instr.dest) or run.named_value(
+                instr.dest, instr.dest.bit_size, instr.dest.num_components
+            )
+        case ir.Tex():
+            return tex(run, instr)
+        case ir.Undef():
+            return (run.terms.undef(instr.dest.bit_size),) * instr.dest.num_components
+        case ir.ParallelCopy():
+            return registers.parallel_copy(run, instr)
+        case ir.DeclReg():
+            return ()
+    raise Unmodelled
+
+
+@cache
+def _handler(op: str, num_sources: int, has_indices: bool) -> _Handler | None:
+    if op in _HANDLERS:
+        return _HANDLERS[op]
+    place, is_atomic, suffix = op.partition("_atomic")
+    if (
+        is_atomic
+        and place in _ATOMIC_PLACES
+        and not suffix.endswith(("_ir3", "_amd", "_agx", "_nv", "_pco", "_2x32"))
+    ):
+        return atomic
+    if op.endswith("barrier") or op.startswith("memory_barrier"):
+        return subgroups.barrier
+    return _system_value if op.startswith("load_") and not num_sources and not has_indices else None
+
+
+def _system_value(run: Execution, instr: Intrinsic) -> Vector:
+    if not (instr.info and instr.info.can_eliminate and instr.dest):
+        raise Unmodelled
+    return system_values.load_system_value(run, instr)
+
+
+def _discard(run: Execution, instr: Intrinsic) -> Vector:
+    terms = run.terms
+    condition = run.condition(run.read(instr.srcs[0], 1)[0]) if instr.srcs else terms.true
+    run.store(run.events, DISCARD, terms.either(run.flag(DISCARD), condition))
+    if not instr.op.startswith("demote"):
+        run.may_terminate = True
+        run.store(run.bookkeeping, TERMINATED, terms.either(run.flag(TERMINATED), condition))
+    return ()
+
+
+def _emit(run: Execution, instr: Intrinsic) -> Vector:
+    stream = instr.indices.number("stream_id") or 0
+    counter = ("stream#", stream, "vertices")
+    if instr.op.startswith("end_primitive"):
+        count = key_part(run.memory.load(run.events, counter, 32))
+        run.store(run.events, ("stream#", stream, "end_primitive_after", count), run.terms.true)
+        return ()
+    vertex = key_part(run.count(run.events, counter))
+    emitted = run.region(("stream#",), Role.OUTPUT, Port("slot", "emitted"))
+    for region in [each for each in run.regions.values() if each.role is Role.OUTPUT and each is not emitted]:
+        values = {key: run.memory.load(region, key, size) for key, size in run.memory.written(region).items()}
+        kinds = {store.key: store.kind for store in run.stores.get(region, ())}
+        for key, value in values.items():
+            if value.op != "undef":
+                run.store(emitted, (stream, vertex, *region.name, *key), value, kinds[key])
+                run.memory.store(
+                    region, Write(run.guard, key, run.terms.undef(value.bit_size)), run.terms.true
+                )
+    return ()
+
+
+def _load_param(run: Execution, instr: Intrinsic) -> Vector:
+    return run.arguments[instr.indices.number("param_idx") or 0]
+
+
+def _unmodelled(run: Execution, instr: Instr) -> Vector:
+    """An intrinsic is a seeded function of its operands. One with side effects is an event, too."""
+    dest, operands = instr.dest, _operands(run, instr)
+    count, bit_size = (dest.num_components or 1, dest.bit_size or 32) if dest else (0, 0)
+    key = tuple(key_part(each) if isinstance(each, Term) else each for each in operands)
+    if isinstance(instr, ir.Tex):
+        details = [*instr.src_types, *(text for _, text in instr.fields)]
+    elif isinstance(instr, Intrinsic):
+        details = [f"{name}={text}" for name, text in instr.printed_indices if name not in _HINTS]
+    else:
+        if isinstance(instr, ir.Invalid | ir.Deref | ir.ParallelCopy):
+            run.doubt = run.doubt or f"line {instr.row + 1} of the dump is not understood"
+        what = f"`{instr.op}`" if instr.op else "a line that cannot be read"
+        return tuple(run.unknown(what, bit_size, at, *key) for at in range(count))
+    port = Port("intrinsic", " ".join([instr.op, *details]))
+    name = instr.op + "".join(f"_{detail}" for detail in re.findall(r"\w+", " ".join(details)))
+    run.unmodelled.setdefault(instr.row, f"`{instr.op}` is not modelled, so its result is made up")
+    if isinstance(instr, Intrinsic):
+        if not (instr.info and instr.info.can_eliminate):
+            _record_call(run, run.region((name,), Role.EVENT, port), operands)
+        if not (instr.info and instr.info.can_reorder) and "reorderable" not in instr.indices.flags("access"):
+            key += (key_part(run.memory.load(run.bookkeeping, ("calls",), 32)),)
+    return tuple(run.input(port, (name, *key, CHANNEL, at), bit_size) for at in range(count))
+
+
+def _record_call(run: Execution, calls: Region, operands: Key) -> None:
+    turn = key_part(run.count(calls, ("calls",)))
+    run.count(run.bookkeeping, ("calls",))
+    run.calls[calls.port] = None
+    for position, operand in enumerate(operands):
+        term = operand if isinstance(operand, Term) else run.terms.const(crc32(str(operand).encode()))
+        run.store(calls, (turn, "operand#", position), term)
+
+
+def _operands(run: Execution, instr: Instr) -> Key:
+    terms = run.terms
+    operands: Key = ()
+    for position, src in enumerate(instr.srcs):
+        try:
+            vector = run.read(src)
+        except (IndexError, ValueError):
+            run.doubt = run.doubt or f"line {instr.row + 1} of the dump is not understood"
+            continue
+        if isinstance(pointer := vector[0], Pointer):
+            if pointer.region.role is not Role.INPUT and pointer.region.port.space != "image":
+                run.doubt = run.doubt or f"what `{instr.op}` does with a variable is not modelled"
+            parts = pointer.region.name + pointer.path
+            operands += tuple(terms.const(part) if isinstance(part, int) else part for part in parts)
+            continue
+        if position == 0 and isinstance(instr, Intrinsic):
+            vector = tuple(vector[at] for at in buffers.write_mask(instr, len(vector)))
+        operands += tuple(terms.resized(term, 32) if term.bit_size == 1 else term for term in vector)
+    return operands
+
+
+def _each(names: str, handler: _Handler) -> dict[str, _Handler]:
+    return dict.fromkeys(names.split(), handler)
+
+
+_HANDLERS: dict[str, _Handler] = {
+    **subgroups.HANDLERS,
+    **_each(
+        "load_deref interp_deref_at_centroid interp_deref_at_sample interp_deref_at_offset",
+        variables.load_deref,
+    ),
+    "store_deref": variables.store_deref,
+    "copy_deref": variables.copy_deref,
+    **_each("deref_texture_src as_uniform", lambda run, instr: run.read(instr.srcs[0])),
+    "load_param": _load_param,
+    **_each("decl_reg nop", lambda _run, _instr: ()),
+    **_each("load_reg load_reg_indirect", registers.load_reg),
+    **_each("store_reg store_reg_indirect", registers.store_reg),
+    **_each(
+        "load_input load_interpolated_input load_per_vertex_input load_per_primitive_input", slots.load_input
+    ),
+    **_each("load_output load_per_vertex_output load_per_primitive_output", slots.load_output),
+    **_each(
+        "store_output store_per_vertex_output store_per_primitive_output store_per_view_output",
+        slots.store_output,
+    ),
+    **_each("vulkan_resource_index vulkan_resource_reindex load_vulkan_descriptor", buffers.resource_index),
+    "load_uniform": slots.load_uniform,
+    **{
+        f"load_barycentric_{where}": system_values.load_barycentric
+        for where in ("pixel", "centroid", "sample", "at_sample", "at_offset")
+    },
+    "is_helper_invocation": system_values.is_helper_invocation,
+    **{f"load_{space}": buffers.load_buffer for space in buffers.SPACES},
+    **{f"store_{space}": buffers.store_buffer for space in buffers.SPACES},
+    **{f"{image}_load": images.load_image for image in _IMAGES},
+    **{f"{image}_store": images.store_image for image in _IMAGES},
+    **{f"{image}_{query}": images.query_image for image in _IMAGES for query in ("size", "samples")},
+    **_each("discard discard_if terminate terminate_if demote demote_if", _discard),
+    **_each("emit_vertex emit_vertex_with_counter end_primitive end_primitive_with_counter", _emit),
+}

@@ -1,0 +1,158 @@
+"""What takes several invocations: derivatives, votes, scans, shuffles and barriers.
+
+The four invocations of a quad stand for a subgroup whose other lanes are inactive.
+"""
+
+from collections.abc import Callable
+from functools import reduce
+
+from nirls_ir.model.instrs import Intrinsic
+from nirls_ir.run.execution import Execution, Unmodelled
+from nirls_ir.run.inputs import QUAD
+from nirls_ir.run.memory import Write
+from nirls_ir.run.numbers import to_bits
+from nirls_ir.run.terms import Term, Vector, hint
+
+_SWAPS = {"quad_swap_horizontal": 1, "quad_swap_vertical": 2, "quad_swap_diagonal": 3}
+_RELATIVE = {"shuffle_xor": "ixor", "shuffle_up": "isub", "shuffle_down": "iadd"}
+_FLOAT_IDENTITIES = {"fadd": 0.0, "fmul": 1.0, "fmin": float("inf"), "fmax": float("-inf")}
+
+
+def _value_in(run: Execution, term: Term, invocation: Term) -> Term:
+    """Undefined where that invocation is not active."""
+    terms, run.uses_quad = run.terms, True
+    is_active = terms.both(
+        terms.alu("ult", invocation, terms.const(QUAD)), terms.lane(run.active, invocation)
+    )
+    return terms.select(is_active, terms.lane(term, invocation), terms.undef(term.bit_size))
+
+
+def _in_each(run: Execution, term: Term) -> list[Term]:
+    run.uses_quad = True
+    return [run.terms.lane(term, run.terms.const(invocation)) for invocation in range(QUAD)]
+
+
+def derivative(run: Execution, op: str, vector: Vector) -> Vector:
+    terms, axis, run.uses_quad = run.terms, 1 if op[2] == "x" else 2, True
+    start = terms.alu("iand", terms.invocation, terms.const(3 - axis))
+    if not op.endswith("fine"):
+        is_coarse = terms.true if op.endswith("coarse") else terms.make("choice", 1)
+        start = terms.select(is_coarse, terms.const(0), start)
+    is_whole = reduce(terms.both, _in_each(run, run.active))
+    end = terms.offset(start, axis)
+    slopes = (terms.alu("fsub", terms.lane(term, end), terms.lane(term, start)) for term in vector)
+    return tuple(terms.select(is_whole, slope, terms.undef(slope.bit_size)) for slope in slopes)
+
+
+def _derivative(run: Execution, instr: Intrinsic) -> Vector:
+    return derivative(run, instr.op, run.read(instr.srcs[0]))
+
+
+def _first_active(run: Execution, order: range = range(QUAD)) -> Term:
+    active, found = _in_each(run, run.active), run.terms.const(order[-1])
+    for invocation in reversed(order):
+        found = run.terms.select(active[invocation], run.terms.const(invocation), found)
+    return found
+
+
+def _shuffle(run: Execution, instr: Intrinsic) -> Vector:
+    terms = run.terms
+    if instr.op in _SWAPS:
+        source = terms.alu("ixor", terms.invocation, terms.const(_SWAPS[instr.op]))
+    elif instr.op in _RELATIVE:
+        source = terms.alu(_RELATIVE[instr.op], terms.invocation, run.index(instr.srcs[1]))
+    else:
+        source = _first_active(run) if instr.op == "read_first_invocation" else run.index(instr.srcs[1])
+    return tuple(_value_in(run, term, source) for term in run.read(instr.srcs[0]))
+
+
+def _vote(run: Execution, instr: Intrinsic) -> Vector:
+    terms, vector, kind = run.terms, run.read(instr.srcs[0]), instr.op.rpartition("_")[2]
+    if kind in ("ieq", "feq"):
+        first = _first_active(run)
+        holds = reduce(terms.both, (terms.alu(kind, term, terms.lane(term, first)) for term in vector))
+    else:
+        holds = run.condition(vector[0])
+    votes = terms.both(run.active, holds if kind == "any" else terms.negation(holds))
+    some = reduce(terms.either, _in_each(run, votes))
+    return (some if kind == "any" else terms.negation(some),)
+
+
+def _ballot(run: Execution, instr: Intrinsic) -> Vector:
+    assert instr.dest
+    terms, bit_size = run.terms, instr.dest.bit_size
+    votes = _in_each(run, terms.both(run.active, run.condition(run.scalar(instr.srcs[0]))))
+    bits = [terms.select(vote, terms.const(1 << at), terms.const(0)) for at, vote in enumerate(votes)]
+    word = terms.resized(reduce(lambda *pair: terms.alu("ior", *pair), bits), bit_size)
+    return (word, *[terms.const(0, bit_size)] * (instr.dest.num_components - 1))
+
+
+def _scan(run: Execution, instr: Intrinsic) -> Vector:
+    terms, op = run.terms, instr.indices.text("reduction_op") or ""
+    cluster = terms.const(min(instr.indices.number("cluster_size") or QUAD, QUAD))
+    included = []
+    for at, is_active in enumerate(_in_each(run, run.active)):
+        if instr.op == "reduce":
+            is_near = terms.alu("ult", terms.alu("ixor", terms.invocation, terms.const(at)), cluster)
+        else:
+            is_near = terms.alu("uge", terms.invocation, terms.const(at + (instr.op == "exclusive_scan")))
+        included.append(terms.both(is_active, is_near))
+
+    def combined(term: Term) -> Term:
+        total = terms.const(_identity(op, term.bit_size), term.bit_size)
+        for is_included, value in zip(included, _in_each(run, term), strict=True):
+            total = terms.select(is_included, terms.alu(op, total, value), total)
+        return total
+
+    return tuple(map(combined, run.read(instr.srcs[0])))
+
+
+def _identity(op: str, bit_size: int) -> int:
+    if op in _FLOAT_IDENTITIES:
+        return to_bits(_FLOAT_IDENTITIES[op], bit_size)
+    top = 1 << bit_size - 1
+    identities = {
+        "iadd": 0,
+        "ior": 0,
+        "ixor": 0,
+        "umax": 0,
+        "imul": 1,
+        "iand": -1,
+        "umin": -1,
+        "imin": top - 1,
+        "imax": top,
+    }
+    if op not in identities:
+        raise Unmodelled
+    return identities[op]
+
+
+def barrier(run: Execution, instr: Intrinsic) -> Vector:
+    """After a barrier on shared memory, each invocation sees what the others of its quad wrote there."""
+    terms, modes = run.terms, instr.indices.flags("memory_modes") | instr.indices.flags("mem_modes")
+    run.barriers |= modes or {instr.op}
+    if "shared" in modes or instr.op in ("memory_barrier_shared", "group_memory_barrier"):
+        run.uses_quad |= bool(run.unpublished)
+        for distance in range(1, QUAD):
+            other = terms.alu("ixor", terms.invocation, terms.const(distance))
+            for region, (guard, key, value) in run.unpublished:
+                theirs = tuple(terms.lane(part, other) if isinstance(part, Term) else part for part in key)
+                write = Write(run.guard, theirs, terms.lane(value, other))
+                run.memory.store(region, write, terms.lane(guard, other))
+        run.unpublished.clear()
+    return ()
+
+
+HANDLERS: dict[str, Callable[[Execution, Intrinsic], Vector]] = {
+    **{f"dd{axis}{variant}": _derivative for axis in "xy" for variant in ("", "_fine", "_coarse")},
+    **dict.fromkeys((*_SWAPS, *_RELATIVE, "shuffle", "quad_broadcast"), _shuffle),
+    **dict.fromkeys(("read_invocation", "read_first_invocation"), _shuffle),
+    **dict.fromkeys(
+        ("vote_any", "vote_all", "vote_ieq", "vote_feq", "quad_vote_any", "quad_vote_all"), _vote
+    ),
+    **dict.fromkeys(("reduce", "inclusive_scan", "exclusive_scan"), _scan),
+    "ballot": _ballot,
+    "elect": lambda run, _: (run.terms.alu("ieq", run.terms.invocation, _first_active(run)),),
+    "first_invocation": lambda run, _: (hint(_first_active(run), "int"),),
+    "last_invocation": lambda run, _: (hint(_first_active(run, range(QUAD)[::-1]), "int"),),
+}

@@ -1,0 +1,142 @@
+"""System values. Those that follow from others are computed, so that a lowering gives the same numbers."""
+
+import re
+
+from nirls_ir.constants import float_bits
+from nirls_ir.model.instrs import Intrinsic
+from nirls_ir.run.execution import DISCARD, Execution
+from nirls_ir.run.handlers.textures import field
+from nirls_ir.run.places import CHANNEL, Port, spell
+from nirls_ir.run.terms import FLOAT_KINDS, Term, Vector
+
+_RENAMED = {
+    "work_group_id": "workgroup_id",
+    "num_work_groups": "num_workgroups",
+    "local_group_size": "workgroup_size",
+    "vertices_in": "patch_vertices_in",
+    "tess_coord_xy": "tess_coord",
+}
+_ZEROS = ("base_global_invocation_id", "base_workgroup_id")
+_OF_FRAG_COORD = {"frag_coord_z": 2, "frag_coord_w": 3}
+_BOOLEANS = ("front_face", "helper_invocation")
+_FRACTIONS = re.compile(r"barycentric|_coord|sample_pos")
+_VARYING = re.compile(r"barycentric|_coord|vertex_id|invocation|sample_mask_in|vector_arg")
+_INTEGERS = re.compile(r"_(id|index|size|in|base|vertex|instance|start|origin|workgroups)$|_id_")
+
+
+def system_value(run: Execution, name: str, channel: int, bit_size: int) -> Term:
+    name = _RENAMED.get(name, name)
+    key, earlier_reads = _key(run, name, channel), len(run.reads)
+    is_set = name in run.set_names or spell(key) in run.set_names
+    if not is_set and (term := _derived(run, name, channel)):
+        run.rename_reads(earlier_reads, key if len(run.reads) > earlier_reads else (), term)
+    else:
+        term = _input(run, name, channel, bit_size)
+    if term.kind in FLOAT_KINDS and term.bit_size != bit_size:
+        return run.terms.alu(f"f2f{bit_size}", term)
+    return run.terms.resized(term, bit_size)
+
+
+def _key(run: Execution, name: str, channel: int) -> tuple[str | int, ...]:
+    info = run.shader.opinfo.intrinsic(f"load_{name}")
+    return (name,) if info and info.dest_components == 1 else (name, CHANNEL, channel)
+
+
+def _input(run: Execution, name: str, channel: int, bit_size: int = 32) -> Term:
+    key = _key(run, name, channel)
+    port = Port("system", name, bool(_VARYING.search(name)))
+    if name in _BOOLEANS:
+        return run.input(port, key, 1)
+    if _INTEGERS.search(name) or name == "pixel_coord":
+        return run.input(port, key, 32, "index")
+    return run.input(port, key, bit_size, "fraction" if _FRACTIONS.search(name) and bit_size >= 16 else None)
+
+
+def _derived(run: Execution, name: str, channel: int) -> Term | None:
+    terms = run.terms
+
+    def other(name: str, channel: int = channel) -> Term:
+        return system_value(run, name, channel, 32)
+
+    def at_least_one(name: str) -> Term:
+        return terms.offset(_input(run, name, channel), 1)
+
+    match name:
+        case _ if name in _ZEROS:
+            return terms.const(0)
+        case _ if name in _OF_FRAG_COORD:
+            return other("frag_coord", _OF_FRAG_COORD[name])
+        case "frag_coord" if channel < 2:
+            centre = 0.0 if run.shader.header.get("pixel_center_integer") == "true" else 0.5
+            return terms.alu(
+                "fadd", terms.alu("u2f32", other("pixel_coord")), terms.const(float_bits(centre, 32))
+            )
+        case "pixel_coord":
+            in_quad = terms.alu(
+                "iand", terms.alu("ushr", terms.invocation, terms.const(channel)), terms.const(1)
+            )
+            return terms.alu("iadd", _input(run, "quad_origin", channel), in_quad)
+        case "vertex_id_zero_base":
+            return terms.alu("isub", other("vertex_id"), other("first_vertex"))
+        case "instance_index":
+            return terms.alu("iadd", other("instance_id"), other("base_instance"))
+        case "workgroup_size":
+            sizes = workgroup_size(run)
+            return terms.const(sizes[channel]) if sizes else at_least_one(name)
+        case "num_workgroups":
+            return terms.alu("iadd", other("workgroup_id"), at_least_one("workgroups_left_size"))
+        case "local_invocation_index":
+            total = terms.alu("imul", other("workgroup_size", 0), other("workgroup_size", 1))
+            total = terms.alu("imul", total, other("workgroup_size", 2))
+            return terms.alu("umod", terms.alu("iadd", _input(run, "quad_start", 0), terms.invocation), total)
+        case "local_invocation_id":
+            index = other("local_invocation_index", 0)
+            for axis in range(channel):
+                index = terms.alu("udiv", index, other("workgroup_size", axis))
+            return terms.alu("umod", index, other("workgroup_size"))
+        case "global_invocation_id" | "global_invocation_id_zero_base":
+            start = terms.alu("imul", other("workgroup_id"), other("workgroup_size"))
+            return terms.alu("iadd", start, other("local_invocation_id"))
+        case "subgroup_invocation":
+            run.uses_quad = True
+            return terms.invocation
+        case "subgroup_size":
+            return terms.alu("ishl", terms.const(4), terms.alu("iand", _input(run, name, 0), terms.const(3)))
+        case "sample_id":
+            return terms.alu("iand", _input(run, name, 0), terms.const(15))
+    return None
+
+
+def workgroup_size(run: Execution) -> list[int]:
+    header = run.layout.header or run.shader.header
+    printed = header.get("workgroup_size") or header.get("workgroup-size") or header.get("local-size") or ""
+    sizes = [int(size) for size in re.findall(r"\d{1,9}", printed)]
+    return sizes if len(sizes) == 3 and all(sizes) and "variable" not in printed else []
+
+
+def load_system_value(run: Execution, instr: Intrinsic) -> Vector:
+    assert instr.dest
+    name, bit_size = instr.op.removeprefix("load_"), instr.dest.bit_size
+    return tuple(system_value(run, name, at, bit_size) for at in range(instr.dest.num_components))
+
+
+def is_helper_invocation(run: Execution, _: Intrinsic) -> Vector:
+    return (run.terms.either(run.flag(DISCARD), system_value(run, "helper_invocation", 0, 1)),)
+
+
+def barycentrics(run: Execution, where: str, mode: str, operands: Vector = ()) -> Vector:
+    """`where` is `pixel`, `centroid`, `sample`, `at_offset` or `at_sample`."""
+    is_linear = "noperspective" in mode.lower() or mode == "3"
+    name = f"barycentric_{where}{'_noperspective' * is_linear}"
+    if not operands:
+        return tuple(system_value(run, name, at, 32) for at in range(2))
+    kind = "float" if where == "at_offset" else "int"
+    coordinates = [(f"offset{at}", term, kind) for at, term in enumerate(operands)]
+    return tuple(
+        field(run, Port("system", name, True), (name, CHANNEL, at), coordinates, "float") for at in range(2)
+    )
+
+
+def load_barycentric(run: Execution, instr: Intrinsic) -> Vector:
+    where, mode = instr.op.removeprefix("load_barycentric_"), instr.indices.text("interp_mode") or ""
+    return barycentrics(run, where, mode, run.read(instr.srcs[0]) if instr.srcs else ())

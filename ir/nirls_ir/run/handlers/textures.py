@@ -1,0 +1,85 @@
+"""Textures: smooth, seeded functions of their coordinates."""
+
+from collections.abc import Sequence
+
+from nirls_ir.analysis.type_inference import texture_source_type
+from nirls_ir.model.instrs import Tex
+from nirls_ir.run.execution import Execution, Read, Unmodelled
+from nirls_ir.run.handlers.pointers import Pointer, bound_resource
+from nirls_ir.run.places import CHANNEL, Port
+from nirls_ir.run.terms import Key, Term, Vector, hint, key_part, split_key
+
+_SAMPLING = ("tex", "txb", "txl", "txd", "tex_prefetch")
+_COUNTS = ("txs", "query_levels", "texture_samples")
+_NAMING = ("texture", "sampler")
+
+Coordinate = tuple[str, Term, str]
+"""What it stands for, its value, and whether that is a `float` or an `int`."""
+
+
+def field(
+    run: Execution, port: Port, key: Key, coordinates: Sequence[Coordinate], kind: str, name: Key = ()
+) -> Term:
+    """A 32-bit number that varies smoothly with the coordinates. One that is zero adds nothing."""
+    terms, (place, indices) = run.terms, split_key(port, key)
+    floats = {
+        role: terms.alu("i2f32", term) if its_kind == "int" else _single(run, term)
+        for role, term, its_kind in sorted(coordinates, key=lambda each: each[0])
+        if term.value != 0
+    }
+    term = hint(terms.make("field", 32, (*indices, *floats.values()), (place, tuple(floats), kind)), kind)
+    run.reads.append(Read(name or key, run.guard, term))
+    return term
+
+
+def _single(run: Execution, term: Term) -> Term:
+    return hint(term, "float") if term.bit_size == 32 else run.terms.alu("f2f32", term)
+
+
+def tex(run: Execution, instr: Tex) -> Vector:
+    terms, bit_size = run.terms, instr.dest.bit_size
+    sources = {role: run.read(src) for role, src in zip(instr.src_types, instr.srcs, strict=True)}
+    if any(role.startswith("backend") for role in sources) or bit_size not in (16, 32):
+        raise Unmodelled
+    (port, texture, name), (_, sampler, _) = (_resource(run, instr, role, sources) for role in _NAMING)
+    # With its bias or level at zero, each way of sampling reads the same texel.
+    variant: Key = () if instr.op in _SAMPLING else (instr.op,)
+    variant += tuple(text for role, text in instr.fields if role in ("gather_component", "offsets"))
+    if sampler != texture and instr.op in (*_SAMPLING, "tg4", "lod"):
+        variant = (*sampler, *variant)
+    if projector := sources.pop("projector", None):
+        scale = terms.alu("frcp", projector[0])
+        for role in {"coord", "comparator"} & sources.keys():
+            sources[role] = tuple(terms.alu("fmul", term, scale) for term in sources[role])
+    coordinates = [
+        (f"{role}{at}", term, texture_source_type(instr.op, role))
+        for role, vector in sources.items()
+        if not role.startswith(_NAMING)
+        for at, term in enumerate(vector)
+    ]
+    is_float = instr.op not in _COUNTS and (instr.dest_type is None or instr.dest_type.base == "float")
+
+    def texel(channel: int) -> Term:
+        tail = (*variant, CHANNEL, channel)
+        term = field(run, port, texture + tail, coordinates, "float" if is_float else "int", name + tail)
+        if instr.op in _COUNTS:
+            term = terms.offset(terms.alu("iand", term, terms.const(0xFFF)), 1)
+        return terms.alu("f2fmp", term) if is_float and bit_size == 16 else terms.resized(term, bit_size)
+
+    return tuple(map(texel, range(instr.dest.num_components)))
+
+
+def _resource(run: Execution, instr: Tex, role: str, sources: dict[str, Vector]) -> tuple[Port, Key, Key]:
+    """The port, key and own name of the texture or the sampler. The key is empty if there is none."""
+    for source, vector in sources.items():
+        if source.startswith((f"{role}_deref", f"{role}_handle")):
+            if isinstance(vector[0], Pointer):
+                return bound_resource(run, vector[0], "texture")
+            key: Key = ("handle", *map(key_part, vector))
+            return Port("texture", "handle"), key, key
+    number = dict(instr.fields).get(role, "")
+    if not number.isdecimal():
+        return Port("texture", number), (number,) * bool(number), (number,)
+    offset = run.terms.resized(hint(sources.get(f"{role}_offset", (run.terms.const(0),))[0], "index"), 32)
+    key = ("texture#", key_part(run.terms.offset(offset, int(number))))
+    return Port("texture", "unit"), key, key

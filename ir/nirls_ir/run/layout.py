@@ -1,0 +1,28 @@
+"""How places are named, so that a variable and what it is lowered to can be one place."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Literal, NamedTuple
+
+from nirls_ir.model.variables import Variable
+
+
+class Layout(NamedTuple):
+    """By default, each place has the name that the shader's own text gives it."""
+
+    io: Literal["", "location", "base"] = ""
+    """What puts input and output variables into slots. Old releases print a location only as a number."""
+    uniform_stride: int = 0
+    """The bytes in one unit of a uniform's location, if uniforms are to lie in the first uniform buffer."""
+    shifts_ubos: bool = False
+    """Whether uniform buffers move up by one, as they do to make room for that buffer."""
+    binds_resources: bool = False
+    """Whether samplers and images go by their numbers, and shared variables by their offsets."""
+    aliases_buffers: bool = False
+    """Whether all storage buffers are one."""
+    declared: Mapping[str, Variable] = MappingProxyType({})
+    """Declarations that replace the shader's own. A location is often assigned just before it is used."""
+    header: Mapping[str, str] = MappingProxyType({})
+    """Fields that replace the shader's own, for the same reason."""
+    structs: Mapping[str, Mapping[str, str]] = MappingProxyType({})
+    """The type of each member that another dump mentions. A dump does not define its structs."""

@@ -1,1 +1,0 @@
-"""Turns each kind of instruction into a step that executes it."""

@@ -1,1 +1,0 @@
-"""Edits that keep a shader's meaning and make it easier to read."""

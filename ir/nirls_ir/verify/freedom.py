@@ -1,0 +1,138 @@
+"""What a pass may change about each float operation that it rewrites.
+
+Freedom belongs to the first shader's instructions. The second's get only what those that they replace had.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from nirls_ir.run.execution import Execution
+from nirls_ir.run.operations import Operation
+from nirls_ir.run.terms import Term
+from nirls_ir.semantics.definition import fusion
+from nirls_ir.verify.effects import Pair
+from nirls_ir.verify.interface import Context
+
+_ROUNDS = re.compile(
+    r"f(add|sub|mul|fma|mad|div|rcp|rsq|sqrt|exp2|log2|pow|sin|cos|tan|mod|rem|lrp|dot|dph|sum|fract|quantize|16dot)"
+    r"|[fiu]2f(16|32|mp)|(un)?pack_([su]norm)|pack_half|cube_|bf"
+)
+# These have one right result. Any other may be lowered to several instructions, even if it is exact.
+_BASIC = re.compile(r"f(add|sub|mul)z?$|ffract|[fiu]2f(32|16_rt)|[iu]2f16")
+_ALWAYS_DIRECTED = re.compile(r"f2f16_rt")
+_COMPOUND = re.compile(
+    r"f(div|rcp|rsq|sqrt|exp2|log2|pow|sin|cos|tan|mod|rem|lrp|dot|dph|sign|quantize)|ldexp|frexp|.*pack|cube_"
+)
+_COPIES = ("fneg", "fabs", "fcanonicalize")
+
+
+class Freedom(NamedTuple):
+    precision: int = 0
+    """The bit size at which it may round in any way; 0 if it may not."""
+    sign_of_zero: bool = False
+    infinities: bool = False
+    nans: bool = False
+    denormals: bool = False
+
+
+def freedom_of(term: Term, in_log: bool) -> Freedom:
+    operation: Operation = term.detail
+    own = _own_freedom(operation, in_log)
+    if "no-transform" in operation.controls and not own.precision and _ROUNDS.match(term.op):
+        args = [arg.args[0] if arg.op == "fneg" else arg for arg in term.args]
+        may_fuse = "no-contract" not in operation.controls and term.op in ("fadd", "fsub")
+        may_regroup = "no-reassoc" not in operation.controls
+        if any((may_fuse and arg.op == "fmul") or (may_regroup and arg.op == term.op) for arg in args):
+            return own._replace(precision=term.bit_size)
+    return own
+
+
+@cache
+def _own_freedom(operation: Operation, in_log: bool) -> Freedom:
+    name, kept = operation.name, operation.controls
+    if name in _COPIES:  # Mesa's own passes do lose the sign here
+        return Freedom(sign_of_zero=in_log and "sz" not in kept, denormals=name == "fcanonicalize")
+    size = min(type_.bit_size for type_ in (*operation.operands, operation.result) if type_.base == "float")
+    is_exact = "no-transform" in kept and (_BASIC.match(name) or fusion(name) in ("fused", "unfused"))
+    widens = name.startswith("f2f") and operation.result.bit_size > operation.operands[0].bit_size
+    rounds = _ROUNDS.match(name) and not widens and not is_exact and not _ALWAYS_DIRECTED.match(name)
+    is_compound = bool(_COMPOUND.match(name))
+    if all(type_.base != "float" for type_ in operation.operands):  # only an overflow can be special
+        return Freedom(size if rounds else 0, is_compound, infinities=size == 16 and bool(rounds))
+    return Freedom(
+        (16 if "half" in name or "quantize" in name else size) if rounds else 0,
+        is_compound or "sz" not in kept,
+        is_compound or "inf" not in kept,
+        is_compound or "nan" not in kept,
+        "denorm" not in kept,
+    )
+
+
+def is_float_operation(term: Term) -> bool:
+    return isinstance(term.detail, Operation) and term.detail.is_float
+
+
+class Rewrite:
+    """The terms that only one of two shaders' effects depend on, and the freedom of each."""
+
+    def __init__(
+        self, pairs: list[Pair], old: set[Term], new: set[Term], after: Execution, context: Context
+    ) -> None:
+        self.old, self.new, self.context = old, new, context
+        self._carried = _carried_over([(pair.before, pair.after) for pair in pairs], old | new)
+        users = (user for user in old if not is_float_operation(user))
+        left_behind = old.intersection(term for each in after.trace for term in each.result)
+        self.judged_by_users = left_behind.difference(
+            (pair.before for pair in pairs), *(user.args for user in users)
+        )
+        """The pass did not touch these. So it is for their users to say whether a NaN from them matters."""
+        rewritten = (
+            term for term in old if is_float_operation(term) and (context.in_log or term not in self._carried)
+        )
+        freedoms = {freedom_of(term, context.in_log) for term in rewritten}
+        if context.may_narrow:
+            freedoms.add(Freedom(16, True, True, True, True))
+        precision = min({each.precision for each in freedoms} - {0}, default=0)
+        self.granted = Freedom(precision, *(any(each[at] for each in freedoms) for at in range(1, 5)))
+
+    def freedom(self, term: Term) -> Freedom:
+        own, granted = freedom_of(term, self.context.in_log or term in self.new), self.granted
+        if term in self._carried and self.context.in_log:
+            return own._replace(denormals=False)
+        if term in self._carried or not (term in self.old or term in self.new):
+            return Freedom(granted.precision and own.precision)  # how it rounds reaches what was rewritten
+        if term in self.old:
+            return own
+        precision = max(own.precision, granted.precision) if own.precision and granted.precision else 0
+        return Freedom(
+            precision, *(mine and theirs for mine, theirs in zip(own[1:], granted[1:], strict=True))
+        )
+
+
+def _carried_over(roots: Iterable[tuple[Term, Term]], changed: set[Term]) -> set[Term]:
+    """Terms that differ from their counterparts only because their operands do."""
+    pending, seen = list(roots), set()
+    carried: set[Term] = set()
+    while pending:
+        old, new = pair = pending.pop()
+        if (
+            old is new
+            or pair in seen
+            or (old.op, old.detail, len(old.args)) != (new.op, new.detail, len(new.args))
+        ):
+            continue
+        seen.add(pair)
+        lost, gained = (
+            [arg for arg in one.args if arg not in other.args] for one, other in (pair, pair[::-1])
+        )
+        if len(lost) == len(gained):
+            pending += zip(lost, gained, strict=True)
+            if len(set(lost)) == 1 or (lost and not _regroups(old) and changed.issuperset(lost + gained)):
+                carried.update(pair)
+    return carried
+
+
+def _regroups(term: Term) -> bool:
+    return term.op == "ffma" or any(arg.op == term.op for arg in term.args)
