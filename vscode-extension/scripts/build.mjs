@@ -11,7 +11,10 @@ async function bundleScripts() {
   const common = { bundle: true, minify: true, metafile: true, outdir: "dist", logLevel: "warning" };
   const results = await Promise.all([
     build({ ...common, entryPoints: ["src/extension.ts"], platform: "node", external: ["vscode"] }),
-    build({ ...common, entryPoints: ["webview/graph.ts", "webview/graph.css"] }),
+    build({
+      ...common,
+      entryPoints: ["graph", "chart"].flatMap((page) => [`webview/${page}.ts`, `webview/${page}.css`]),
+    }),
   ]);
   return results.flatMap((result) => Object.keys(result.metafile.inputs));
 }

@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import {
   CloseAction,
   ErrorAction,
+  type InitializeParams,
   LanguageClient,
   type LanguageClientOptions,
 } from "vscode-languageclient/node";
@@ -45,6 +46,11 @@ export class Client extends LanguageClient {
   explainFailedStart(): Promise<Error> {
     setTimeout(this.kill, 2000);
     return this.ended;
+  }
+
+  protected override fillInitializeParams(params: InitializeParams): void {
+    super.fillInitializeParams(params);
+    params.capabilities.experimental = { nirlsDrawsResults: true };
   }
 
   /** To the log only: the library's own notifications speak of requests and connections. */

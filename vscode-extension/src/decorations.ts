@@ -5,7 +5,10 @@ export class Decorations {
   private readonly type: vscode.TextEditorDecorationType;
   private readonly byUri = new Map<string, vscode.DecorationOptions[]>();
 
-  constructor(style: vscode.DecorationRenderOptions) {
+  constructor(
+    style: vscode.DecorationRenderOptions,
+    private readonly onDraw?: (isAnyShown: boolean) => unknown,
+  ) {
     this.type = vscode.window.createTextEditorDecorationType(style);
   }
 
@@ -33,6 +36,7 @@ export class Decorations {
     for (const editor of vscode.window.visibleTextEditors) {
       editor.setDecorations(this.type, this.byUri.get(editor.document.uri.toString()) ?? []);
     }
+    this.onDraw?.(this.byUri.size > 0);
   }
 }
 

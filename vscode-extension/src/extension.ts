@@ -2,9 +2,12 @@ import * as vscode from "vscode";
 import { registerDetection } from "./detection";
 import { registerGraph } from "./graph/panel";
 import { registerLogs } from "./logs";
+import { overridePressureCommands } from "./pressure";
 import { registerPreview } from "./preview";
+import { registerRuleFiles } from "./rule-files";
 import { registerRun } from "./run";
 import { Server } from "./server";
+import { registerSlices } from "./slices";
 import { registerTargetPicker } from "./target";
 import { registerTour } from "./tour";
 
@@ -13,6 +16,7 @@ let server: Server | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const dist = vscode.Uri.joinPath(context.extensionUri, "dist");
   server = new Server(vscode.Uri.joinPath(dist, "server").fsPath);
+  overridePressureCommands(server);
   context.subscriptions.push(
     ...server.register(),
     ...registerDetection(context.workspaceState),
@@ -20,7 +24,9 @@ export function activate(context: vscode.ExtensionContext): void {
     ...registerPreview(server),
     ...registerGraph(server, dist),
     ...registerRun(server),
-    ...registerLogs(server, context.workspaceState),
+    ...registerSlices(server),
+    ...registerRuleFiles(server),
+    ...registerLogs(server, context.workspaceState, dist),
     ...registerTour(context),
   );
 }

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import * as vscode from "vscode";
+import type { Location, Range } from "vscode-languageclient";
 import type { Cursor } from "./protocol";
 
 export const LANGUAGE = "mesa-nir";
@@ -39,6 +40,14 @@ export function uriIn(tab: vscode.Tab | undefined): vscode.Uri | undefined {
 
 export function allTabs(): vscode.Tab[] {
   return vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
+}
+
+export function rangeOf({ start, end }: Range): vscode.Range {
+  return new vscode.Range(start.line, start.character, end.line, end.character);
+}
+
+export function locationOf({ uri, range }: Location): vscode.Location {
+  return new vscode.Location(vscode.Uri.parse(uri), rangeOf(range));
 }
 
 export function lineStart(line: number): vscode.Selection {

@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import { command, editorCommand } from "./commands";
 import { debounce } from "./debounce";
-import { cursorOf, fileName, LANGUAGE } from "./language";
+import { cursorOf, fileName, LANGUAGE, rangeOf } from "./language";
 import { notify } from "./messages";
 import type { Cursor, Preview, Sides } from "./protocol";
 import { ReadonlyFiles, readonlyUri } from "./readonly";
@@ -60,10 +60,7 @@ export function registerPreview(server: Server): vscode.Disposable[] {
       if (document.version !== version)
         throw new Error("The file has changed since. Preview the pass again.");
       await editor.edit((builder) => {
-        for (const { range, newText } of edits) {
-          const { start, end } = range;
-          builder.replace(new vscode.Range(start.line, start.character, end.line, end.character), newText);
-        }
+        for (const { range, newText } of edits) builder.replace(rangeOf(range), newText);
       });
     }
     if (tab.group.tabs.includes(tab)) await vscode.window.tabGroups.close(tab);

@@ -1,5 +1,5 @@
 // The server's own requests. docs/protocol.md describes them.
-import type { TextEdit } from "vscode-languageclient";
+import type { Location, TextEdit } from "vscode-languageclient";
 
 export interface Cursor {
   textDocument: { uri: string };
@@ -110,6 +110,60 @@ export interface Verdict extends Required<RunOptions> {
   otherLine: number | null;
 }
 
+export interface Slice {
+  hidden: { startLine: number; endLine: number }[];
+  summary: string;
+}
+
+export interface Peak {
+  peak: Location;
+  live: Location[];
+  summary: string;
+}
+
+/** A place in two builds, by the numbers of its dumps. */
+export interface Difference {
+  a: number;
+  b: number;
+  pass: string | null;
+  only_in: "A" | "B" | null;
+}
+
+export interface Variant {
+  path: string;
+  shader: number;
+  final: number;
+  statistics: Record<string, number> | null;
+}
+
+export interface Pair {
+  stage: string | null;
+  name: string | null;
+  a: Variant | null;
+  b: Variant | null;
+  difference: Difference | null;
+  damage: string | null;
+  behaviour: { verdict: string; message: string; since: Difference | null } | null;
+}
+
+export interface Total {
+  a: number;
+  b: number;
+  helped: number;
+  hurt: number;
+}
+
+export interface Builds {
+  a: string;
+  b: string;
+  behaviour: boolean;
+}
+
+export interface Comparison {
+  shaders: Pair[];
+  totals: Record<string, Total>;
+}
+
 /** For each method, its parameters and its result. */
 export interface Requests {
   "nirls/targets": [Cursor, Targets];
@@ -119,6 +173,9 @@ export interface Requests {
   "nirls/logShaders": [{ log: string }, Shader[]];
   "nirls/shaderSummaries": [{ log: string }, Summary[]];
   "nirls/shaderPasses": [{ log: string; shader: string }, Step[]];
+  "nirls/shaderPressure": [{ log: string; shader: string }, number[]];
+  "nirls/compareLogs": [Builds, Comparison];
+  "nirls/compareDumps": [{ a: DumpRef; b: DumpRef }, Sides];
   "nirls/dumpText": [DumpRef, { text: string }];
   "nirls/passDiff": [DumpRef, Sides];
   "nirls/introducedBy": [{ log: string; dump?: string; line: number }, Origin];

@@ -5,25 +5,26 @@ import { Client } from "./client";
 import { command } from "./commands";
 import { isServed, SERVED } from "./language";
 import { findLaunch } from "./launch";
-import { plain, ServerFailure } from "./messages";
+import { reportFailure, ServerFailure } from "./messages";
+import { type Watch, withProgress } from "./progress";
 import type { Requests } from "./protocol";
 
 type Method = keyof Requests;
 type Params<M extends Method> = Requests[M][0];
 type Result<M extends Method> = Requests[M][1];
 
-const QUIET_MILLISECONDS = 400; // a quicker request shows no progress
-
 /** The language server. It starts when something first needs it. */
 export class Server {
   private readonly log = vscode.window.createOutputChannel("Mesa NIR", { log: true });
   private readonly diagnosed = new vscode.EventEmitter<vscode.Uri>();
+  private readonly launched = new vscode.EventEmitter<Client>();
   private client: Promise<Client> | undefined;
 
   /** Fires once the server has taken in a change to a document, to the settings or to nirls.toml. */
   readonly onDidDiagnose = this.diagnosed.event;
+  readonly onDidStart = this.launched.event;
   /** The server's commands that VS Code can show in a better way. */
-  readonly overrides = new Map<string, (argument: never) => Promise<void>>();
+  readonly overrides = new Map<string, (argument: never, execute: () => Promise<never>) => Promise<void>>();
   /** Gives those of a document's diagnostics that the Problems view should list. */
   listed = (_uri: vscode.Uri, diagnostics: vscode.Diagnostic[]) => diagnostics;
 
@@ -44,48 +45,27 @@ export class Server {
     ];
   }
 
-  async request<M extends Method>(
-    method: M,
-    params: Params<M>,
-    cancellation?: vscode.CancellationToken,
-  ): Promise<Result<M>> {
+  async request<M extends Method>(method: M, params: Params<M>, watch: Watch = {}): Promise<Result<M>> {
     const client = await this.started();
+    const { cancellation = CancellationToken.None, onProgress } = watch;
+    const workDoneToken = onProgress && randomUUID();
+    const listener =
+      workDoneToken &&
+      client.onProgress(WorkDoneProgress.type, workDoneToken, (update) => {
+        if (update.kind === "report" && update.percentage !== undefined) onProgress(update.percentage / 100);
+      });
     try {
-      return await client.sendRequest(method, params, cancellation ?? CancellationToken.None);
+      return await client.sendRequest(method, { ...params, workDoneToken }, cancellation);
     } catch (error) {
-      throw cancellation?.isCancellationRequested ? new vscode.CancellationError() : error;
+      throw cancellation.isCancellationRequested ? new vscode.CancellationError() : error;
+    } finally {
+      listener?.dispose();
     }
   }
 
   /** A request that may take long: it shows its progress and a button that cancels it. */
-  async longRequest<M extends Method>(title: string, method: M, params: Params<M>): Promise<Result<M>> {
-    const client = await this.started();
-    const workDoneToken = randomUUID();
-    const stop = new vscode.CancellationTokenSource();
-    let show = (_percentage: number) => {};
-    const listener = client.onProgress(WorkDoneProgress.type, workDoneToken, (update) => {
-      if (update.kind === "report" && update.percentage !== undefined) show(update.percentage);
-    });
-    const answer = this.request(method, { ...params, workDoneToken }, stop.token);
-    const timer = setTimeout(() => {
-      const location = vscode.ProgressLocation.Notification;
-      vscode.window.withProgress(
-        { title: plain(title), location, cancellable: true },
-        (bar, cancellation) => {
-          let shown = 0;
-          show = (percentage) => {
-            bar.report({ increment: percentage - shown });
-            shown = percentage;
-          };
-          cancellation.onCancellationRequested(() => stop.cancel());
-          return answer.catch(() => {});
-        },
-      );
-    }, QUIET_MILLISECONDS);
-    return answer.finally(() => {
-      clearTimeout(timer);
-      listener.dispose();
-    });
+  longRequest<M extends Method>(title: string, method: M, params: Params<M>): Promise<Result<M>> {
+    return withProgress(title, (watch) => this.request(method, params, watch));
   }
 
   async stop(): Promise<void> {
@@ -109,7 +89,7 @@ export class Server {
     return starting;
   }
 
-  private started(): Promise<Client> {
+  started(): Promise<Client> {
     return this.client ?? this.restart();
   }
 
@@ -124,7 +104,9 @@ export class Server {
       synchronize: { configurationSection: "nirls" },
       middleware: {
         executeCommand: (name, args, next) =>
-          this.overrides.get(name)?.(args[0] as never) ?? next(name, args),
+          this.overrides
+            .get(name)?.(args[0] as never, async () => (await next(name, args)) as never)
+            .catch(reportFailure) ?? next(name, args),
         handleDiagnostics: (uri, diagnostics, next) => {
           next(uri, this.listed(uri, diagnostics));
           this.diagnosed.fire(uri);
@@ -137,6 +119,7 @@ export class Server {
       client.ended,
     ]);
     if (failure) throw failure;
+    this.launched.fire(client);
     return client;
   }
 }

@@ -36,23 +36,23 @@ async function boxOf(element: Locator) {
 
 test("the graph fits its panel at full size, jumps to a block, and follows the cursor", async () => {
   const code = await graphOf("fog.nir");
-  await code.graph.getByRole("button", { name: "b4" }).click();
+  await code.webview.getByRole("button", { name: "b4" }).click();
   await code.status("Ln 31, Col 1").waitFor();
   const [picture, panel] = [
-    await boxOf(code.graph.locator("svg")),
+    await boxOf(code.webview.locator("svg")),
     await boxOf(code.page.locator("iframe.webview")),
   ];
   assert(picture.width <= panel.width);
-  assert.equal(await code.graph.locator(".edge.back").count(), 1);
-  assert((await boxOf(code.graph.locator(".name").first())).height >= 12);
+  assert.equal(await code.webview.locator(".edge.back").count(), 1);
+  assert((await boxOf(code.webview.locator(".name").first())).height >= 12);
   await code.goTo(21);
-  await code.graph.locator('.current[aria-label="b1"]').waitFor();
+  await code.webview.locator('.current[aria-label="b1"]').waitFor();
 });
 
 test("3,000 blocks are drawn, and zooming keeps the one under the pointer", async () => {
   const code = await graphOf("long.nir");
   await code.goTo(3006);
-  const block = code.graph.locator('.current[aria-label="b1500"]');
+  const block = code.webview.locator('.current[aria-label="b1500"]');
   await block.hover();
   const before = await boxOf(block);
   await code.page.keyboard.down("Control");
@@ -65,8 +65,8 @@ test("3,000 blocks are drawn, and zooming keeps the one under the pointer", asyn
 
 test("a loop of one block is drawn as a loop, and a file without a function leaves no old graph", async () => {
   const code = await graphOf("spin.nir");
-  const loop = await boxOf(code.graph.locator(".edge.back"));
+  const loop = await boxOf(code.webview.locator(".edge.back"));
   assert(loop.width > 8 && loop.height > 8);
   await code.open("nothing.nir");
-  await code.graph.getByText("holds no NIR dump").waitFor();
+  await code.webview.getByText("holds no NIR dump").waitFor();
 });

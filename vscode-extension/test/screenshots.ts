@@ -18,7 +18,7 @@ const SCENES: Record<string, (code: Workbench) => Promise<void>> = {
     await code.line(/fexp2.*0\.25/).waitFor();
     await code.command("Notifications: Clear All Notifications");
     await code.command("NIR: Show Control-Flow Graph");
-    await code.graph.getByRole("button", { name: "b1" }).click();
+    await code.webview.getByRole("button", { name: "b1" }).click();
   },
   async passes(code) {
     await code.page.setViewportSize({ width: 1280, height: 500 });

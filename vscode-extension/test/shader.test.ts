@@ -12,7 +12,7 @@ const workbench = useWorkbench({
     "invalid.nir": fog.replace("fsat %8", "fsat %88"),
     "unclamped.nir": fog.replace("fsat %8", "mov %8"),
     "narrow.nir": fog.replace("32x4  %12", "16x4  %12"),
-    "refused.nir": `// nirls: target=vc4\n${fog.replace("fsat %8", "fsat %88")}`,
+    "refused.nir": `// nirls: target=vc4\n${fog.replace("fneg %2", "fneg %22")}`,
     "types.nir": shader(
       "",
       "32  %0 = load_const (0x3f800000 = 1.000000)",
@@ -85,9 +85,9 @@ test("a refusal is shown in the server's words alone", async () => {
   const code = workbench();
   await code.open("refused.nir");
   await code.page.locator(".squiggly-error").first().waitFor();
-  await code.goTo(14, 18);
-  await code.quickFix(/./);
-  await code.notification(/Cannot lower line/).waitFor();
+  await code.goTo(9);
+  await code.quickFix("Lower the shader for vc4");
+  await code.notification(/Cannot change line/).waitFor();
   assert.equal(await code.notification(/-32803|resolve/).count(), 0);
 });
 

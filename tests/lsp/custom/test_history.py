@@ -85,6 +85,11 @@ async def test_a_summary_has_the_last_size_and_the_first_invalid_dump(editor, lo
     assert quad == {"id": 2, "instructions": 3, "invalid": None}
 
 
+async def test_pressure_is_given_for_each_dump(editor, log):
+    # The vertex shader only passes a vec4 on.
+    assert await editor.request("nirls/shaderPressure", {"log": log, "shader": 2}) == [4, 4]
+
+
 async def test_an_instruction_has_a_history(editor, log):
     line = line_of(await text_of(editor, log, 3), "fsub")
     history = (await editor.request("nirls/introducedBy", {"log": log, "dump": 3, "line": line}))["history"]

@@ -5,6 +5,7 @@ import { debounce } from "../debounce";
 import { activeNirEditor, cursorOf, fileName, lineStart } from "../language";
 import { reasonOf } from "../messages";
 import type { Server } from "../server";
+import { loadPage } from "../webview";
 import type { FromWebview, ToWebview } from "./messages";
 
 const VIEW_TYPE = "nirls.graph";
@@ -50,7 +51,7 @@ export function registerGraph(server: Server, assets: vscode.Uri): vscode.Dispos
       panel = undefined;
     });
     panel.webview.onDidReceiveMessage(receive);
-    load(panel.webview, assets);
+    loadPage(panel.webview, assets, "graph");
   }
 
   async function show(): Promise<void> {
@@ -70,19 +71,4 @@ export function registerGraph(server: Server, assets: vscode.Uri): vscode.Dispos
     vscode.window.onDidChangeTextEditorSelection(follow),
     server.onDidDiagnose(follow),
   ];
-}
-
-function load(webview: vscode.Webview, assets: vscode.Uri): void {
-  const asset = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(assets, name));
-  webview.options = { enableScripts: true, localResourceRoots: [assets] };
-  webview.html = `<!DOCTYPE html>
-    <html lang="en">
-      <head>
-        <meta charset="utf-8">
-        <meta http-equiv="Content-Security-Policy"
-              content="default-src 'none'; style-src ${webview.cspSource}; script-src ${webview.cspSource}">
-        <link rel="stylesheet" href="${asset("graph.css")}">
-      </head>
-      <body><script src="${asset("graph.js")}"></script></body>
-    </html>`;
 }

@@ -6,15 +6,20 @@ import { ReadonlyFiles, readonlyUri } from "../readonly";
 import type { Server } from "../server";
 import type { Logs } from "./log";
 
-/** The scheme of the previous dump, renumbered to match. */
+/** The scheme of a diff's left side, which is renumbered to match the right. */
 const BEFORE_SCHEME = "nir-before";
+
+/** The left side is the shader's previous dump, or else `other`, from another build. */
+type Query = DumpRef & { other?: DumpRef };
 
 export function passName({ pass }: DumpLabel): string {
   return pass ?? "(no pass named)";
 }
 
 export function dumpOf(uri: vscode.Uri | undefined): DumpRef | undefined {
-  return uri && [DUMP_SCHEME, BEFORE_SCHEME].includes(uri.scheme) ? JSON.parse(uri.query) : undefined;
+  if (!uri || ![DUMP_SCHEME, BEFORE_SCHEME].includes(uri.scheme)) return;
+  const { log, dump }: Query = JSON.parse(uri.query);
+  return { log, dump };
 }
 
 /** The log that a dump is from. Any other document is its own log. */
@@ -47,16 +52,31 @@ export async function openDiff(ref: DumpRef, options?: vscode.TextDocumentShowOp
   await vscode.commands.executeCommand("vscode.diff", beforeUri(ref), dumpUri(ref), titleOf(ref), options);
 }
 
+/** Two builds side by side. */
+export async function openPair(a: DumpRef, b: DumpRef, title: string): Promise<void> {
+  const left = readonlyUri(BEFORE_SCHEME, titleOf(a), { ...b, other: a });
+  await vscode.commands.executeCommand("vscode.diff", left, dumpUri(b), title, { preserveFocus: true });
+}
+
 export function registerDumpDocuments(server: Server, logs: Logs): vscode.Disposable[] {
-  const provide = (scheme: string, textOf: (ref: DumpRef) => Promise<string>) => {
-    const files = new ReadonlyFiles<DumpRef>(scheme, (ref) => {
-      logs.watch(ref.log);
-      return textOf(ref);
+  const provide = (scheme: string, textOf: (query: Query) => Promise<string>) => {
+    const logsOf = ({ log, other }: Query) => (other ? [log, other.log] : [log]);
+    const files = new ReadonlyFiles<Query>(scheme, (query) => {
+      for (const log of logsOf(query)) logs.watch(log);
+      return textOf(query);
     });
-    return [files.register(), logs.onDidChange((log) => files.refresh((ref) => ref.log === log))];
+    return [
+      files.register(),
+      logs.onDidChange((log) => files.refresh((query) => logsOf(query).includes(log))),
+      server.onDidStart(() => files.refresh(() => true)),
+    ];
   };
+  const sidesOf = ({ other, ...ref }: Query) =>
+    other
+      ? server.request("nirls/compareDumps", { a: other, b: ref })
+      : server.request("nirls/passDiff", ref);
   return [
     ...provide(DUMP_SCHEME, async (ref) => (await server.request("nirls/dumpText", ref)).text),
-    ...provide(BEFORE_SCHEME, async (ref) => (await server.request("nirls/passDiff", ref)).before),
+    ...provide(BEFORE_SCHEME, async (query) => (await sidesOf(query)).before),
   ];
 }

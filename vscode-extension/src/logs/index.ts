@@ -1,5 +1,7 @@
 import type * as vscode from "vscode";
 import type { Server } from "../server";
+import { BuildsView } from "./builds";
+import { registerChart } from "./chart";
 import { registerDumpDocuments } from "./documents";
 import { Logs } from "./log";
 import { Navigation } from "./navigation";
@@ -7,7 +9,11 @@ import { registerPointers } from "./pointers";
 import { registerDumpProblems } from "./problems";
 import { PassesView } from "./view";
 
-export function registerLogs(server: Server, memory: vscode.Memento): vscode.Disposable[] {
+export function registerLogs(
+  server: Server,
+  memory: vscode.Memento,
+  assets: vscode.Uri,
+): vscode.Disposable[] {
   const logs = new Logs(server);
   const view = new PassesView(logs, memory);
   const navigation = new Navigation(server, view);
@@ -17,6 +23,8 @@ export function registerLogs(server: Server, memory: vscode.Memento): vscode.Dis
     ...navigation.register(),
     ...registerDumpDocuments(server, logs),
     ...registerDumpProblems(server),
+    ...registerChart(view, navigation, assets),
+    ...new BuildsView(server, logs).register(),
     ...registerPointers(server),
   ];
 }

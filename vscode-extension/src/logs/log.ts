@@ -13,6 +13,9 @@ const SETTLE_MILLISECONDS = 800;
 export class Log {
   /** By shader's number. They take a check of the whole log, so they come after the list. */
   readonly summaries = new Map<number, Summary>();
+  /** By dump's number. They take each dump's IR, so they come after a shader's passes. */
+  readonly peaks = new Map<number, number>();
+  private readonly counting = new Map<Shader, Promise<void>>();
   private readonly steps = new Map<Shader, Promise<Step[]>>();
 
   constructor(
@@ -29,15 +32,28 @@ export class Log {
     throw new Error(`${fileName(this.uri)} has changed, and no longer has “${key}”.`);
   }
 
+  keyOf(dump: number): string {
+    const label = this.shaders.flatMap(({ dumps }) => dumps).find((each) => each.dump === dump);
+    if (!label) throw new Error(`${fileName(this.uri)} has changed, and no longer has a dump ${dump}.`);
+    return label.key;
+  }
+
   stepsOf(shader: Shader): Promise<Step[]> {
     return cached(this.steps, shader, () =>
       this.server.request("nirls/shaderPasses", { log: this.uri, shader: shader.key }),
     );
   }
 
+  countRegisters(shader: Shader): Promise<void> {
+    return cached(this.counting, shader, async () => {
+      const peaks = await this.server.request("nirls/shaderPressure", { log: this.uri, shader: shader.key });
+      for (const [at, { dump }] of shader.dumps.entries()) this.peaks.set(dump, peaks[at] ?? 0);
+    });
+  }
+
   async summarise(cancellation: vscode.CancellationToken): Promise<void> {
     if (this.summaries.size) return;
-    const summaries = await this.server.request("nirls/shaderSummaries", { log: this.uri }, cancellation);
+    const summaries = await this.server.request("nirls/shaderSummaries", { log: this.uri }, { cancellation });
     for (const summary of summaries) this.summaries.set(summary.id, summary);
   }
 }

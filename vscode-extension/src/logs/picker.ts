@@ -40,10 +40,15 @@ export async function pickShader(
 }
 
 /** One that is open, or any file. */
-export async function pickLog(title: string): Promise<string | undefined> {
+export async function pickLog(title: string, { orFolder = false } = {}): Promise<string | undefined> {
   const open = new Set(vscode.workspace.textDocuments.filter(isServed).map(({ uri }) => logOf(uri)));
-  const items = [...open].map((log) => ({ label: fileName(log), description: "open", log }));
-  const browse = { label: "Browse…", log: undefined, alwaysShow: true };
-  const picked = open.size ? await vscode.window.showQuickPick([...items, browse], { title }) : browse;
-  return picked && (picked.log ?? (await vscode.window.showOpenDialog({ title }))?.[0]?.toString());
+  const items: (vscode.QuickPickItem & { log?: string; isFolder?: boolean })[] = [
+    ...[...open].map((log) => ({ label: fileName(log), description: "open", log })),
+    { label: "Browse…", alwaysShow: true },
+    ...(orFolder ? [{ label: "Browse for a Folder…", alwaysShow: true, isFolder: true }] : []),
+  ];
+  const picked = items.length > 1 ? await vscode.window.showQuickPick(items, { title }) : items[0];
+  if (!picked || picked.log) return picked?.log;
+  const kinds = { canSelectFiles: !picked.isFolder, canSelectFolders: picked.isFolder };
+  return (await vscode.window.showOpenDialog({ title, ...kinds }))?.[0]?.toString();
 }

@@ -10,9 +10,11 @@ const LARGEST_DOCUMENT = 50 * 2 ** 20;
 const HEADER = "shader: MESA_SHADER_";
 
 export function registerPointers(server: Server): vscode.Disposable[] {
-  async function provideCodeLenses({ uri }: vscode.TextDocument, token: vscode.CancellationToken) {
+  async function provideCodeLenses({ uri }: vscode.TextDocument, cancellation: vscode.CancellationToken) {
     if (!vscode.workspace.getConfiguration("nirls").get("codeLens")) return [];
-    const shaders = await server.request("nirls/logShaders", { log: uri.toString() }, token).catch(() => []);
+    const shaders = await server
+      .request("nirls/logShaders", { log: uri.toString() }, { cancellation })
+      .catch(() => []);
     if (!shaders.some(({ dumps }) => dumps.length > 1)) return [];
     const title = `$(list-tree) Show the passes of ${count(shaders.length, "shader")}`;
     const command = { title, command: "nirls.openLog", arguments: [uri] };

@@ -4,9 +4,10 @@ import { fileName } from "../language";
 import { count, joined } from "../messages";
 import type { DumpLabel, Shader, Step } from "../protocol";
 import { passName } from "./documents";
+import { icon } from "./icons";
 import type { Log } from "./log";
 
-const ERROR = new vscode.ThemeIcon("error", new vscode.ThemeColor("list.errorForeground"));
+const ERROR = icon("error", "list.errorForeground");
 
 export interface Row {
   log: Log;
@@ -45,8 +46,16 @@ export class PassTree implements vscode.TreeDataProvider<Row> {
       .map((step) => ({ log, shader, step }));
   }
 
-  getChildren(row?: Row): vscode.ProviderResult<Row[]> {
-    return row ? this.passes(row) : this.shaders();
+  async getChildren(row?: Row): Promise<Row[]> {
+    if (!row) return this.shaders();
+    const passes = await this.passes(row);
+    if (passes.some(({ step }) => !row.log.peaks.has(step.dump))) {
+      row.log.countRegisters(row.shader).then(
+        () => this.refresh(),
+        () => {},
+      );
+    }
+    return passes;
   }
 
   getParent({ log, shader, step }: Row): Row | undefined {
@@ -83,7 +92,7 @@ function shaderItem({ log, shader }: Row): vscode.TreeItem {
     label: `#${shader.id} ${shaderTitle(shader)}`,
     description: joined(fault, shader.hash?.slice(0, 8), size, dumps),
     tooltip: joined(`Shader ${shader.id} of ${fileName(log.uri)}`, fault, shader.hash, size, dumps),
-    iconPath: invalid ? ERROR : new vscode.ThemeIcon("symbol-method"),
+    iconPath: invalid ? ERROR : icon("symbol-method"),
     collapsibleState: log.shaders.length === 1 ? Expanded : Collapsed,
     contextValue: "shader",
   };
@@ -92,11 +101,16 @@ function shaderItem({ log, shader }: Row): vscode.TreeItem {
 function passItem(row: Row, step: Step): vscode.TreeItem {
   const delta = step.delta ? ` (${step.delta > 0 ? "+" : "−"}${Math.abs(step.delta)})` : "";
   const remark = step.errors ? count(step.errors, "error") : step.changed ? "" : "unchanged";
+  const peak = row.log.peaks.get(step.dump);
   return {
     id: `${row.log.uri} ${step.key}`,
     label: passName(step),
-    description: joined(`${step.instructions}${delta}`, remark),
-    tooltip: joined(`Dump ${step.dump}: ${count(step.instructions, "instruction")}${delta}`, remark),
+    description: joined(`${step.instructions}${delta}`, remark, peak === undefined ? "" : `${peak} live`),
+    tooltip: joined(
+      `Dump ${step.dump}: ${count(step.instructions, "instruction")}${delta}`,
+      remark,
+      peak === undefined ? "" : `at most ${count(peak, "live register")}`,
+    ),
     iconPath: passIcon(step),
     contextValue: "pass",
     command: { command: "nirls.openPass", title: "Show What This Pass Changed", arguments: [row] },
@@ -105,6 +119,6 @@ function passItem(row: Row, step: Step): vscode.TreeItem {
 
 function passIcon({ errors, changed }: Step): vscode.ThemeIcon {
   if (errors) return ERROR;
-  if (changed) return new vscode.ThemeIcon("circle-filled", new vscode.ThemeColor("charts.blue"));
-  return new vscode.ThemeIcon("circle-outline", new vscode.ThemeColor("disabledForeground"));
+  if (changed) return icon("circle-filled", "charts.blue");
+  return icon("circle-outline", "disabledForeground");
 }

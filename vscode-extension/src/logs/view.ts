@@ -19,6 +19,7 @@ interface Choice {
 export class PassesView {
   readonly tree = new PassTree();
   private readonly view = vscode.window.createTreeView("nirls.passes", { treeDataProvider: this.tree });
+  readonly onDidChangeSelection = this.view.onDidChangeSelection;
   private choice: Choice;
   private summarising = new vscode.CancellationTokenSource();
 

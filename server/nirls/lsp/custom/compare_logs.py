@@ -63,14 +63,15 @@ def register(server: Server, logs: Logs) -> None:
         return await server.in_background("Comparing the builds", work, params.work_done_token)
 
     async def compare_dumps(server: Server, params: DumpsParams) -> Sides:
-        a, b = [
-            await logs.answer(_READING, lambda query, ref: query.entry(ref.dump), each)
-            for each in (params.a, params.b)
-        ]
-        return await server.in_background(
-            "Comparing the dumps",
-            lambda _: Sides(*map(printable, sides(compare(a.dump.shader, b.dump.shader)))),
-        )
+        open_a, open_b = logs.opener(params.a.log), logs.opener(params.b.log)
+
+        def work(progress: Progress) -> Sides:
+            a, query = open_a(progress).entry(params.a.dump), open_b(progress)
+            b = query.entry(params.b.dump)
+            texts = sides(compare(a.dump.shader, b.dump.shader))
+            return Sides(printable(query.preface(b) + texts.before), printable(query.preface(b) + texts.after))
+
+        return await server.in_background("Comparing the dumps", work)
 
     server.protocol.declare_request("nirls/compareLogs", BuildsParams)
     server.handle("nirls/compareLogs", compare_logs)

@@ -7,9 +7,11 @@ from nirls.lsp.custom.keys import short_hash
 from nirls.lsp.custom.logs import DumpLabel, DumpRef, LogParams, Logs, Query
 from nirls.lsp.custom.places import Sides
 from nirls.printable import printable
+from nirls_ir.analysis.liveness import peak_pressure
 from nirls_ir.history.log import Entry, History, short_stage
 from nirls_ir.history.origins import Event, instruction_history
 from nirls_ir.history.steps import pass_sides, steps
+from nirls_ir.model.reader import read_shader
 from nirls_ir.text.skimming import count_instructions
 from nirls_ir.validate.driver import validate
 
@@ -74,6 +76,7 @@ def register(logs: Logs) -> None:
     logs.handle("nirls/logShaders", LogParams, "Reading the log", _shaders)
     logs.handle("nirls/shaderSummaries", LogParams, "Checking the log", _summaries)
     logs.handle("nirls/shaderPasses", ShaderParams, "Comparing the passes", _passes)
+    logs.handle("nirls/shaderPressure", ShaderParams, "Counting live registers", _pressure)
     logs.handle("nirls/dumpText", DumpRef, "Reading the dump", _dump_text)
     logs.handle("nirls/passDiff", DumpRef, "Comparing the dumps", _pass_diff)
     logs.handle("nirls/introducedBy", LineParams, "Tracing the instruction", _introduced_by)
@@ -115,6 +118,11 @@ def _passes(query: Query, params: ShaderParams) -> list[PassStep]:
             PassStep(*query.label(step.entry), step.instructions, step.delta, step.changed, step.errors)
         )
     return passes
+
+
+def _pressure(query: Query, params: ShaderParams) -> list[int]:
+    entries = query.progress.over(query.history(params.shader).entries)
+    return [peak_pressure(read_shader(entry.dump.shader, query.config.opinfo)) for entry in entries]
 
 
 def _dump_text(query: Query, params: DumpRef) -> DumpText:

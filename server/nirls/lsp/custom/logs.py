@@ -18,7 +18,7 @@ from nirls.errors import UserError, reason
 from nirls.files import read_file
 from nirls.lsp.configuration import config_of
 from nirls.lsp.custom.keys import Keys, number_of
-from nirls.lsp.progress import Progress
+from nirls.lsp.progress import Cancelled, Progress
 from nirls.lsp.server import Server
 from nirls_ir.history.log import Entry, History, Log
 from nirls_ir.memo import lazy
@@ -63,7 +63,11 @@ class Source:
     def log(self, report: Report = lambda _done, _total: None) -> Log:
         with self._lock:
             if self._log is None:
-                document = self._document = self._document or self._read(report)
+                try:
+                    document = self._document = self._document or self._read(report)
+                except Cancelled as error:
+                    # Its frames hold all that was read, and the next request is about to read it again.
+                    raise error.with_traceback(None) from None
                 # Finding the dumps is the second half of the work. Section by section, it can be stopped.
                 total = len(document.sections)
                 for number in range(total):

@@ -47,6 +47,7 @@ def _signature_help(server: Server, params: lsp.SignatureHelpParams) -> lsp.Sign
         for item, (start, end) in zip(items, _parameter_spans(label), strict=False)
     ]
     signature = lsp.SignatureInformation(label, markup([prose(explanation.description)], formats), parameters)
+    signature.active_parameter = active  # unset, it goes out as null, which VS Code takes for none
     return lsp.SignatureHelp([signature], active_signature=0, active_parameter=active)
 
 

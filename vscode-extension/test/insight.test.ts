@@ -1,0 +1,94 @@
+// Two builds, slices, pressure, guessed targets and algebraic rules, in real VS Code.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { shader, useWorkbench } from "./workbench";
+
+const example = (name: string) => readFileSync(`../examples/${name}`, "utf8");
+const workbench = useWorkbench({
+  files: {
+    "good.log": example("tint.log"),
+    "bad.log": example("broken-tint.log"),
+    "radv.nir": shader("", "32 %0 = @load_scalar_arg_amd (base=0, arg_upper_bound_u32_amd=0)"),
+    "rules.py": "rules = [\n    (('iabs', ('ineg', a)), a),\n]\n",
+  },
+});
+
+test("a rule in a Python file is proved as it is typed", async () => {
+  const code = workbench();
+  await code.open("rules.py");
+  await code.page.locator(".squiggly-error").waitFor();
+  await code.goTo(2, 29);
+  await code.page.keyboard.press("Delete");
+  await code.paste("('iabs', a)");
+  await code.page.locator(".squiggly-info").waitFor();
+  await code.page.locator(".squiggly-error").waitFor({ state: "detached" });
+  assert.match(await code.hover("proved"), /64 bits/);
+});
+
+test("the target that a dump seems to be for comes first in the picker", async () => {
+  const code = workbench();
+  await code.open("radv.nir");
+  await code.status("No target").click();
+  await code.page
+    .locator(".quick-input-list .monaco-list-row.focused", { hasText: /aco.*suggested/ })
+    .waitFor();
+});
+
+test("a slice fades the other lines, folds them, and ends with Escape", async () => {
+  const code = workbench();
+  const isFaded = '[class*="TextEditorDecorationType"]';
+  await code.open("fog.nir");
+  await code.status("No target").waitFor();
+  await code.goTo(14, 12);
+  await code.command("NIR: Show What This Depends On");
+  await code.line("phi").first().locator(isFaded).first().waitFor();
+  assert.equal(await code.line("fneg").locator(isFaded).count(), 0);
+  await code.notification("%4 depends on 3").getByText("Fold the Rest").click();
+  await code.line("phi").first().waitFor({ state: "detached" });
+  await code.status("Ln 14, Col 12").waitFor();
+  await code.page.keyboard.press("Escape");
+  await code.line("phi").first().waitFor();
+  await code.text.locator(isFaded).first().waitFor({ state: "detached" });
+  await code.command("NIR: Show What This Affects");
+  await code.line("fneg").locator(isFaded).first().waitFor();
+});
+
+test("pressure is a hint on each line, and a lens lists what is live at the peak", async () => {
+  const code = workbench();
+  await code.open("fog.nir");
+  await code.status("No target").waitFor();
+  await code.command("NIR: Toggle Register Pressure");
+  await code.line(/fexp2.*\d\slive/).waitFor();
+  await code.command("NIR: Toggle Register Pressure");
+  await code.line(/fexp2.*live/).waitFor({ state: "detached" });
+  await code.page.locator(".codelens-decoration a", { hasText: "peak:" }).click();
+  await code.page.locator(".peekview-widget .monaco-list-row", { hasText: "fexp2" }).waitFor();
+});
+
+test("the passes have their pressure, and a chart that leads to the pass that added most", async () => {
+  const code = workbench();
+  await code.openLog("bad.log");
+  await code.expand("fragment");
+  await code.row(/acme_fuse_ffma.*\d live/).waitFor();
+  await code.webview.getByText("live registers, up to").waitFor();
+  await code.webview.locator(".steepest").first().click();
+  await code.tab("nir_opt_algebraic · fragment").waitFor();
+  await code.webview.locator(".steepest.selected").first().waitFor();
+});
+
+test("two logs are listed in pairs, and a click opens both builds where they part", async () => {
+  const code = workbench();
+  await code.command("NIR: Compare Logs…");
+  for (const file of ["good.log", "bad.log"]) {
+    await code.page.locator(".quick-input-title", { hasText: file.slice(0, -4) }).waitFor();
+    await code.pick("Browse…");
+    await code.pick(file);
+  }
+  await code.row(/vertex.*the same/).waitFor();
+  await code.row("differs since acme_fuse_ffma").click();
+  await code.tab("good.log ↔ bad.log").waitFor();
+  await code.page.locator(".modified .line-insert").waitFor();
+  await code.command("NIR: Check That the Builds Compute the Same");
+  await code.row("wrong since acme_fuse_ffma").waitFor();
+});
