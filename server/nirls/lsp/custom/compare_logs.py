@@ -69,7 +69,9 @@ def register(server: Server, logs: Logs) -> None:
             a, query = open_a(progress).entry(params.a.dump), open_b(progress)
             b = query.entry(params.b.dump)
             texts = sides(compare(a.dump.shader, b.dump.shader))
-            return Sides(printable(query.preface(b) + texts.before), printable(query.preface(b) + texts.after))
+            return Sides(
+                printable(query.preface(b) + texts.before), printable(query.preface(b) + texts.after)
+            )
 
         return await server.in_background("Comparing the dumps", work)
 
