@@ -6,7 +6,7 @@ from nirls_ir.opinfo.signatures import for_dialect
 from nirls_passes.algebraic.bit_sizes import BitSizes
 from nirls_passes.algebraic.expressions import RuleError, variables
 from nirls_passes.algebraic.options import parse_condition
-from nirls_passes.algebraic.rules import parse_pattern, parse_rule
+from nirls_passes.algebraic.rules import parse_rule, parse_search
 
 
 def sizes_of(text):
@@ -15,7 +15,7 @@ def sizes_of(text):
 
 
 def test_every_mark_is_read():
-    search = parse_pattern("('~fmul@32(nsz,is_used_once)', ('unpack_64_2x32.y', 'x@64'), '#b@32(is_odd)')")
+    search = parse_search("('~fmul@32(nsz,is_used_once)', ('unpack_64_2x32.y', 'x@64'), '#b@32(is_odd)')")[0]
     unpack, b = search.sources
     assert (search.opcode, search.inexact, search.bit_size) == ("fmul", True, 32)
     assert (search.flags, search.condition, unpack.channel) == ({"nsz"}, "is_used_once", 1)
@@ -38,7 +38,7 @@ def test_a_rule_is_read_as_people_copy_it(text):
 
 
 def test_constants_may_be_worked_out():
-    sources = parse_pattern("('vec4', (1 << 31) - 1, 0.5 / pi, -float('inf'), True)").sources
+    sources = parse_search("('vec4', (1 << 31) - 1, 0.5 / pi, -float('inf'), True)")[0].sources
     assert [source.value for source in sources] == [0x7FFFFFFF, 0.5 / math.pi, -math.inf, True]
     assert parse_rule("(('fneg', a), a, 'true', TestStatus.XFAIL)").is_expected_to_fail
 

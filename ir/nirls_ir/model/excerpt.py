@@ -33,6 +33,15 @@ def unused_names(parsed: ParsedFunction) -> set[str]:
     return set(parsed.definitions).difference(indices, *map(parsed.lines.uses, parsed.rows))
 
 
+def read_rows(parsed: ParsedShader, opinfo: OpInfo, rows: Collection[int]) -> Shader:
+    """Just these instructions, so no use list is complete."""
+
+    def read(function: Function) -> None:
+        FunctionReader(function, {}).read_rows(row for row in rows if row in function.rows)
+
+    return Shader(parsed, opinfo, read)
+
+
 def _read_around(rows: Collection[int], depth: int, with_users: bool, function: Function) -> None:
     parsed, lines = function.parsed, function.parsed.lines
     index_rows = constant_index_rows(parsed)

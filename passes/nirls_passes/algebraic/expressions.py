@@ -10,6 +10,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from nirls_ir.opinfo.signatures import Opcode, OpInfo
 
@@ -123,6 +124,11 @@ class Expression:
     def is_unsized_conversion(self) -> bool:
         return self.opcode in UNSIZED_CONVERSIONS
 
+    @property
+    def opcodes(self) -> frozenset[str]:
+        """Those that it matches."""
+        return _sized_opcodes(self.opcode)
+
     def signature(self, opinfo: OpInfo, bit_size: int = 32) -> Opcode:
         """`bit_size` is that of the result, and matters only to an unsized conversion."""
         name = f"{self.opcode}{bit_size}" if self.is_unsized_conversion else self.opcode
@@ -141,6 +147,19 @@ class Expression:
 
 
 Value = Constant | Variable | Expression
+
+
+@cache
+def search_opcode(op: str) -> str:
+    """The unsized conversion that stands for an opcode, or else the opcode itself."""
+    unsized = op.rstrip("0123456789")
+    return unsized if unsized in UNSIZED_CONVERSIONS else op
+
+
+@cache
+def _sized_opcodes(op: str) -> frozenset[str]:
+    sizes = (1, 8, 16, 32, 64) if op in UNSIZED_CONVERSIONS else ("",)
+    return frozenset(f"{op}{size}" for size in sizes)
 
 
 def nodes(value: Value) -> Iterator[Value]:

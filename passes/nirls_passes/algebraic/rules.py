@@ -38,9 +38,13 @@ def parse_rule(text: str) -> Rule:
     return rule_from(_literal(text))
 
 
-def parse_pattern(text: str) -> Expression:
-    """A search expression alone."""
-    return _search_from(_literal(text))
+def parse_search(text: str) -> tuple[Expression, Value | None, OptionCondition]:
+    """A search expression alone, or a whole rule, whose other parts can narrow what it matches."""
+    items = _literal(text)
+    if isinstance(items, tuple) and items and isinstance(items[0], tuple):
+        rule = rule_from(items)
+        return rule.search, rule.replace, rule.condition
+    return _search_from(items), None, ALWAYS
 
 
 def rule_from(items: object) -> Rule:

@@ -11,7 +11,7 @@ import re
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from nirls_ir.opinfo.signatures import Table
+from nirls_ir.opinfo.signatures import OpInfo, Table
 from nirls_passes.algebraic.expressions import RuleError
 from nirls_passes.algebraic.rules import Rule, parse_rule
 
@@ -35,6 +35,13 @@ class ListedRule:
         """Raises RuleError."""
         return parse_rule(self.text)
 
+    @property
+    def is_readable(self) -> bool:
+        try:
+            return bool(self.rule)
+        except RuleError:
+            return False
+
     @cached_property
     def root_opcode(self) -> str:
         """That of the search expression, without parsing the rule."""
@@ -56,6 +63,11 @@ def rules_of(table: Table) -> dict[str, tuple[ListedRule, ...]]:
     except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
         raise RuleError(f"the rules in {table.release} are damaged: run `nirls import-mesa` again") from None
     return {name: tuple(sorted(rules, key=lambda rule: rule.index or 0)) for name, rules in listed.items()}
+
+
+def rule_table(opinfo: OpInfo | None) -> Table | None:
+    """The table that the settings name, if it has rules."""
+    return opinfo.tables[0] if opinfo and opinfo.pinned and opinfo.tables[0].section("rules") else None
 
 
 def source_file(table: Table, rule: ListedRule) -> str | None:

@@ -10,13 +10,14 @@ def constant_folding(shader: Shader) -> bool:
     for function in shader.functions:
         b = Builder(function)
         for alu in function.instrs_of(Alu):
-            if alu.can_reorder and all(src.constant for src in alu.srcs) and (values := _fold(shader, alu)):
+            if alu.can_reorder and all(src.constant for src in alu.srcs) and (values := folded(shader, alu)):
                 b.before(alu).replace(alu, b.imm(values, alu.dest.bit_size))
                 progress = True
     return progress
 
 
-def _fold(shader: Shader, alu: Alu) -> tuple[int, ...] | None:
+def folded(shader: Shader, alu: Alu) -> tuple[int, ...] | None:
+    """The channels of an instruction whose sources are constant. None if they are undefined or unknown."""
     from nirls_ir.semantics.evaluate import fold  # NumPy is slow to import
 
     types = (alu.info.output_type, *alu.info.input_types)

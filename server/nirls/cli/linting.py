@@ -1,10 +1,10 @@
 """Checks files for `nirls lint`, and shares that work among the cores."""
 
-from itertools import groupby
 from typing import NamedTuple
 
 from nirls.analysis import Analysis
 from nirls.checking import Task, check_section
+from nirls.cli.many_files import map_files
 from nirls.cli.options import holds_nir, pick_dump, read_document
 from nirls.cli.progress import Progress
 from nirls.cli.report import Entry, FileReport, entry
@@ -12,10 +12,8 @@ from nirls.config import Config
 from nirls.discovery import Candidate
 from nirls.errors import UserError
 from nirls.files import TextFile, read_file, write_in_place
-from nirls.parallel import SMALLEST_SHARE, ordered_map, usable_cores
+from nirls.parallel import ordered_map
 from nirls_ir.text.document import Document, Dump
-
-_FILE_OVERHEAD = 5_000  # opening a file takes about as long as checking this many characters
 
 
 class Request(NamedTuple):
@@ -25,26 +23,13 @@ class Request(NamedTuple):
 
 
 def lint_files(configs: dict[Candidate, Config], request: Request) -> list[FileReport]:
-    """In the order given. Small files are shared among the cores; a large one has them all to itself."""
-    large = max(2 * SMALLEST_SHARE, sum(each.size for each in configs) // (2 * usable_cores()))
-
-    def goes_alone(candidate: Candidate) -> bool:
-        # A worker may repeat an item, and that must not read a pipe or write a file twice.
-        return candidate.size >= large or candidate.is_stream or request.fix
-
     def lint(candidate: Candidate) -> FileReport:
         try:
             return _lint_file(candidate, configs[candidate], request)
         except UserError as error:
             return FileReport(candidate.path, [], failure=str(error))
 
-    reports = []
-    for alone, group in groupby(configs, goes_alone):
-        candidates = list(group)
-        size = sum(each.size + _FILE_OVERHEAD for each in candidates)
-        with Progress("checking files", len(candidates), size) as progress:
-            reports += ordered_map(lint, candidates, 0 if alone else size, progress)
-    return reports
+    return map_files(lint, configs, "checking files", writes=request.fix)
 
 
 def _lint_file(candidate: Candidate, config: Config, request: Request) -> FileReport:

@@ -43,6 +43,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="PASS",
         help=f"passes to run on every dump, in order: {', '.join(PASSES)}",
     )
+    words = """an algebraic rule such as "(('fneg', a), ('fmul', a, -1.0))", to run first; may be repeated"""
+    parser.add_argument("--rule", dest="rules", action="append", default=[], metavar="TEXT", help=words)
+    words = "driver options such as lower_fpow; first run the rules of an imported table that they turn on"
+    parser.add_argument(
+        "--option", dest="options", action="append", default=[], metavar="NAME,...", help=words
+    )
     options.add_target(parser, "then run all that this back end needs, on each shader's last dump")
     parser.add_argument("--only", metavar="OP,...", help="for alu-to-scalar: split only these opcodes")
     parser.add_argument(
@@ -68,6 +74,10 @@ def run(arguments: Namespace) -> int:
         raise UserError("--in-place needs a file, not standard input")
     config = config_for(arguments.file, arguments.target, arguments.mesa)
     named = _named_passes(arguments, config.opinfo)
+    if arguments.rules or arguments.options:
+        from nirls.cli.rule_passes import rule_passes  # most runs need no rule language
+
+        named = [*rule_passes(arguments.rules, arguments.options, config.opinfo), *named]
     file, document = options.read_document(arguments.file)
     results: dict[Dump, Lowered] = {}
     left = Counter[str]()
@@ -82,6 +92,8 @@ def run(arguments: Namespace) -> int:
         if target:
             found = check_target(lowered.shader, opinfo_for(lowered.shader, config.opinfo), target)
             left.update(each.message for each in found if config.reports(each.code))
+    if (arguments.rules or arguments.options) and not results:
+        remark(f"{file.path}: no rule matches")
     for message, count in left.items():
         remark(f"{file.path}: left in {counted(count, 'instruction')}: {message}")
     code = _verify(file, results, config.opinfo) if arguments.verify else 0
@@ -133,7 +145,7 @@ def _plan(
     if uses_targets:
         _check_target_comments(analysis, arguments.file)
     if not named and not any(aim.target for _, aim in chosen):
-        raise UserError("say what to lower, with --pass or --target")
+        raise UserError("say what to lower, with --pass, --target, --rule or --option")
     for dump, (target, origin, is_last, *_) in chosen:
         if target and is_last and uses_targets:
             if origin == "comment" and arguments.target not in (None, target.name):

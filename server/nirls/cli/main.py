@@ -30,6 +30,8 @@ COMMANDS = {
     "verify": "look for an input on which two shaders differ",
     "prove": "check that algebraic rules are right",
     "slice": "print the valid shader that computes just one value",
+    "why": "name the algebraic rules behind what a pass did",
+    "grep": "find where an algebraic search expression matches",
     "import-mesa": "make an op-info table from a Mesa checkout",
     "serve": "run the language server on standard input and output",
 }

@@ -1,0 +1,52 @@
+"""The passes that `nirls lower --rule` and `--option` ask for."""
+
+from collections.abc import Iterable
+
+from nirls.cli.output import remark
+from nirls.errors import UserError
+from nirls.mesa_rules import MesaRules
+from nirls.spelling import no_such
+from nirls_ir.opinfo.signatures import OpInfo, for_dialect
+from nirls_passes.algebraic.applying import is_enabled, names_in, rules_pass, turned_on_by
+from nirls_passes.algebraic.expressions import RuleError
+from nirls_passes.algebraic.matching import pattern_for
+from nirls_passes.algebraic.table import ListedRule
+from nirls_passes.catalogue import Pass
+
+
+def rule_passes(texts: list[str], option_lists: list[str], opinfo: OpInfo | None) -> list[Pass]:
+    """The given rules run once, as one pass. Then the table's rules that need the options run to the end."""
+    options = {
+        each.strip().removeprefix("options->") for listed in option_lists for each in listed.split(",")
+    }
+    given = [_checked(text, opinfo or for_dialect(old=False)) for text in texts]
+    passes = [rules_pass(given, options, repeats=False)] if given else []
+    for listed in given:
+        if is_enabled(listed.rule.condition, options) is False:
+            remark(
+                f"a rule is left out, since it applies only if {listed.rule.condition}; --option sets that"
+            )
+    mesa = None if not options else MesaRules.of(opinfo) if given else MesaRules.required(opinfo)
+    core = [rules for name, rules in mesa.passes.items() if name.startswith("nir_")] if mesa else []
+    needing = [turned_on_by(options, rules) for rules in core]
+    for option in sorted(options - _names_in([given, *needing])):
+        known = _names_in([given, *core])
+        if option not in known:
+            raise UserError(no_such("option", option, known))
+        remark(f"`{option}` turns on no rule without other options")
+    # An early pass may build what a late one lowers, so one list holds the rules of all.
+    return [*passes, rules_pass([each for rules in needing for each in rules], options, repeats=True)]
+
+
+def _checked(text: str, opinfo: OpInfo) -> ListedRule:
+    listed = ListedRule(text)
+    try:
+        pattern_for(listed.rule.search, listed.rule.replace, opinfo).require_known_conditions()
+    except RuleError as error:
+        raise UserError(f"cannot read the rule: {error}") from None
+    return listed
+
+
+def _names_in(lists: Iterable[Iterable[ListedRule]]) -> set[str]:
+    conditions = {listed.rule.condition for rules in lists for listed in rules if listed.is_readable}
+    return {name for condition in conditions for atom in condition.atoms() for name in names_in(atom)}
