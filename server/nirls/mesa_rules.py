@@ -39,6 +39,11 @@ class MesaRules(NamedTuple):
             "and name it with --mesa or in nirls.toml"
         )
 
+    @property
+    def rules(self) -> list[ListedRule]:
+        """The core's come first."""
+        return [each for listed in self.passes.values() for each in listed]
+
     def place(self, listed: ListedRule) -> str:
         """`FILE:LINE`, on this machine if the checkout is still here."""
         return f"{source_file(self.table, listed) or listed.path}:{listed.line}"

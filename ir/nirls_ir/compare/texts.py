@@ -1,6 +1,6 @@
 """A comparison as text: two sides for an editor's diff view, or a unified diff."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from nirls_ir.compare.comparison import Change, Comparison, Fate
@@ -29,8 +29,21 @@ def sides(comparison: Comparison) -> Sides:
     return Sides("".join(f"{row}\n" for row in (*before, *rows[done:])), after)
 
 
-def unified(comparison: Comparison, context: int = 3) -> Iterator[str]:
-    """The hunks, line by line. Each gives where it starts in the two dumps, and in which function."""
+def rows_after(comparison: Comparison) -> dict[int, int]:
+    """For the rows of the earlier dump, the rows of the later one that a diff shows beside or below them."""
+    found, row = {}, len(comparison.new.parsed.lines) - 1
+    for _, was, now in reversed(comparison.changes):
+        row = row if now is None else comparison.new.rows[now]
+        if was is not None:
+            found[comparison.old.rows[was]] = row
+    return found
+
+
+def unified(comparison: Comparison, context: int = 3, notes: Mapping[int, str] = {}) -> Iterator[str]:
+    """The hunks, line by line. Each gives where it starts in the two dumps, and in which function.
+
+    `notes` are written after rows of the earlier dump.
+    """
     if not comparison.differs:
         return
     old, new, changes = comparison.old, comparison.new, comparison.changes
@@ -42,13 +55,14 @@ def unified(comparison: Comparison, context: int = 3) -> Iterator[str]:
         yield f"@@ -{_extent(olds)} +{_extent(news)} @@ {function.name if function else ''}".rstrip()
         added: list[str] = []
         for fate, was, now in hunk:
+            note = "" if was is None else notes.get(old.rows[was], "")
             if fate is Fate.SAME and now is not None:
                 yield from added
                 added.clear()
-                yield f" {rows[new.rows[now]]}"
+                yield f" {rows[new.rows[now]]}{note}"
                 continue
             if was is not None:
-                yield f"-{renaming.line(was)}"
+                yield f"-{renaming.line(was)}{note}"
             if now is not None:
                 added.append(f"+{rows[new.rows[now]]}")
         yield from added

@@ -63,14 +63,14 @@ def rule_at(listed: ListedRule, row: int) -> Pass:
 
 
 def matching_rules(
-    context: Context, alu: Alu, rules: Iterable[ListedRule]
+    shader: Shader, alu: Alu, rules: Iterable[ListedRule]
 ) -> Iterator[tuple[ListedRule, Match]]:
     """Those that some options would let fire at the instruction."""
-    opcodes = alu.op, search_opcode(alu.op)
+    context, opcodes = Context(shader), (alu.op, search_opcode(alu.op))
     for listed in rules:
         with suppress(RuleError):
             if listed.root_opcode in opcodes and listed.rule.condition.holds(context.answer) is not False:
-                pattern = pattern_for(listed.rule.search, listed.rule.replace, context.shader.opinfo)
+                pattern = pattern_for(listed.rule.search, listed.rule.replace, shader.opinfo)
                 if match := pattern.match(context, alu):
                     yield listed, match
 
@@ -87,7 +87,7 @@ def _run(rewriter: Rewriter, options: Collection[str], repeats: bool, shader: Sh
 
     for runs in range(_MOST_RUNS):
         row = None
-        for _, match, made in rewriter.run(context, choose):
+        for _, match, made, _ in rewriter.run(context, choose):
             _remove_leftovers(match)
             row, room = match.root.row, room - len(made)
             if room < 0:
@@ -98,9 +98,9 @@ def _run(rewriter: Rewriter, options: Collection[str], repeats: bool, shader: Sh
 
 
 def _apply_at(listed: ListedRule, row: int, shader: Shader) -> bool:
-    context, alu = Context(shader), shader.instr_at(row)
-    for _, match in matching_rules(context, alu, [listed]) if isinstance(alu, Alu) else ():
-        replace(context, match, listed.rule.replace)
+    alu = shader.instr_at(row)
+    for _, match in matching_rules(shader, alu, [listed]) if isinstance(alu, Alu) else ():
+        replace(Context(shader), match, listed.rule.replace)
         _remove_leftovers(match)
         return True
     return False

@@ -38,13 +38,15 @@ Guess = frozenset[str | ListedRule]
 class Fired(NamedTuple):
     listed: ListedRule
     row: int  # in the dump before the pass, of the instruction that it replaced or that led to it
-    after: tuple[ListedRule, ...]  # the rules that built what it matched
+    after: tuple[ListedRule, ...]  # the rules that built what it matched, or changed its sources
+    differs: bool  # Mesa replaced the instruction too, but its dump lacks part of what this rule builds
 
 
 class Explanation(NamedTuple):
     fired: list[Fired]  # in order
     options: list[str]  # that must have been set; others may have been too
     unexplained: int  # the instructions in which the replay differs from Mesa's dump
+    unexplained_rows: list[int]  # of those that Mesa replaced, though no rule does
 
 
 def explain(
@@ -194,10 +196,15 @@ class _Run:
             is_refuted = self._root_is_missed(firing) and all(map(self._is_surplus, firing.made))
             if not is_refuted:
                 earlier = [makers[alu] for alu in firing.match.instrs.values() if alu in makers]
-                fired.append(Fired(firing.listed, firing.match.root.row, tuple(dict.fromkeys(earlier))))
-            makers |= dict.fromkeys(firing.made, firing.listed)
+                differs = any(self._shapes[instr][0] in self._surplus for instr in firing.made if instr.block)
+                fired.append(
+                    Fired(firing.listed, firing.match.root.row, tuple(dict.fromkeys(earlier)), differs)
+                )
+            makers |= dict.fromkeys([*firing.made, *firing.users], firing.listed)
         own = [shapes[0] for shapes in self._shapes.values()]
         surplus = sum(min(number, self._surplus[shape]) for shape, number in Counter(own).items())
         unexplained = max(surplus, -(-self.distance // (2 * _DEPTH)))
         asked = {atom for each in fired for atom in each.listed.rule.condition.atoms()}
-        return Explanation(fired, sorted(asked.intersection(self._guess)), unexplained)
+        kept = (each for each in self._shapes.items() if isinstance(each[0], Alu) and not each[0].is_changed)
+        rows = [alu.row for alu, shapes in kept if all(shape in self._surplus for shape in shapes)]
+        return Explanation(fired, sorted(asked.intersection(self._guess)), unexplained, rows)

@@ -23,6 +23,7 @@ class Firing(NamedTuple):
     listed: ListedRule
     match: Match
     made: list[Instr]
+    users: list[Alu]  # of what it replaced
 
 
 class Rewriter:
@@ -53,11 +54,12 @@ class Rewriter:
                 continue
             for listed, pattern in self._candidates(context, states[alu]):
                 if match := choose(listed, pattern, alu):
+                    users = [use.parent for use in alu.dest.uses if isinstance(use.parent, Alu)]
                     result, made = replace(context, match, listed.rule.replace)
                     for instr in made:
                         self._update(states, instr)
                     worklist += self._update_users(states, result)
-                    yield Firing(listed, match, made)
+                    yield Firing(listed, match, made, users)
                     break
 
     def _candidates(self, context: Context, state: State) -> Iterator[tuple[ListedRule, Pattern]]:

@@ -36,6 +36,11 @@ class ListedRule:
         return parse_rule(self.text)
 
     @property
+    def is_core(self) -> bool:
+        """Whether its pass is one that all drivers share."""
+        return (self.pass_name or "").startswith("nir_")
+
+    @property
     def is_readable(self) -> bool:
         try:
             return bool(self.rule)

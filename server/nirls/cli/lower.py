@@ -13,6 +13,7 @@ from nirls.files import STANDARD_INPUT, TextFile, write_in_place
 from nirls.settings import config_for
 from nirls.spelling import no_such
 from nirls_ir.diagnostics import counted
+from nirls_ir.history.pass_names import caption
 from nirls_ir.opinfo.signatures import OpInfo, for_dialect
 from nirls_ir.text.document import Dump
 from nirls_ir.text.refusal import Refusal
@@ -147,7 +148,8 @@ def _plan(
     if not named and not any(aim.target for _, aim in chosen):
         raise UserError("say what to lower, with --pass, --target, --rule or --option")
     for dump, (target, origin, is_last, *_) in chosen:
-        if target and is_last and uses_targets:
+        # A dump that failed validation is to be refused, not passed over.
+        if target and uses_targets and (is_last or caption(dump).is_failure):
             if origin == "comment" and arguments.target not in (None, target.name):
                 remark(f"{arguments.file}:{dump.row + 1}: a comment sets the target to {target.name}")
             yield dump, target

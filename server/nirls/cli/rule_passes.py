@@ -27,15 +27,14 @@ def rule_passes(texts: list[str], option_lists: list[str], opinfo: OpInfo | None
                 f"a rule is left out, since it applies only if {listed.rule.condition}; --option sets that"
             )
     mesa = None if not options else MesaRules.of(opinfo) if given else MesaRules.required(opinfo)
-    core = [rules for name, rules in mesa.passes.items() if name.startswith("nir_")] if mesa else []
-    needing = [turned_on_by(options, rules) for rules in core]
-    for option in sorted(options - _names_in([given, *needing])):
-        known = _names_in([given, *core])
+    core = [each for each in mesa.rules if each.is_core] if mesa else []
+    needing = turned_on_by(options, core)
+    for option in sorted(options - _names_in([*given, *needing])):
+        known = _names_in([*given, *core])
         if option not in known:
             raise UserError(no_such("option", option, known))
-        remark(f"`{option}` turns on no rule without other options")
-    # An early pass may build what a late one lowers, so one list holds the rules of all.
-    return [*passes, rules_pass([each for rules in needing for each in rules], options, repeats=True)]
+        remark(f"`{option}` alone turns on no rule")
+    return [*passes, rules_pass(needing, options, repeats=True)] if needing or not passes else passes
 
 
 def _checked(text: str, opinfo: OpInfo) -> ListedRule:
@@ -47,6 +46,6 @@ def _checked(text: str, opinfo: OpInfo) -> ListedRule:
     return listed
 
 
-def _names_in(lists: Iterable[Iterable[ListedRule]]) -> set[str]:
-    conditions = {listed.rule.condition for rules in lists for listed in rules if listed.is_readable}
+def _names_in(rules: Iterable[ListedRule]) -> set[str]:
+    conditions = {listed.rule.condition for listed in rules if listed.is_readable}
     return {name for condition in conditions for atom in condition.atoms() for name in names_in(atom)}

@@ -114,6 +114,10 @@ def _as_text(
     log: Log, entry: Entry, explanation: Explanation, rules: MesaRules, arguments: Namespace
 ) -> Iterator[str]:
     before, grouped = (log.previous(entry) or entry).dump, _by_rule(explanation)
+
+    def place(row: int) -> str:
+        return f"{arguments.log}:{before.row + row + 1}: {' '.join(before.shader.lines[row].text.split())}"
+
     options = f", with {', '.join(explanation.options)}" if explanation.options else ""
     name = arguments.pass_name or entry.pass_name
     yield f"dump {entry.number}, {name}: {counted(len(grouped), 'rule')}{options}"
@@ -123,9 +127,13 @@ def _as_text(
         for twin in twins(listed, rules.passes[listed.pass_name or ""]):
             yield f"  (rule {twin.index}, at line {twin.line}, does the same if {twin.rule.condition})"
         shown = places if arguments.all else places[:_MOST_PLACES]
-        for _, row, earlier in shown:
-            code = " ".join(before.shader.lines[row].text.split())
+        for _, row, earlier, differs in shown:
             chain = "".join(f", after rule {each.index}" for each in earlier)
-            yield f"  {arguments.log}:{before.row + row + 1}: {code}{chain}"
+            doubt = ", but Mesa built something else" if differs else ""
+            yield f"  {place(row)}{chain}{doubt}"
         if len(places) > len(shown):
             yield f"  and {len(places) - len(shown)} more"
+    if rows := explanation.unexplained_rows:
+        yield "no rule of the table explains what became of:"
+        for row in rows if arguments.all else rows[:_MOST_PLACES]:
+            yield f"  {place(row)}"

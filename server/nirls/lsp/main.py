@@ -10,7 +10,7 @@ from typing import NoReturn
 import attrs
 
 from nirls.lsp import configuration, custom, lifecycle, rule_files, sync
-from nirls.lsp.actions import choose_target, cleanups, fix_all, lowering, repairs
+from nirls.lsp.actions import algebraic, choose_target, cleanups, fix_all, lowering, repairs
 from nirls.lsp.features import (
     code_actions,
     completion,
@@ -50,6 +50,7 @@ FEATURES = (
     code_actions,
     repairs,
     lowering,
+    algebraic,
     choose_target,
     cleanups,
     fix_all,

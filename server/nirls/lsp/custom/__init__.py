@@ -1,6 +1,16 @@
 """What nirls adds to LSP: the `nirls/…` requests and the commands of `docs/protocol.md`."""
 
-from nirls.lsp.custom import compare_logs, control_flow, history, lenses, preview, running, targets, verifying
+from nirls.lsp.custom import (
+    algebraic,
+    compare_logs,
+    control_flow,
+    history,
+    lenses,
+    preview,
+    running,
+    targets,
+    verifying,
+)
 from nirls.lsp.custom.logs import Logs
 from nirls.lsp.custom.value_hints import ValueHints
 from nirls.lsp.server import Server
@@ -12,6 +22,7 @@ def register(server: Server) -> None:
     preview.register(server)
     control_flow.register(server)
     history.register(logs)
+    algebraic.register(logs)
     compare_logs.register(server, logs)
     lenses.register(server, logs)
     running.register(server, hints)

@@ -6,6 +6,7 @@ import attrs
 from lsprotocol import types as lsp
 
 from nirls.errors import UserError
+from nirls.lsp.actions.algebraic import pass_of, rules_at
 from nirls.lsp.actions.lowering import refusal_explained
 from nirls.lsp.custom.places import Choice, CursorParams, Place, Sides
 from nirls.lsp.server import Job, Server
@@ -27,6 +28,7 @@ class Preview(Sides):
 class _Pipeline(NamedTuple):
     description: str
     passes: tuple[Pass, ...]
+    rows: tuple[int, ...] | None = None  # of a rule, the one that it matches at
 
 
 def register(server: Server) -> None:
@@ -37,13 +39,23 @@ def register(server: Server) -> None:
 
 
 def _choices(place: Place) -> dict[str, _Pipeline]:
-    """All that the dump's target needs, then each pass on its own."""
+    """Each rule that matches at the cursor, all that the dump's target needs, then each pass on its own."""
+    row = place.row - place.dump().row
+    rules = {
+        f"rule {each.index} of {each.pass_name}": _Pipeline(
+            printable(str(each.rule)), (pass_of(each, row),), (row,)
+        )
+        for each in rules_at(place.snapshot, place.dump(), row)
+    }
     single = {name: _Pipeline(each.summary.replace("`", ""), (each,)) for name, each in PASSES.items()}
     target, _ = place.snapshot.analysis.target(place.dump())
     if target is None:
-        return single
+        return rules | single
     passes = passes_for(target)
-    return {f"all for {target.name}": _Pipeline(", ".join(each.name for each in passes), passes), **single}
+    return rules | {
+        f"all for {target.name}": _Pipeline(", ".join(each.name for each in passes), passes),
+        **single,
+    }
 
 
 def _passes(job: Job, params: CursorParams) -> list[Choice]:
@@ -52,7 +64,7 @@ def _passes(job: Job, params: CursorParams) -> list[Choice]:
     return [
         Choice(name, choice.description)
         for name, choice in _choices(place).items()
-        if would_change(shader, choice.passes, opinfo)
+        if choice.rows or would_change(shader, choice.passes, opinfo)
     ]
 
 
@@ -62,6 +74,6 @@ def _preview(job: Job, params: PreviewParams) -> Preview:
     if choice is None:
         raise UserError(f"There is no pass {params.name}.")
     with refusal_explained(dump):
-        lowered = lower(dump.shader, choice.passes, job.snapshot.analysis.config.opinfo)
+        lowered = lower(dump.shader, choice.passes, job.snapshot.analysis.config.opinfo, choice.rows)
         edits = job.snapshot.text_edits(dump, lowered.edits)
     return Preview(printable(dump.shader.code), printable(lowered.shader.code), edits)
