@@ -26,8 +26,8 @@ from nirls_passes.algebraic.rewriting import Firing, Rewriter
 from nirls_passes.algebraic.source_conditions import RANGE_CONDITIONS
 from nirls_passes.algebraic.table import ListedRule
 
-_MOST_RUNS, _FEWEST_RUNS = 60, 12
-_MOST_ROWS_RUN = 400_000  # in all runs together
+# The search ends after so many runs in a row that come no nearer: fewer, the larger the shader.
+_MOST_IDLE_RUNS, _FEWEST_IDLE_RUNS, _MOST_IDLE_ROWS = 40, 4, 60_000
 _MOST_CHANGES_AT_ONCE = 3
 _DEPTH = 3
 
@@ -60,18 +60,18 @@ def explain(
     """`options` are the first guess. `check_in` is called before each run, and may raise. Raises Refusal."""
     rewriter, wanted = _rewriter(tuple(rules)), _census(_shapes(read_shader(after, opinfo)))
     original = {instr.row: shapes for instr, shapes in _shapes(read_shader(before, opinfo)).items()}
-    runs = max(_FEWEST_RUNS, min(_MOST_RUNS, _MOST_ROWS_RUN // (len(before.lines) or 1)))
+    patience = max(_FEWEST_IDLE_RUNS, min(_MOST_IDLE_RUNS, _MOST_IDLE_ROWS // (len(before.lines) or 1)))
     order = count()
     queue: list[tuple[int, int, Guess]] = [(0, next(order), frozenset(options))]
     tried: set[Guess] = set()
-    best = None
-    while queue and len(tried) < runs and not (best and best.distance == 0):
+    best, idle = None, 0
+    while queue and idle < patience and not (best and best.distance == 0):
         guess = heapq.heappop(queue)[2]
         if guess not in tried:
             check_in()
             tried.add(guess)
             run = _Run(rewriter, read_shader(before, opinfo), guess, wanted, original)
-            best = run if best is None or run.distance < best.distance else best
+            best, idle = (run, 0) if best is None or run.distance < best.distance else (best, idle + 1)
             for other in run.better_guesses():
                 heapq.heappush(queue, (run.distance, next(order), other))
     assert best
