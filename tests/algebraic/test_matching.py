@@ -2,9 +2,14 @@ import pytest
 
 from logs.builders import dump, program
 from nirls_ir.opinfo.signatures import pinned, shipped
+from nirls_ir.opinfo.versions import Version
+from nirls_ir.semantics.evaluate import Program
+from nirls_ir.semantics.expr import U32, const
 from nirls_ir.text.document import Document
-from nirls_passes.algebraic.expressions import RuleError
+from nirls_passes.algebraic.expressions import RuleError, Variable
+from nirls_passes.algebraic.proving.assumptions import assumption
 from nirls_passes.algebraic.searching import Search
+from nirls_passes.algebraic.source_conditions import SOURCE_CONDITIONS
 
 ONE, EIGHT = "32 %8 = load_const (0x3f800000)", "32 %8 = load_const (0x00000008)"
 VECTOR = "32x4 %7 = @load_frag_coord"
@@ -143,3 +148,24 @@ def test_a_modifier_or_a_register_is_not_matched(source):
 def test_an_unknown_condition_is_refused(pattern, reason):
     with pytest.raises(RuleError, match=reason):
         Search(pattern, None)
+
+
+EDGES = (0, 1, 2, 3, 24, 32, 0xFF0, 0x7FFF, 0x8000, 0xFFFF, 0x10000, 0xFFFF0000, 0xFFFFC000, 0xFFFFFFF8)
+FLOAT_EDGES = (0x3F000000, 0x3F800000, 0x40200000, 0x7F800000, 0x7FC00000, 0x80000000, 0xBF800000, 0xFFFFFFFF)
+
+
+@pytest.mark.parametrize("release", ["25.0", "26.1"])
+@pytest.mark.parametrize("op", ["ineg", "fsin"])
+def test_a_constant_matches_only_where_the_prover_assumes_the_condition(op, release):
+    """Or else a proved rule could be applied where its proof does not reach."""
+    values, controls = EDGES + FLOAT_EDGES, " // preserve:inf,nan" * ((op, release) == ("fsin", "26.1"))
+    lines = "; ".join(
+        f"32 %{100 + at} = load_const ({value:#010x}); 32 %{200 + at} = {op} %{100 + at}{controls}"
+        for at, value in enumerate(values)
+    )
+    base = "int" if op == "ineg" else "float"
+    for name in SOURCE_CONDITIONS:
+        for match in found(f"('{op}', '#a({name})')", lines, release):
+            channels = [const(values[int(match["a"][1:]) - 100], U32)]
+            assumed = assumption(Variable.parse(f"#a({name})"), channels, base, Version.parse(release))
+            assert assumed is not None and Program([assumed])([])[0].all(), (name, match)

@@ -1,6 +1,7 @@
 """Builds a rule's replacement in the place of what its search expression matched."""
 
 import math
+from collections.abc import Iterable
 
 from nirls_ir.constants import float_bits
 from nirls_ir.model.builder import Builder
@@ -13,6 +14,7 @@ from nirls_passes.algebraic.matching import Match
 from nirls_passes.cleanups.constant_folding import folded
 from nirls_passes.lowering import builder_before
 
+_MOST_CHANNELS = 16
 _ADDED_CONTROLS = {
     "preserve_sz": {"sz"},
     "preserve_nan_inf": {"nan", "inf"},
@@ -65,9 +67,8 @@ class _Construction:
     def value(self, node: Value, width: int) -> Src:
         if isinstance(node, Variable):
             bound = self._match.variables[node.name]
-            return bound.ssa.swizzled(
-                _padded([_padded(bound.channels, 16)[at] for at in node.swizzle or range(width)], width)
-            )
+            matched = _padded(bound.channels, _MOST_CHANNELS)
+            return bound.ssa.swizzled(matched[at] for at in _padded(node.swizzle or range(width), width))
         bit_size = self._match.bit_sizes.get(node)
         if bit_size is None:
             raise self._b.refusal(f"this text does not show the size that {node} must have")
@@ -103,7 +104,8 @@ class _Construction:
         return controls
 
 
-def _padded(channels: tuple[int, ...] | list[int], width: int) -> list[int]:
+def _padded(channels: Iterable[int], width: int) -> list[int]:
+    """A swizzle that is too short goes on with the first channel."""
     return [*channels, *[0] * width][:width]
 
 

@@ -28,7 +28,7 @@ class Operand(NamedTuple):
     @property
     def floats(self) -> list[float]:
         numbers = (as_float(each, self.src.bit_size) for each in self.src.constant or ())
-        return [number for number in numbers if number is not None]
+        return [number for number in numbers if number is not None and self.base != "int"]
 
 
 Condition = Callable[[Operand], object]
