@@ -165,6 +165,23 @@ def test_a_torn_dump_accuses_no_pass(nirls):
     assert "torn" in nirls("dumps", "-", input=log).stdout
 
 
+def test_two_threads_that_exchange_the_ends_of_their_dumps_accuse_no_pass(nirls):
+    first, second = (
+        dump("nir_a", program("32 %4 = fneg %1").replace("%3", "%4"), source=2),
+        dump("nir_c", SUM),
+    )
+    (start, _, end), (other_start, _, other_end) = first.partition("@store"), second.partition("@store")
+    log = f"{start}\n{dump('nir_b', SUM)}{other_start}@store{end}"
+    assert nirls("blame", "-", input=log).returncode == 1  # as after a crash, and a second run
+    result = nirls("blame", "-", input=f"{log}@store{other_end}")
+    assert (result.returncode, result.stdout) == (3, "")
+
+
+def test_diff_says_that_a_dump_is_cut_off(nirls):
+    log = passes(nir_a=SUM, nir_b=SUM).rpartition("@store")[0]
+    assert "dump 2, after nir_b is cut off" in nirls("diff", "-", "--dump=2", input=log).stderr
+
+
 def test_another_threads_output_accuses_no_pass(nirls):
     garbled = passes(nir_a=SUM, nir_b=SUM.replace("32 %3", "0012: add.f r0.x, r0.y\n32 %3"))
     interrupted = dump("nir_a", SUM, source=2).partition("@store")[0] + "\n"

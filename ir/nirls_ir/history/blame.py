@@ -39,12 +39,11 @@ def first_invalid(
 
 
 def _is_mixed(log: Log, entry: Entry, errors: list[Diagnostic]) -> bool:
-    """Mesa prints sound lines and balanced braces, and the rest of an interrupted dump lands in the next."""
+    """Mesa prints sound lines and balanced braces, so any other is not its own."""
     if entry.dump.shader.note_rows:  # Mesa's validator says so itself
         return False
-    above = log.entry(entry.number - 1)
     is_garbled = any(each.code in ("syntax", "block-structure") for each in errors)
-    return is_garbled or bool(above and above.damage)
+    return is_garbled or log.is_among_tears(entry)
 
 
 def judge_passes(

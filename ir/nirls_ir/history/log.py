@@ -9,6 +9,8 @@ from nirls_ir.history.pass_names import Caption, is_surely_a_pass, passes_named
 from nirls_ir.text.document import Document, Dump, Identity
 from nirls_ir.text.skimming import count_values
 
+_TEAR_REACH = 100  # how many dumps one thread may print while another waits
+
 
 class Entry(NamedTuple):
     """One dump of a log."""
@@ -98,6 +100,16 @@ class Log:
 
     def previous(self, entry: Entry) -> Entry | None:
         return self.entry(entry.previous) if entry.previous else None
+
+    def is_among_tears(self, entry: Entry) -> bool:
+        """Whether its end may be that of an interrupted dump above. Its own end then turns up below."""
+        at = entry.number - 1
+        above, below = self.entries[max(0, at - _TEAR_REACH) : at], self.entries[at + 1 : at + _TEAR_REACH]
+        if above and above[-1].damage:
+            return True
+        return any(each.damage for each in reversed(above)) and (
+            not entry.dump.is_headed or any(each.damage or not each.dump.is_headed for each in below)
+        )
 
     def history_of(self, entry: Entry) -> History:
         return self.histories[entry.shader_number - 1]

@@ -29,6 +29,9 @@ def run(arguments: Namespace) -> int:
         raise UserError("--context cannot be negative")
     before, after = pick_sides(arguments)
     _warn_of_other_shader(before, after)
+    for side in (before, after):
+        if side.entry.damage:
+            remark(f"{side.title} is {side.entry.damage}, so not every change is the compiler's")
     comparison = compare(before.entry.dump.shader, after.entry.dump.shader)
     if not comparison.differs:
         return 0
