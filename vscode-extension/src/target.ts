@@ -43,13 +43,13 @@ export function registerTargetPicker(server: Server): vscode.Disposable[] {
 
 async function pickTarget(server: Server, editor: vscode.TextEditor): Promise<void> {
   const { targets, current, origin, guess } = await server.request("nirls/targets", cursorOf(editor));
+  // One line each, so that all fit without scrolling.
   const items = targets.map(({ name, description }) => ({
     label: name,
-    description: name === current ? "current" : name === guess ? "suggested by this dump" : "",
-    detail: description,
+    description: `${name === current ? "(current) " : name === guess ? "(suggested) " : ""}${description}`,
     value: name,
   }));
-  const unset = { label: "Unset", detail: "Go by nirls.toml, if there is one.", value: undefined };
+  const unset = { label: "Unset", description: "Go by nirls.toml, if there is one.", value: undefined };
   const picked = await vscode.window.showQuickPick([...items, unset], {
     placeHolder: "The back end whose rules apply",
   });

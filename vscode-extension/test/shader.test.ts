@@ -13,6 +13,7 @@ const workbench = useWorkbench({
     "unclamped.nir": fog.replace("fsat %8", "mov %8"),
     "narrow.nir": fog.replace("32x4  %12", "16x4  %12"),
     "refused.nir": `// nirls: target=vc4\n${fog.replace("fneg %2", "fneg %22")}`,
+    "nvidia.nir": shader("", "32  %0 = @load_sm_id_nv", "32  %1 = fmod %0, %0"),
     "types.nir": shader(
       "",
       "32  %0 = load_const (0x3f800000 = 1.000000)",
@@ -58,6 +59,21 @@ test("the status bar picks a target, whose rules then apply", async () => {
   await code.pick("Unset");
   await code.status("No target").waitFor();
   await squiggle.waitFor({ state: "detached" });
+});
+
+test("the picker offers first the target that a dump is evidently for", async () => {
+  const code = workbench();
+  await code.open("nvidia.nir");
+  await code.page.locator(".squiggly-info").first().waitFor();
+  await code.status("No target").click();
+  await code.page.locator(".quick-input-list").getByText("(suggested) NVIDIA").waitFor();
+  await code.page.keyboard.press("Enter");
+  await code.page.locator(".squiggly-error").first().waitFor();
+  await code.line("fmod").getByText("fmod").click();
+  assert.match(await code.hover("no case"), /nak has no case for .fmod./);
+  await code.status("nak").click();
+  await code.pick("Unset");
+  await code.status("No target").waitFor();
 });
 
 test("a preview is a diff that leaves the file alone", async () => {
