@@ -7,7 +7,7 @@ from nirls_ir.diagnostics import Diagnostic, Place, Rule, listed
 from nirls_ir.model.query import InstrQuery, name_at
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.text.parsed_shader import ParsedShader
-from nirls_passes.predicates import objections
+from nirls_passes.predicates import diagnose
 from nirls_passes.targets import BackEnd, Target, back_ends_for
 from nirls_passes.targets.guess import Guess
 from nirls_passes.targets.names import names
@@ -128,7 +128,7 @@ ADVICE = {
 
 @lru_cache(maxsize=32)
 def _query(back_ends: tuple[BackEnd, ...], opinfo: OpInfo) -> InstrQuery[list[Diagnostic]]:
-    return InstrQuery(partial(objections, back_ends), opinfo)
+    return InstrQuery(partial(diagnose, back_ends), opinfo)
 
 
 def check_target(

@@ -19,7 +19,7 @@ from nirls_passes.targets.remedies import remedy_for, remedy_for_size
 _OTHER_RELEASE = " in the releases that nirls describes, but this dump is from another"
 
 
-def objections(back_ends: tuple[BackEnd, ...], subject: Subject) -> list[Diagnostic]:
+def diagnose(back_ends: tuple[BackEnd, ...], subject: Subject) -> list[Diagnostic]:
     """What every release objects to. One that does not have the operation is not where the dump is from."""
     name = _operation(subject)
     first, *others = [each for each in back_ends if name and each.has_case(name) is not None] or back_ends
@@ -56,13 +56,9 @@ def _refusal(
 
 def _operation(subject: Subject) -> str | None:
     """As a target's lists spell it."""
-    return (
-        f"@{subject.op}"
-        if isinstance(subject, Intrinsic)
-        else subject.op
-        if isinstance(subject, (Alu, Tex))
-        else None
-    )
+    if isinstance(subject, Intrinsic):
+        return f"@{subject.op}"
+    return subject.op if isinstance(subject, (Alu, Tex)) else None
 
 
 # ---- Booleans

@@ -31,6 +31,7 @@ unrelated(nir_alu_instr *alu)
 void visitor::emit_alu(nir_alu_instr *alu)
 {
    assert(alu->op != nir_op_frem);
+   assert(!unrelated(alu));
    if (helper(alu) || codes[alu->op] || nir_op_infos[alu->op].name[0] == '"')
       return;
    switch (alu->op) {

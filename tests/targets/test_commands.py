@@ -66,6 +66,7 @@ def test_blame_finds_the_pass_that_brought_an_opcode_in(nirls, write):
     write("a.log", "".join(passes) + dump(early, late, heading="nir_opt_cse"))
     (accused,) = nirls.json("blame", "a.log", "--code", "unsupported-opcode", "--target", "vc4")
     assert accused["pass"] == "nir_opt_algebraic"
+    assert "--target" in nirls("blame", "a.log", "--code", "unsupported-opcode").stderr
 
 
 def own_target_finds(nirls, write, settings, *code, name="mine"):

@@ -19,6 +19,7 @@ _DEFINITION = re.compile(
     r"|^(?:\w[^\n;(){}=]*?[ *&:])?(?P<c>\w+)[(\[][^;{]*\{",
     re.M,
 )
+_ASSERTION = re.compile(r"\bassert!?\([^;]*")  # what only an assertion calls emits nothing
 # Cases that are there only to abort with a better message, and assertions that a name never comes.
 _REFUSAL = re.compile(
     r'(?:case\s+\w+\s*:\s*)+(?:default\s*:\s*)?\{?\s*(?:(?i:unreachable)\s*\(|assert\s*\(\s*(?:!""|0|false))'
@@ -64,7 +65,9 @@ class Source:
 
     def _reached_from(self, roots: set[str]) -> set[str]:
         reached, fresh = set(roots), roots
-        while fresh := (self._definitions.keys() & _WORD.findall(self._text_of(fresh))) - reached:
+        while fresh:
+            used = _WORD.findall(_ASSERTION.sub("", self._text_of(fresh)))
+            fresh = (self._definitions.keys() & used) - reached
             reached |= fresh
         return reached
 

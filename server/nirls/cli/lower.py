@@ -170,14 +170,14 @@ def _verify(file: TextFile, results: Mapping[Dump, Lowered], opinfo: OpInfo | No
     from nirls_ir.verify.search import verify  # the interpreter is slow to import
     from nirls_ir.verify.verdict import Outcome
 
-    findings = set()
+    outcomes = set()
     for dump, lowered in results.items():
         verdict = verify(dump.shader, lowered.shader, opinfo)
-        findings.add(verdict.outcome)
+        outcomes.add(verdict.outcome)
         remark(f"{file.path}:{dump.row + 1}: {verdict.outcome.value.replace('-', ' ')}: {verdict.summary}")
     if not results:
         remark(f"{file.path}: nothing changed, so there is nothing to verify")
-    return 1 if Outcome.DIFFERENT in findings else 3 if Outcome.NO_VERDICT in findings else 0
+    return 1 if Outcome.DIFFERENT in outcomes else 3 if Outcome.NO_VERDICT in outcomes else 0
 
 
 def _write(file: TextFile, results: Mapping[Dump, Lowered], arguments: Namespace) -> None:
