@@ -85,4 +85,4 @@ def _keep_pauses_short() -> None:
     sys.setswitchinterval(0.001)
     # Parsed lines are many and form no cycles, so only the IR makes a full collection worth its pause.
     gc.freeze()
-    gc.set_threshold(10_000, 5, 20)
+    gc.set_threshold(10_000, 3, 8)
