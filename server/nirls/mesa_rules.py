@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from nirls.errors import UserError
 from nirls_ir.history.log import Entry, Log
+from nirls_ir.model.reader import read_shader
 from nirls_ir.opinfo.signatures import OpInfo, Table
 from nirls_ir.text.refusal import Refusal
 from nirls_passes.algebraic.expressions import RuleError
@@ -87,6 +88,11 @@ class MesaRules(NamedTuple):
             raise UserError(f"cannot replay line {previous.dump.row + refusal.row + 1}: {refusal}") from None
 
 
+def rule_as_json(listed: ListedRule) -> dict[str, object]:
+    where = {"pass": listed.pass_name, "index": listed.index, "path": listed.path, "line": listed.line}
+    return {**where, "rule": str(listed.rule)}
+
+
 def rules_by_row(
     rules: MesaRules | None, log: Log, entry: Entry, check_in: Callable[[], None] = lambda: None
 ) -> dict[int, list[ListedRule]]:
@@ -98,3 +104,14 @@ def rules_by_row(
                 if fired.listed not in by_row.setdefault(fired.row, []):
                     by_row[fired.row].append(fired.listed)
     return by_row
+
+
+def guilty_rules(rules: MesaRules | None, log: Log, entry: Entry, row: int | None) -> list[ListedRule] | None:
+    """Those behind a fault at a row of the dump. None if there is no algebraic pass to replay."""
+    if rules and entry.pass_name in rules.passes:
+        from nirls_passes.algebraic.replay import rules_behind
+
+        with suppress(UserError):
+            explanation = rules.explain(log, entry, entry.pass_name)
+            return rules_behind(explanation, read_shader(entry.dump.shader, rules.opinfo), row)
+    return None

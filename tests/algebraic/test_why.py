@@ -105,3 +105,18 @@ def test_bad_questions(why, nirls, options, reason):
     result = nirls("why", "a.log", *options)
     assert result.returncode == 2
     assert reason in result.stderr
+
+
+def test_blame_names_the_wrong_rule_and_not_the_others(nirls, write, tmp_path):
+    write_table(tmp_path, nir_tidy=RULES)
+    before = body("32 %3 = fcos %1; 32 %4 = ftrunc %3; 32 %5 = fmul %4, %2")
+    after = "32 %6 = fabs %1; 32 %3 = fcos %6; 32 %4 = %s %3; 32 %5 = fmul %4, %2"
+    write("a.log", passes(nir_first=before, nir_tidy=body(after.replace("%s", "fceil"))))
+    options = "--behaviour", "--mesa", "table.json"
+    (found,) = nirls.json("blame", "a.log", *options)
+    assert [each["index"] for each in found["rules"]] == [3]
+    assert (
+        f"{SOURCE}:4: rule 3: ('ftrunc', a) -> ('fceil', a) if up" in nirls("blame", "a.log", *options).stdout
+    )
+    write("a.log", passes(nir_first=before, nir_tidy=body(after.replace("%s", "fexp2"))))
+    assert "no rule of the table makes this change" in nirls("blame", "a.log", *options).stdout

@@ -40,6 +40,7 @@ class Fired(NamedTuple):
     row: int  # in the dump before the pass, of the instruction that it replaced or that led to it
     after: tuple[ListedRule, ...]  # the rules that built what it matched, or changed its sources
     differs: bool  # Mesa replaced the instruction too, but its dump lacks part of what this rule builds
+    shapes: frozenset[int]  # of what it built, or else of the users that it changed
 
 
 class Explanation(NamedTuple):
@@ -76,6 +77,22 @@ def explain(
                 heapq.heappush(queue, (run.distance, next(order), other))
     assert best
     return best.explanation()
+
+
+def rules_behind(explanation: Explanation, after: Shader, row: int | None) -> list[ListedRule]:
+    """Those that built the instruction at a row of the later dump, or else its nearest sources."""
+    shapes, start = _shapes(after), None if row is None else after.instr_at(row)
+    level = {start} if isinstance(start, Instr) else set()
+    found = [fired for fired in explanation.fired if fired.differs]
+    while level and not found:
+        here = {shapes.pop(instr)[-1] for instr in level}
+        found = [fired for fired in explanation.fired if fired.shapes & here]
+        # Where something is unexplained, a rule further up may well be innocent.
+        sources = (src.producer for instr in level for src in instr.srcs if not explanation.unexplained)
+        level = {source for source in sources if source in shapes}
+    if not found and not explanation.unexplained:
+        found = explanation.fired
+    return list(dict.fromkeys(listed for fired in found for listed in (*fired.after, fired.listed)))
 
 
 def twins(listed: ListedRule, rules: Sequence[ListedRule]) -> list[ListedRule]:
@@ -197,14 +214,18 @@ class _Run:
             if not is_refuted:
                 earlier = [makers[alu] for alu in firing.match.instrs.values() if alu in makers]
                 differs = any(self._shapes[instr][0] in self._surplus for instr in firing.made if instr.block)
+                left = (self._shapes.get(instr) for instr in firing.made or firing.users)
+                shapes = frozenset(each[-1] for each in left if each)
                 fired.append(
-                    Fired(firing.listed, firing.match.root.row, tuple(dict.fromkeys(earlier)), differs)
+                    Fired(
+                        firing.listed, firing.match.root.row, tuple(dict.fromkeys(earlier)), differs, shapes
+                    )
                 )
             makers |= dict.fromkeys([*firing.made, *firing.users], firing.listed)
-        own = [shapes[0] for shapes in self._shapes.values()]
+        own = [each[0] for each in self._shapes.values()]
         surplus = sum(min(number, self._surplus[shape]) for shape, number in Counter(own).items())
         unexplained = max(surplus, -(-self.distance // (2 * _DEPTH)))
         asked = {atom for each in fired for atom in each.listed.rule.condition.atoms()}
         kept = (each for each in self._shapes.items() if isinstance(each[0], Alu) and not each[0].is_changed)
-        rows = [alu.row for alu, shapes in kept if all(shape in self._surplus for shape in shapes)]
+        rows = [alu.row for alu, each in kept if all(shape in self._surplus for shape in each)]
         return Explanation(fired, sorted(asked.intersection(self._guess)), unexplained, rows)

@@ -15,6 +15,7 @@ from nirls.cli.output import inert, one_line, remark, write_json
 from nirls.cli.progress import Progress
 from nirls.config import Config
 from nirls.errors import UserError
+from nirls.mesa_rules import MesaRules, guilty_rules, rule_as_json
 from nirls.parallel import ordered_map
 from nirls.rules import RULES
 from nirls.settings import config_for
@@ -26,6 +27,7 @@ from nirls_ir.history.origins import Selector, brought_in_by, rows_with_op
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.validate.driver import opinfo_for, validate
 from nirls_ir.verify.verdict import Counterexample, Verdict
+from nirls_passes.algebraic.table import ListedRule
 from nirls_passes.checks import ADVICE, check_target
 from nirls_passes.checks import RULES as TARGET_RULES
 
@@ -39,6 +41,7 @@ class _Accusation(NamedTuple):
     message: str
     row: int | None  # in the dump
     example: Counterexample | None = None
+    rules: list[ListedRule] | None = None  # if the pass is algebraic and a table has its rules
 
 
 class _Report(NamedTuple):
@@ -74,13 +77,20 @@ def run(arguments: Namespace) -> int:
     size *= _COST_OF_FOLLOWING if arguments.behaviour or arguments.code or arguments.op else 1
     with Progress("shaders", len(histories)) as progress:
         reports = ordered_map(_inquiry(log, config, arguments), histories, size, progress)
-    accusations = [each for report in reports for each in report.accusations]
+    mesa = MesaRules.of(config.opinfo)
+    accusations = [
+        each._replace(rules=guilty_rules(mesa, log, log.entries[each.dump - 1], each.row))
+        for report in reports
+        for each in report.accusations
+    ]
     if arguments.format == "json":
         write_json([_as_json(log, each) for each in accusations])
     elif accusations:
         print(
             inert(
-                "\n\n".join("\n".join(map(one_line, _as_text(log, each, arguments))) for each in accusations)
+                "\n\n".join(
+                    "\n".join(map(one_line, _as_text(log, each, mesa, arguments))) for each in accusations
+                )
             )
         )
     sys.stdout.flush()
@@ -178,10 +188,12 @@ def _as_json(log: Log, accusation: _Accusation) -> dict[str, object]:
         "pass": entry.pass_name,
         "kind": accusation.kind,
         "message": accusation.message + (f"; replay with {shlex.join(example.options)}" if example else ""),
-    }
+    } | ({} if accusation.rules is None else {"rules": list(map(rule_as_json, accusation.rules))})
 
 
-def _as_text(log: Log, accusation: _Accusation, arguments: Namespace) -> Iterator[str]:
+def _as_text(
+    log: Log, accusation: _Accusation, rules: MesaRules | None, arguments: Namespace
+) -> Iterator[str]:
     entry, path = log.entries[accusation.dump - 1], shlex.quote(arguments.log)
     headlines = {"invalid": "is invalid after", "behaviour": "behaves differently after"}
     verb = headlines.get(accusation.kind, f"has had `{arguments.code or arguments.op}` since")
@@ -190,10 +202,14 @@ def _as_text(log: Log, accusation: _Accusation, arguments: Namespace) -> Iterato
     if accusation.row is not None:
         code = " ".join(entry.dump.shader.lines[accusation.row].text.split())
         yield f"  {arguments.log}:{entry.dump.row + accusation.row + 1}: {code}"
+    if rules and accusation.rules is not None:
+        yield from (f"  {rules.place(each)}: rule {each.index}: {each.rule}" for each in accusation.rules)
+        if not accusation.rules:
+            yield "  no rule of the table makes this change; is it from the checkout that printed the log?"
+    mesa = f" --mesa {shlex.quote(arguments.mesa)}" if arguments.mesa else ""
     if entry.previous:
         yield f"  to see the change: nirls diff {path} --dump {entry.number}"
     if accusation.example:
-        mesa = f" --mesa {shlex.quote(arguments.mesa)}" if arguments.mesa else ""
         inputs = shlex.join(accusation.example.options)
         for when, number in (("before", entry.previous), ("after", entry.number)):
             yield f"  to run it {when}: nirls run {path} --dump {number}{mesa} {inputs}"

@@ -146,7 +146,7 @@ def _plan(
     if uses_targets:
         _check_target_comments(analysis, arguments.file)
     if not named and not any(aim.target for _, aim in chosen):
-        raise UserError("say what to lower, with --pass, --target, --rule or --option")
+        raise UserError("say what to lower, with --rule, --option, --pass or --target")
     for dump, (target, origin, is_last, *_) in chosen:
         # A dump that failed validation is to be refused, not passed over.
         if target and uses_targets and (is_last or caption(dump).is_failure):

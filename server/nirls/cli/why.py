@@ -8,7 +8,7 @@ from nirls.cli.options import add_dump, add_format, add_mesa
 from nirls.cli.output import inert, one_line, remark, write_json
 from nirls.cli.progress import Progress
 from nirls.errors import UserError
-from nirls.mesa_rules import MesaRules
+from nirls.mesa_rules import MesaRules, rule_as_json
 from nirls.parallel import ordered_map
 from nirls.settings import config_for
 from nirls.spelling import no_such
@@ -99,11 +99,7 @@ def _as_json(log: Log, entry: Entry, explanation: Explanation) -> Iterator[dict[
     first_row = (log.previous(entry) or entry).dump.row
     for listed, places in _by_rule(explanation).items():
         yield {
-            "pass": listed.pass_name,
-            "index": listed.index,
-            "path": listed.path,
-            "line": listed.line,
-            "rule": str(listed.rule),
+            **rule_as_json(listed),
             "dump": entry.number,
             "replaced": [first_row + each.row + 1 for each in places],
             "after": list(dict.fromkeys(earlier.index for each in places for earlier in each.after)),
@@ -127,7 +123,7 @@ def _as_text(
         for twin in twins(listed, rules.passes[listed.pass_name or ""]):
             yield f"  (rule {twin.index}, at line {twin.line}, does the same if {twin.rule.condition})"
         shown = places if arguments.all else places[:_MOST_PLACES]
-        for _, row, earlier, differs in shown:
+        for _, row, earlier, differs, _ in shown:
             chain = "".join(f", after rule {each.index}" for each in earlier)
             doubt = ", but Mesa built something else" if differs else ""
             yield f"  {place(row)}{chain}{doubt}"
