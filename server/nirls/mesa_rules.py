@@ -49,6 +49,9 @@ class MesaRules(NamedTuple):
         """`FILE:LINE`, on this machine if the checkout is still here."""
         return f"{source_file(self.table, listed) or listed.path}:{listed.line}"
 
+    def describe(self, listed: ListedRule) -> str:
+        return f"{self.place(listed)}: rule {listed.index}: {listed.rule}"
+
     def explain(
         self, log: Log, entry: Entry, pass_name: str, check_in: Callable[[], None] = lambda: None
     ) -> "Explanation":

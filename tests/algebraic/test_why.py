@@ -120,3 +120,11 @@ def test_blame_names_the_wrong_rule_and_not_the_others(nirls, write, tmp_path):
     )
     write("a.log", passes(nir_first=before, nir_tidy=body(after.replace("%s", "fexp2"))))
     assert "no rule of the table makes this change" in nirls("blame", "a.log", *options).stdout
+
+
+def test_diff_shows_the_rules_beside_the_lines(why, nirls, tmp_path):
+    why("32 %3 = ftrunc %1", "32 %3 = fceil %1")
+    rows = nirls("diff", "a.log", "--dump", 2, "--mesa", "table.json").stdout.splitlines()
+    assert "-    32 %3 = ftrunc %1  // rule 3" in rows
+    assert rows[-1] == f"{tmp_path}/mesa/{SOURCE}:4: rule 3: ('ftrunc', a) -> ('fceil', a) if up"
+    assert "rule" not in nirls("diff", "a.log", "--dump", 2).stdout

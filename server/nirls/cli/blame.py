@@ -203,12 +203,12 @@ def _as_text(
         code = " ".join(entry.dump.shader.lines[accusation.row].text.split())
         yield f"  {arguments.log}:{entry.dump.row + accusation.row + 1}: {code}"
     if rules and accusation.rules is not None:
-        yield from (f"  {rules.place(each)}: rule {each.index}: {each.rule}" for each in accusation.rules)
+        yield from (f"  {rules.describe(each)}" for each in accusation.rules)
         if not accusation.rules:
             yield "  no rule of the table makes this change; is it from the checkout that printed the log?"
     mesa = f" --mesa {shlex.quote(arguments.mesa)}" if arguments.mesa else ""
     if entry.previous:
-        yield f"  to see the change: nirls diff {path} --dump {entry.number}"
+        yield f"  to see the change: nirls diff {path} --dump {entry.number}{mesa if accusation.rules else ''}"
     if accusation.example:
         inputs = shlex.join(accusation.example.options)
         for when, number in (("before", entry.previous), ("after", entry.number)):
