@@ -208,7 +208,8 @@ def _as_text(
             yield "  no rule of the table makes this change; is it from the checkout that printed the log?"
     mesa = f" --mesa {shlex.quote(arguments.mesa)}" if arguments.mesa else ""
     if entry.previous:
-        yield f"  to see the change: nirls diff {path} --dump {entry.number}{mesa if accusation.rules else ''}"
+        table = mesa if accusation.rules else ""
+        yield f"  to see the change: nirls diff {path} --dump {entry.number}{table}"
     if accusation.example:
         inputs = shlex.join(accusation.example.options)
         for when, number in (("before", entry.previous), ("after", entry.number)):
