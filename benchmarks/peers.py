@@ -26,13 +26,14 @@ BIN = Path(sys.executable).parent
 NIRLS, XDSL = str(BIN / "nirls"), str(BIN / "xdsl-opt")
 MLIR_OPT, MLIR_SERVER = "mlir-opt-19", "mlir-lsp-server-19"
 SHADER_LINES, DUMP_LINES = 20_000, 270
+ROUNDS_APART = 300  # lines
 EDIT_BARS = {
     "edit inside a line": 15,
     "add or delete an instruction": 5,
     "add or delete five instructions": 5,
     "add or delete a blank line": 5,
-    "add or delete a half-typed line": 0,
-    "add or delete a brace": 0,
+    "add or delete a half-typed line": 5,
+    "add or delete a brace": 5,
 }
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed command has its bytecode
 
@@ -89,10 +90,13 @@ def best(runs: int, *timers: Callable[[], float]) -> list[float]:
     ]
 
 
-def middle_instruction(lines: list[str], pattern: str) -> tuple[int, re.Match[str]]:
-    return next(
-        (at, found) for at in range(len(lines) // 2, len(lines)) if (found := re.search(pattern, lines[at]))
-    )
+def middle_instructions(lines: list[str], pattern: str, count: int) -> list[tuple[int, re.Match[str]]]:
+    """Far enough apart that no round of edits finds the work of another in a cache."""
+    middle = len(lines) // 2
+    return [
+        next((at, found) for at in range(start, len(lines)) if (found := re.search(pattern, lines[at])))
+        for start in range(middle, middle + count * ROUNDS_APART, ROUNDS_APART)
+    ]
 
 
 class Visit(NamedTuple):
@@ -107,7 +111,9 @@ def edits_at(line: str, found: re.Match[str], is_nir: bool, serial: int) -> dict
 
     def instruction(number: int) -> str:
         name = f"{900_000 + 10 * serial + number}"
-        return f"    32 %{name} = undefined" if is_nir else f"  %v{name} = arith.negf {found[1]} : f32"
+        return (
+            f"    32 %{name} = fneg {found[1]}.x" if is_nir else f"  %v{name} = arith.negf {found[1]} : f32"
+        )
 
     return {
         "edit inside a line": ([line.replace(found[0], f"{found[0]}00000{serial}")], True),
@@ -135,11 +141,12 @@ def visit(path: Path, rounds: int, kinds: int) -> Visit:
     """Opens a file and hovers. Then makes and undoes each of the first few kinds of edit."""
     text, is_nir = path.read_text(), path.suffix != ".mlir"
     lines = text.split("\n")
-    row, found = middle_instruction(lines, r"= fadd (%\d+)" if is_nir else r"= arith\.addf (%v\d+)")
+    places = middle_instructions(lines, r"= fadd (%\d+)" if is_nir else r"= arith\.addf (%v\d+)", rounds + 1)
+    row, found = places[-1]
     with Client([NIRLS, "serve"] if is_nir else [MLIR_SERVER], path.as_uri()) as client:
         opening = client.open_and_hover(text, "mesa-nir" if is_nir else "mlir", row, found.start() + 3)
         client.wait_for_diagnostics()
-        megabytes, sound = client.peak_megabytes(), lines[row]
+        megabytes = client.peak_megabytes()
         samples: dict[tuple[str, bool], list[float]] = {("open to hover", True): [opening]}
 
         def replace(count: int, new: list[str], has_error: bool) -> float:
@@ -150,6 +157,8 @@ def visit(path: Path, rounds: int, kinds: int) -> Visit:
             return took
 
         for serial in range(rounds):
+            row, found = places[serial]
+            sound = lines[row]
             for kind, (new, has_error) in islice(edits_at(sound, found, is_nir, serial).items(), kinds):
                 samples.setdefault((kind, True), []).append(replace(1, new, has_error))
                 samples.setdefault((kind, False), []).append(replace(len(new), [sound], False))

@@ -20,6 +20,16 @@ CONTAINERS = {
     "log": "nir_opt_dce\n{}\nnir_opt_cse\n",
 }
 OTHER_LINES = ["\n", "   \n", "// nirls: ignore[one-bit-bool]\n", "+ 32 %1 = undefined\n"]
+CONTROL_FLOW = [
+    "  }\n",
+    "}\n",
+    "  } else {\n",
+    "  loop {\n",
+    "  block b1:\n",
+    "  break\n",
+    "  return\n",
+    "  goto b1\n",
+]
 SIZES = ["1", "16", "32", "16x2", "32x4"]
 OPCODES = ["fadd", "fexp2", "mov", "vec2", "undefined"]
 
@@ -39,6 +49,7 @@ def mutation(rows, rng):
         (range(at, at), rows[other : other + rng.choice([1, 1, 3])]),
         (range(at, at), [row]),
         (range(at, at), [rng.choice(OTHER_LINES)]),
+        (range(at, at + rng.randrange(2)), [rng.choice(CONTROL_FLOW)]),
         (range(at, at), [rows[other][: rng.randrange(len(rows[other]))] + "\n"]),
         (range(at, at + 2), rows[at : at + 2][::-1]),
         (range(at, at + 1), [changed(r"(?:%|ssa_)\d+", name)]),
@@ -95,6 +106,19 @@ def test_an_edit_among_instructions_checks_no_function_in_full(new, monkeypatch)
     document = analysis.document.edited(Position(row, 0), Position(row + 1, 0), new)
     analysis.updated(document).check(0, remember=True)
     assert document.sections[0].is_spliced
+
+
+def test_a_stray_brace_and_its_removal_check_no_function_in_full(monkeypatch):
+    text = generate(1)
+    row = max(at for at, each in enumerate(text.split("\n")) if " = " in each)
+    analysis = Analysis(Document(text), Config())
+    sound = list(analysis.check(0, remember=True))
+    monkeypatch.delattr(ValidationCache, "suspects")
+    analysis = analysis.updated(analysis.document.edited(Position(row, 0), Position(row, 0), "    }\n"))
+    assert "block-structure" in [each.code for each in analysis.check(0, remember=True)]
+    analysis = analysis.updated(analysis.document.edited(Position(row, 0), Position(row + 1, 0), ""))
+    assert list(analysis.check(0, remember=True)) == sound
+    assert analysis.document.sections[0].is_spliced
 
 
 class NoCache(ValidationCache):

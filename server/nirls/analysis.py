@@ -5,9 +5,10 @@ from itertools import compress, count
 from operator import is_not, not_
 from typing import NamedTuple, TypeVar
 
-from nirls.checking import Aim, CheckedDump, LocatedDiagnostic, Task, recheck_section
+from nirls.checking import Aim, CheckedDump, Task, recheck_section
 from nirls.config import Config
 from nirls.directives import NO_DIRECTIVES, Directives, find_directives
+from nirls.located import NO_DIAGNOSTICS, DiagnosticList, LocatedDiagnostic
 from nirls_ir.history.grouping import Fingerprint, fingerprint, number_shaders
 from nirls_ir.memo import lazy
 from nirls_ir.opinfo.signatures import OpInfo
@@ -40,7 +41,7 @@ class Analysis:
         self.config = config
         self._hints = hints
         self._surveys: list[_Survey | None] = [None] * len(document.sections)
-        self._reports: list[list[LocatedDiagnostic] | None] = [None] * len(document.sections)
+        self._reports: list[DiagnosticList | None] = [None] * len(document.sections)
         self._reported_tasks: list[Task | None] = [None] * len(document.sections)
         self._remembered: list[CheckedDump] = []
         self._earlier_plan: tuple[list[_Survey | None], list[Task]] | None = None
@@ -159,7 +160,7 @@ class Analysis:
                 reported[number] = tasks[number]
         return _numbers_of(map(is_not, tasks, reported))
 
-    def check(self, number: int, remember: bool = False) -> list[LocatedDiagnostic]:
+    def check(self, number: int, remember: bool = False) -> DiagnosticList:
         """In the section's rows. With `remember`, the next edit of this section is checked incrementally."""
         task = self.tasks[number]
         if self._reported_tasks[number] != task:
@@ -168,9 +169,9 @@ class Analysis:
             self._reported_tasks[number] = task
             if remember:
                 self._remembered = checked
-        return self._reports[number] or []
+        return self._reports[number] or NO_DIAGNOSTICS
 
-    def reports(self) -> Iterator[tuple[int, list[LocatedDiagnostic]]]:
+    def reports(self) -> Iterator[tuple[int, DiagnosticList]]:
         """What `check` gives for each section that has a diagnostic, with its number."""
         for number in self.unchecked():
             self.check(number)

@@ -1,50 +1,22 @@
 """The diagnostics of one section of a document, at their columns and under the user's settings."""
 
-from bisect import bisect_left, insort
 from collections.abc import Iterator
-from operator import itemgetter
 from typing import NamedTuple
 
 from nirls.config import Config
 from nirls.directives import Directives
+from nirls.located import NO_DIAGNOSTICS, DiagnosticList, LocatedDiagnostic, Location
 from nirls.spelling import no_such
-from nirls_ir.diagnostics import Diagnostic, Fix, Place, Severity
+from nirls_ir.diagnostics import Diagnostic, Place
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.text.change import Change, change_between
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.text.section import Section
+from nirls_ir.text.splice import Splice
 from nirls_ir.validate.driver import Validation, opinfo_for, validate
 from nirls_passes.checks import RULES, advice_summary, advised_rows, advised_rules, check_target, guess_note
 from nirls_passes.targets import BackEnd, Target, back_ends_for
 from nirls_passes.targets.guess import Guess
-
-
-class Location(NamedTuple):
-    """Rows and columns count from 0, and columns in characters of the file."""
-
-    row: int
-    start: int
-    end: int
-
-
-class LocatedDiagnostic(NamedTuple):
-    """In a section's rows. `shifted` gives it a document's."""
-
-    location: Location
-    code: str
-    severity: Severity
-    message: str
-    related: tuple[tuple[Location, str], ...] = ()
-    fix: Fix | None = None  # its edits count rows from the start of the dump
-
-    def shifted(self, rows: int) -> "LocatedDiagnostic":
-        if not rows:
-            return self
-        (row, start, end), code, severity, message, related, fix = self
-        related = related and tuple((where._replace(row=where.row + rows), words) for where, words in related)
-        # A new line shifts thousands of hints, and this takes half the time of a call to the class.
-        location = tuple.__new__(Location, (row + rows, start, end))
-        return tuple.__new__(LocatedDiagnostic, (location, code, severity, message, related, fix))
 
 
 class Aim(NamedTuple):
@@ -71,28 +43,24 @@ class CheckedDump(NamedTuple):
 
     settings: tuple[int, Aim, Config, bool, tuple[BackEnd, ...]]
     validation: Validation
-    flagged: list[LocatedDiagnostic]  # by the target's rules, in order
+    flagged: DiagnosticList  # by the target's rules
 
 
-_location = itemgetter(0)
-_code = itemgetter(1)
-
-
-def check_section(section: Section, task: Task) -> list[LocatedDiagnostic]:
-    """In order."""
+def check_section(section: Section, task: Task) -> DiagnosticList:
     return recheck_section(section, task, [])[0]
 
 
 def recheck_section(
     section: Section, task: Task, earlier: list[CheckedDump]
-) -> tuple[list[LocatedDiagnostic], list[CheckedDump]]:
+) -> tuple[DiagnosticList, list[CheckedDump]]:
     """`earlier` may be of any section. Where a dump is much like the one there, it saves the work."""
-    checked, diagnostics = [], _unknown_targets(task)
+    checked, lists = [], []
     for nth, (found, aim) in enumerate(zip(section.found, task.aims, strict=True)):
         checker = _DumpChecker(found.shader, found.row, aim, task)
         checked.append(checker.check(earlier[nth] if nth < len(earlier) else None))
-        diagnostics += checker.diagnostics(checked[-1])
-    return sorted(diagnostics, key=_location), checked
+        lists.append(checker.diagnostics(checked[-1]))
+    diagnostics = lists[0] if len(lists) == 1 else DiagnosticList.of(each for own in lists for each in own)
+    return diagnostics.merged(_unknown_targets(task)), checked
 
 
 class _DumpChecker(NamedTuple):
@@ -110,7 +78,8 @@ class _DumpChecker(NamedTuple):
                 return CheckedDump(
                     settings, earlier.validation.after(change), self._reflagged(earlier.flagged, change)
                 )
-        return CheckedDump(settings, validate(self.shader, self.task.config.opinfo), self._flagged(None))
+        flagged = DiagnosticList.of(self._flagged(None))
+        return CheckedDump(settings, validate(self.shader, self.task.config.opinfo), flagged)
 
     def _back_ends(self) -> tuple[BackEnd, ...]:
         """An edit can show the dump's release, and so change the rules for every line."""
@@ -118,68 +87,48 @@ class _DumpChecker(NamedTuple):
             return ()
         return back_ends_for(self.aim.target, opinfo_for(self.shader, self.task.config.opinfo), self.shader)
 
-    def diagnostics(self, checked: CheckedDump) -> list[LocatedDiagnostic]:
+    def diagnostics(self, checked: CheckedDump) -> DiagnosticList:
         found, flagged = checked.validation.diagnostics, checked.flagged
         if found and found[0].code == "torn":
-            flagged = []
+            flagged = NO_DIAGNOSTICS
         elif ignored := self.task.directives.ignored:
-            flagged = [each for each in flagged if (each.location.row, each.code) not in ignored]
+            flagged = DiagnosticList.of(
+                each for each in flagged if (each.location.row, each.code) not in ignored
+            )
         if self.aim.has_note and self.aim.guess:
             found = [*found, Diagnostic(Place(0), "no-target", guess_note(self.aim.guess), "info")]
         invalid = [self._located(each) for each in found if self._is_reported(each.place.row, each.code)]
-        return invalid + (flagged if self.aim.target else self._as_advice(flagged))
+        if self.task.hints and not self.aim.target:  # a rule's first diagnostic is then an `info` for all
+            flagged = flagged.summarized(self._summary)
+        return flagged.merged(invalid)
 
-    def _reflagged(self, earlier: list[LocatedDiagnostic], change: Change) -> list[LocatedDiagnostic]:
+    def _reflagged(self, earlier: DiagnosticList, change: Change) -> DiagnosticList:
         if not self.aim.is_last:
-            return []
-
-        def index(flagged: list[LocatedDiagnostic], row: int) -> int:
-            return bisect_left(flagged, (self.start + row,), key=_location)
-
-        splice, rows = (
-            change.splice,
-            change.rows | change.producers,
-        )  # a target's rule may look at a value's users
-        growth, below = splice.growth, earlier[index(earlier, splice.old_stop) :]
-        flagged = earlier[: index(earlier, splice.start)] + (
-            [each.shifted(growth) for each in below] if growth else below
-        )
-        for row in rows:
-            del flagged[index(flagged, row) : index(flagged, row + 1)]
-        for diagnostic in self._flagged(rows):
-            insort(flagged, diagnostic, key=_location)
-        return flagged
+            return NO_DIAGNOSTICS
+        rows = change.rows | change.producers  # a target's rule may look at a value's users
+        splice = Splice(*(self.start + row for row in change.splice))
+        return earlier.spliced(splice, [self.start + row for row in rows]).merged(self._flagged(rows))
 
     def _flagged(self, rows: set[int] | None) -> list[LocatedDiagnostic]:
-        codes = set(
-            filter(self.task.config.reports, RULES if self.aim.target else advised_rules(self.aim.guess))
-        )
-        if not (self.aim.is_last and codes):
+        if not self.aim.is_last:
+            return []
+        rules = RULES if self.aim.target else advised_rules(self.aim.guess)
+        if not (codes := set(filter(self.task.config.reports, rules))):
             return []
         opinfo = opinfo_for(self.shader, self.task.config.opinfo)
         if not (self.aim.target or self.task.hints):
             return [each for each in self._summaries(opinfo) if each.code in codes]
         found = check_target(self.shader, opinfo, self.aim.target, rows)
-        return sorted((self._located(each) for each in found if each.code in codes), key=_location)
+        return [self._located(each) for each in found if each.code in codes]
 
     def _summaries(self, opinfo: OpInfo) -> Iterator[LocatedDiagnostic]:
-        """What `_as_advice` gives, less the hints, which take far longer to word and place than to count."""
+        """The advice without its hints, which take far longer to word and place than to count."""
         for code, flagged in advised_rows(self.shader, opinfo).items():
             if rows := [row for row in flagged if self._is_reported(row, code)]:
                 first = next(
                     each for each in check_target(self.shader, opinfo, None, rows[:1]) if each.code == code
                 )
                 yield self._summary(self._located(first), len(rows))
-
-    def _as_advice(self, flagged: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
-        """With no target, a rule's first diagnostic is an `info` for all, and the rest are hints."""
-        if not self.task.hints:
-            return flagged
-        advice, codes = flagged.copy(), list(map(_code, flagged))
-        for code in set(codes):
-            first = codes.index(code)
-            advice[first] = self._summary(advice[first], codes.count(code))
-        return advice
 
     def _summary(self, first: LocatedDiagnostic, count: int) -> LocatedDiagnostic:
         return first._replace(severity="info", message=advice_summary(first.code, count, self.aim.guess))

@@ -5,7 +5,8 @@ from functools import partial
 from typing import NamedTuple
 
 from nirls.analysis import Analysis
-from nirls.checking import LocatedDiagnostic, Task, check_section
+from nirls.checking import Task, check_section
+from nirls.located import LocatedDiagnostic
 from nirls_ir.diagnostics import Edit
 from nirls_ir.text.document import Document, Dump
 from nirls_ir.text.parsed_shader import ParsedShader

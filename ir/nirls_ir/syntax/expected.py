@@ -1,5 +1,7 @@
 """Words for the terminals that the parser would have accepted."""
 
+from functools import lru_cache
+
 from nirls_ir.syntax.grammar import acceptable_terminals, parser
 
 _WORDS = {
@@ -29,6 +31,7 @@ _WORDS = {
 }
 
 
+@lru_cache(maxsize=256)
 def describe_expected(stand_ins: tuple[str, ...]) -> str:
     terminals = acceptable_terminals(stand_ins)
     if not terminals:

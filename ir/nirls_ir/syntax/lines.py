@@ -7,6 +7,7 @@ checking a sound line takes, so a `Line` is made only for a row that someone ask
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import compress, count
 from typing import NamedTuple, TypeVar, overload
 
 from nirls_ir.memo import Memo, lazy
@@ -14,7 +15,7 @@ from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.shapes import VALUE_NAME, Token, expected_in, parse, tokens_of
 from nirls_ir.syntax.templates import LineTemplate, spelling_of
 
-__all__ = ["VALUE_NAME", "Line", "LineTemplate", "Lines", "Span", "Token", "read_line"]
+__all__ = ["VALUE_NAME", "Line", "LineTemplate", "Lines", "Span", "Token", "read_line", "spliced_rows"]
 
 T = TypeVar("T")
 
@@ -130,6 +131,11 @@ class Lines(Sequence[Line]):
     def texts(self) -> list[str]:
         return (self._code or "").split("\n")
 
+    @lazy
+    def odd_rows(self) -> list[int]:
+        """Those that cannot be read, or read as a header's field, as much other text does."""
+        return _odd_rows(self.templates, 0)
+
     def may_have(self, mark: str) -> bool:
         """A search for one character, many times faster than a look at each template."""
         if mark not in self._marks:  # each function asks
@@ -178,15 +184,11 @@ class Lines(Sequence[Line]):
         lines.texts = _spliced(self.texts, old, [line.text for line in new])
         lines.templates = _spliced(self.templates, old, [line.template for line in new])
         lines.defines = _spliced(self.defines, old, [line.defines for line in new])
-        above, below, growth = (
-            bisect_left(self.notable, start),
-            bisect_left(self.notable, stop),
-            len(new) - len(old),
-        )
-        lines.notable = self.notable[:above] + [
-            row for row, line in enumerate(new, start) if line.template.notable
-        ]
-        lines.notable += [row + growth for row in self.notable[below:]] if growth else self.notable[below:]
+        growth = len(new) - len(old)
+        notable = [row for row, line in enumerate(new, start) if line.template.notable]
+        lines.notable = spliced_rows(self.notable, old, notable, growth)
+        odd = _odd_rows([line.template for line in new], start)
+        lines.odd_rows = spliced_rows(self.odd_rows, old, odd, growth)
         lines._put = {row + growth * (row >= stop): line for row, line in self._put.items() if row not in old}
         lines._made = lines._put.copy()
         return lines
@@ -198,6 +200,17 @@ class Lines(Sequence[Line]):
         self.names[self.starts[row] : self.starts[row] + len(line.names)] = line.names
         self.templates[row], self.texts[row], self._made[row] = line.template, line.text, line
         self.defines[row], self._put[row] = line.defines, line
+
+
+def spliced_rows(rows: list[int], old: range, new: list[int], growth: int) -> list[int]:
+    """Ascending rows, once `new` stand in place of those among `old`, and the ones below have moved."""
+    below = rows[bisect_left(rows, old.stop) :]
+    return rows[: bisect_left(rows, old.start)] + new + ([row + growth for row in below] if growth else below)
+
+
+def _odd_rows(templates: list[LineTemplate], first: int) -> list[int]:
+    odd = {each for each in set(templates) if isinstance(each.node, (n.Broken, n.Field))}
+    return list(compress(count(first), map(odd.__contains__, templates)))
 
 
 def _spliced(items: list[T], old: range, new: list[T]) -> list[T]:

@@ -46,6 +46,7 @@ class Cfg:
         self.errors = builder.errors  # their rows count control-flow lines
         self.edge_comments = builder.edge_comments  # line -> block
         self.index_of = builder.index_of
+        self.is_unstructured = builder.is_unstructured
         # In a function that is cut off, the blocks that its lost end may lead to.
         self.open_blocks = builder.open_blocks
 
@@ -82,7 +83,7 @@ class _Builder:
         self._awaited: int | None = 0  # the line after which a label is due
         self._returns: list[int] = []
         self._gotos: list[tuple[int, int, str]] = []
-        self._unstructured = any(isinstance(node, n.Jump) and node.op == "goto" for node in nodes)
+        self.is_unstructured = any(isinstance(node, n.Jump) and node.op == "goto" for node in nodes)
         self._last_label = max((at for at, node in enumerate(nodes) if isinstance(node, n.Label)), default=0)
         self._ends_with_label = all(isinstance(node, n.Edges) for node in nodes[self._last_label + 1 : -1])
         self._has_end_block = False
@@ -95,7 +96,7 @@ class _Builder:
         if isinstance(nodes[-1], n.Aside):  # `...` stands for its end
             del self.errors[certain:]
             loops = {each.head for each in self._open if each.loop is each}
-            self.open_blocks = set(range(len(self.blocks))) if self._unstructured else loops
+            self.open_blocks = set(range(len(self.blocks))) if self.is_unstructured else loops
 
     def _read(self, line: int, node: n.Node) -> None:
         if isinstance(node, n.Label):
@@ -143,9 +144,9 @@ class _Builder:
         if self._awaited is None:
             self._incoming = self._falling_through()
             self._has_end_block = line == self._last_label and self._ends_with_label
-            if self._unstructured and self._incoming:
+            if self.is_unstructured and self._incoming:
                 self._error(line, "the block above must end in a jump, as this function uses `goto`")
-            elif not self._unstructured and not self._has_end_block:
+            elif not self.is_unstructured and not self._has_end_block:
                 self._error(
                     line, f"{label.name} directly follows another block; only an `if` or a loop parts two"
                 )

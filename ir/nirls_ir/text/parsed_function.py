@@ -1,9 +1,9 @@
 """A function: its blocks, and where each name is defined and used. Rows count from the dump's start."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from copy import copy
-from itertools import compress, repeat
+from itertools import compress, count, repeat
 from operator import contains, ne
 from typing import Any, NamedTuple
 
@@ -14,6 +14,12 @@ from nirls_ir.syntax.lines import Line, Lines, read_line
 from nirls_ir.text.cfg import Cfg, Region, cfgs
 from nirls_ir.text.outline import FunctionOutline, is_abridged
 from nirls_ir.text.splice import Splice
+
+# All that is lazy, but for the CFG.
+_OUTDATED_BY_A_SPLICE = (
+    "has_known_dominance", "has_broken_control_flow", "has_broken_register", "block_starts", "blocks",
+    "regions", "definitions", "redefinitions", "users", "_copied_values",
+)  # fmt: skip
 
 
 class ParsedBlock(NamedTuple):
@@ -81,7 +87,12 @@ class ParsedFunction:
     @lazy
     def has_broken_control_flow(self) -> bool:
         """Whether a line that cannot be read may have been a label, a brace or a jump."""
-        if self.cfg.errors and any(isinstance(self.lines.templates[row].node, n.Field) for row in self.rows):
+        odd = (
+            (self.lines.templates[row].node for row in self.lines.odd_rows if row in self.rows)
+            if self.cfg.errors
+            else ()
+        )
+        if any(isinstance(node, n.Field) for node in odd):
             return True  # `blok b1:` reads as a header's field
         return any(map(self._may_be_control_flow, self._unusual_rows))
 
@@ -153,7 +164,7 @@ class ParsedFunction:
             rows.setdefault(name, row)
         return rows
 
-    @property
+    @lazy
     def redefinitions(self) -> list[int]:
         """The rows that define a name again."""
         defines = self.lines.defines[self.rows.start : self.rows.stop]
@@ -216,6 +227,11 @@ class ParsedFunction:
 
     # ---- New versions
 
+    def encloses(self, rows: range) -> bool:
+        """Whether these rows lie between its braces, and are plain lines or control flow."""
+        is_inside = self.is_complete and self.rows.start < rows.start and rows.stop < self.rows.stop
+        return is_inside and all(is_body_line(self.lines[row]) for row in rows)
+
     def is_plain(self, rows: range) -> bool:
         """Whether these rows lie inside one block of a well-formed function, and shape nothing else."""
         if not self.is_complete or self.cfg.errors or len(self.control_flow_rows) < 3:
@@ -225,28 +241,45 @@ class ParsedFunction:
 
     def spliced(self, lines: Lines, splice: Splice) -> "ParsedFunction":
         """This function among `lines`, which differ in plain rows only. It keeps what still holds."""
-        start, end = (
-            splice.moved(self.rows.start),
-            self.rows.stop + splice.growth * (self.rows.stop > splice.start),
+        later = copy(self)
+        later.lines = lines
+        for stale in _OUTDATED_BY_A_SPLICE:
+            vars(later).pop(stale, None)
+        notable = [row for row in splice.new if lines.templates[row].notable and splice.start in self.rows]
+        later.rows = rows = range(splice.moved(self.rows.start), splice.moved(self.rows.stop))
+        later.outline = FunctionOutline(
+            rows.start, rows.stop, splice.all_moved(self.outline.notable, notable), self.outline.closed
         )
-        notable = lines.notable[
-            bisect_left(lines.notable, start + bool(self.name)) : bisect_left(
-                lines.notable, end - self.outline.closed
-            )
-        ]
-        outline = FunctionOutline(start, end, notable, self.outline.closed)
-        old_names, new_names = (
-            self.lines.defines[splice.start : splice.old_stop],
-            lines.defines[splice.start : splice.new_stop],
+        later.control_flow_rows = splice.all_moved(self.control_flow_rows)
+        later._unusual_rows = splice.all_moved(self._unusual_rows, notable)
+        if splice.start in self.rows:
+            later.block_starts = splice.all_moved(self.block_starts)
+        return later
+
+    def inherit_definitions(self, earlier: "ParsedFunction", splice: Splice) -> None:
+        """Saves working them out, if each name has one definition before a splice and after it."""
+        if earlier.redefinitions or earlier._copied_values:
+            return
+        defines = self.lines.defines
+        old, new = (
+            list(filter(None, earlier.lines.defines[splice.start : splice.old_stop])),
+            list(filter(None, defines[splice.start : splice.new_stop])),
         )
-        is_notable = any(lines.templates[row].notable for row in splice.new)
-        if outline != self.outline or is_notable or (old_names != new_names and splice.start in self.rows):
-            return ParsedFunction(lines, outline)
-        function = copy(self)
-        function.lines = lines
-        for stale in ("users", "has_broken_control_flow", "has_known_dominance"):
-            vars(function).pop(stale, None)
-        return function
+        rows: dict[Any, int] = earlier.definitions
+        if splice.growth or old != new or len(splice.new) > 1:
+            rows = rows.copy()
+            for name in old:
+                del rows[name]
+            stop = self.rows.stop if splice.growth else splice.new_stop
+            rows.update(zip(defines[splice.start : stop], count(splice.start)))
+            rows.pop(None, None)
+        if len(rows) == len(earlier.definitions) - len(old) + len(new):
+            self.definitions, self.redefinitions = rows, []
+
+
+def is_body_line(line: Line) -> bool:
+    """A plain line, a label, a brace or a jump."""
+    return is_plain_line(line) or (line.template.is_control_flow and not line.template.note)
 
 
 def is_plain_line(line: Line) -> bool:

@@ -1,7 +1,8 @@
 """One parsed dump. It is immutable, and does not know where in a file it stands."""
 
+import weakref
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
 
 from nirls_ir.diagnostics import Edit, Place
@@ -14,9 +15,9 @@ from nirls_ir.syntax.releases import evident_releases
 from nirls_ir.text import rows as raw
 from nirls_ir.text import tearing, write_back
 from nirls_ir.text.outline import FunctionOutline, is_header, outline_functions
-from nirls_ir.text.parsed_function import ParsedFunction, is_plain_line
+from nirls_ir.text.parsed_function import ParsedFunction, is_body_line, is_plain_line
 from nirls_ir.text.refusal import Refusal
-from nirls_ir.text.splice import Splice
+from nirls_ir.text.splice import Splice, splice_between
 
 
 class ParsedShader:
@@ -33,6 +34,7 @@ class ParsedShader:
         self._source = source
         self._start = start
         self.is_piece = is_piece
+        self._spliced_from: tuple[weakref.ref[ParsedShader], Splice] | None = None
         self.functions = [ParsedFunction(lines, outline) for outline in outlines]
         for function in self.functions:
             _read_past_debug_names(lines, function.debug_names, function.rows)
@@ -73,7 +75,7 @@ class ParsedShader:
             return 0
         if not is_header(self.lines[0]):
             return None
-        if any(each.cfg.errors for each in self.functions) and tearing.has_surplus_end(self.lines.texts):
+        if any(each.cfg.errors for each in self.functions) and tearing.has_surplus_end(self.lines):
             return 0
         return tearing.intruding_row(
             self.lines, self.functions[0].rows.start if self.functions else len(self.lines)
@@ -215,22 +217,49 @@ class ParsedShader:
         lines = Lines("\n".join(texts + old[done:]))
         return ParsedShader(lines, outline_functions(lines), raw.Source(rows=rows))
 
-    def spliced(self, old: range, new: list[Line], source: raw.Source) -> "ParsedShader | None":
-        """The dump with other lines in place of some rows, if all are plain. Only they have been parsed."""
+    def spliced(
+        self, old: range, new: list[Line], source: raw.Source, stays_whole: Callable[[], bool]
+    ) -> "ParsedShader | None":
+        """The dump with other lines in place of some rows of a function. Only they have been parsed.
+
+        A brace can move the end of a dump, so then `stays_whole` must tell from the text that it does not.
+        """
         function = self.function_at(old.start)
-        if function is None or not function.is_plain(old) or not all(map(is_plain_line, new)):
+        if function is None or not function.encloses(old) or not all(map(is_body_line, new)):
             return None
         lines = self.lines.spliced(old, new)
         splice = Splice(old.start, old.stop, old.start + len(new))
         _read_past_debug_names(lines, function.debug_names, splice.new)
         shader = ParsedShader(lines, [], source, self._start, self.is_piece)
-        shader.functions = [each.spliced(lines, splice) for each in self.functions]
-        shader.note_rows = list(map(splice.moved, self.note_rows))
-        if "releases" in vars(self) and not self.is_old_dialect:
+        if function.is_plain(old) and all(map(is_plain_line, new)):
+            shader.functions = [each.spliced(lines, splice) for each in self.functions]
+        elif stays_whole():
+            shader.functions = [ParsedFunction(lines, outline) for outline in outline_functions(lines)]
+        if not shader.has_functions_of(self, splice):
+            return None
+        shader.functions[self.functions.index(function)].inherit_definitions(function, splice)
+        shader._spliced_from = weakref.ref(self), splice
+        shader.note_rows = splice.all_moved(self.note_rows)
+        if "releases" in vars(self) and not (self.is_old_dialect or shader.is_old_dialect):
             gone, come = self.lines.templates[old.start : old.stop], [line.template for line in new]
             if evident_releases(gone, False) == evident_releases(come, False):
                 shader.releases = self.releases
         return shader
+
+    def splice_since(self, earlier: "ParsedShader") -> Splice | None:
+        """Where they differ. None if other text around the dump has changed how more rows are read."""
+        if self._spliced_from and self._spliced_from[0]() is earlier:
+            return self._spliced_from[1]
+        splice, codes = splice_between(earlier.rows, self.rows), earlier.lines.texts.copy()
+        codes[splice.start : splice.old_stop] = self.lines.texts[splice.start : splice.new_stop]
+        return splice if codes == self.lines.texts else None
+
+    def has_functions_of(self, earlier: "ParsedShader", splice: Splice) -> bool:
+        """Whether each starts and ends on the same line as before a splice inside one of them."""
+        return [(each.rows.start, each.rows.stop, each.is_complete) for each in self.functions] == [
+            (splice.moved(each.rows.start), splice.moved(each.rows.stop), each.is_complete)
+            for each in earlier.functions
+        ]
 
 
 class _Declarations:

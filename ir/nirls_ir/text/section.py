@@ -83,7 +83,7 @@ class Section:
         self._kept = None
 
     def spliced(self, old: range, new: list[str]) -> "Section":
-        """With other rows in place of some. If all are plain lines of a function, only they are parsed."""
+        """With other rows in place of some. Inside a function, only they are parsed."""
         before, rows = self._parsed, self.rows.copy()
         rows[old.start : old.stop] = new
         section = Section("".join(rows), self.headed)
@@ -106,8 +106,14 @@ class Section:
         )
         if codes[0] is None or codes[1] is None:
             return section
+
+        def stays_whole() -> bool:
+            return self._after_sole_dump is not None and self._after_sole_dump == section._after_sole_dump
+
         lines = list(map(read_line, codes[1]))
-        if edited := shader.spliced(range(old.start - start, old.stop - start), lines, after.source):
+        if edited := shader.spliced(
+            range(old.start - start, old.stop - start), lines, after.source, stays_whole
+        ):
             below = [Found(row + len(new) - len(old), each) for row, each in before.found[at + 1 :]]
             after.found = [*before.found[:at], Found(start, edited), *below]
             section.is_spliced = True

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from nirls_ir.syntax.lines import spliced_rows
+
 
 class Splice(NamedTuple):
     start: int
@@ -24,6 +26,10 @@ class Splice(NamedTuple):
     def moved(self, index: int) -> int:
         """Where an item outside the run is in the later version."""
         return index + self.new_stop - self.old_stop if index >= self.old_stop else index
+
+    def all_moved(self, indices: list[int], new: Sequence[int] = ()) -> list[int]:
+        """The same for many, in order. `new` take the place of those inside the run."""
+        return spliced_rows(indices, self.old, [*new], self.growth)
 
 
 def splice_between(old: Sequence[object], new: Sequence[object]) -> Splice:

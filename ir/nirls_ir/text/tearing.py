@@ -4,8 +4,7 @@ A torn dump is not checked, so each trace must be one that no slip in an editor 
 """
 
 import re
-from itertools import compress, count, pairwise, repeat
-from operator import attrgetter
+from itertools import pairwise
 
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Lines
@@ -15,17 +14,15 @@ from nirls_ir.text.outline import DumpOutline, is_foreign
 _PASS_NAME = re.compile(r"(?:nir|_lower|_opt)_\w+\)?(?: \(finished\))?\s*$|^(?:skipping )?\w+_\w+_\w+\s*$")
 _TWO_LINES = re.compile(r"(?:[=@{:]|decl_).*(?:(?:%|ssa_)\d+ = |decl_|block \w+:|(?:succs|loop|impl)\b)")
 _FOREIGN_RUN = 4  # fewer may be one line that was wrapped
-_IMPL = re.compile(r"^\s?impl ", re.MULTILINE)
-_END_BLOCK = re.compile(r"^[ \t]+(?:con |div )?block \w+:[ \t]*$(?!\s*/\* preds)", re.MULTILINE)
-_LAST_BRACE = re.compile(r"^\}[ \t]*$", re.MULTILINE)
+_IMPL = re.compile(r"\n[^\S\n]?impl ")
+_END_BLOCK = re.compile(r"\n[ \t]+(?:con |div )?block \w+:[ \t]*$(?!\s*/\* preds)", re.MULTILINE)
+_LAST_BRACE = re.compile(r"\n\}[ \t]*$", re.MULTILINE)
 
 
 def intruding_row(lines: Lines, body: int) -> int | None:
     """The first row of a dump that another thread wrote to. Its first function starts at `body`."""
     templates = lines.templates
-    is_odd = map(isinstance, map(attrgetter("node"), templates), repeat((n.Broken, n.Field)))
-    rows = list(compress(count(), is_odd))
-    rows = [row for row in rows if row > body or isinstance(templates[row].node, n.Broken)]
+    rows = [row for row in lines.odd_rows if row > body or isinstance(templates[row].node, n.Broken)]
     for at, row in enumerate(rows):
         node, text = templates[row].node, lines[row].text[-400:]
         if isinstance(node, n.Field):
@@ -43,11 +40,11 @@ def intruding_row(lines: Lines, body: int) -> int | None:
     return None
 
 
-def has_surplus_end(codes: list[str]) -> bool:
+def has_surplus_end(lines: Lines) -> bool:
     """Whether more functions end in these lines than start there."""
-    code = "\n".join(codes).partition("```")[0]
-    ends = min(len(_END_BLOCK.findall(code)), len(_LAST_BRACE.findall(code)))
-    return "preds:" in code and ends > len(_IMPL.findall(code))
+    code = "\n".join(["", *map(lines.texts.__getitem__, lines.notable)]).partition("```")[0]
+    starts = len(_IMPL.findall(code))
+    return "preds:" in code and all(len(end.findall(code)) > starts for end in (_LAST_BRACE, _END_BLOCK))
 
 
 def torn_dumps(lines: Lines, dumps: list[DumpOutline], has_header: bool) -> list[DumpOutline]:
@@ -59,7 +56,7 @@ def torn_dumps(lines: Lines, dumps: list[DumpOutline], has_header: bool) -> list
             and _starts_function(lines, above.end, below.start)
             for above, below in pairwise(dumps)
         )
-        if starts_again or has_surplus_end(lines.texts):
+        if starts_again or has_surplus_end(lines):
             return dumps
     return [dump for dump in dumps if _follows_half_a_header(lines, dump.start)]
 

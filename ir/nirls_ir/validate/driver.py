@@ -38,12 +38,14 @@ class Validation:
         by_row: dict[int, Diagnostic],
         structure: list[Diagnostic],
         subscripts: list[Diagnostic],
+        intact: "Validation | None" = None,
     ) -> None:
         self.shader = shader
         self._opinfo = opinfo
         self._by_row = by_row
         self._structure = structure
         self._subscripts = subscripts
+        self._intact = intact  # of the last version before edits broke the control flow
 
     @lazy
     def diagnostics(self) -> list[Diagnostic]:
@@ -73,14 +75,20 @@ class Validation:
         shader, splice = change.after, change.splice
         if self._reaches_further(change):
             return validate(shader, self._opinfo)
+        if (intact := self._intact) and intact.shader.lines.texts == shader.lines.texts:
+            return Validation(shader, self._opinfo, intact._by_row, intact._structure, intact._subscripts)
+        if not (change.keeps_control_flow or _only_hides_control_flow(change)):
+            return validate(shader, self._opinfo)
         rows = change.rows | {splice.moved(row) for row in self._by_row if row not in splice.old}
         by_row = _check_lines(shader, self._opinfo, groupby(sorted(rows), shader.function_at))
         structure, subscripts = self._structure, self._subscripts
-        if structure or not change.keeps_layout:
+        if structure or not change.keeps_structure:
             structure = _check_structure(shader, self._opinfo)
-        if subscripts or any(line.template.integer is not None for line in change.old + change.new):
+        has_integer = any(line.template.integer is not None for line in change.old + change.new)
+        if subscripts or has_integer:
             subscripts = _check_subscripts(shader)
-        return Validation(shader, self._opinfo, by_row, structure, subscripts)
+        intact = None if change.function.has_known_dominance else self._intact or self
+        return Validation(shader, self._opinfo, by_row, structure, subscripts, intact)
 
     def _reaches_further(self, change: Change) -> bool:
         """Whether it can change what holds of lines that do not use its values."""
@@ -90,6 +98,13 @@ class Validation:
             return True
         # No check can have relied on releases that were never worked out.
         return "releases" in vars(self.shader) and change.after.releases != self.shader.releases
+
+
+def _only_hides_control_flow(change: Change) -> bool:
+    """Then a definition need only stand above its uses, which a dominating one does but under `goto`."""
+    earlier = change.earlier
+    keeps_first_block = change.splice.start > earlier.block_starts[1]  # where `decl_reg` must stand
+    return keeps_first_block and not change.function.has_known_dominance and not earlier.cfg.is_unstructured
 
 
 def opinfo_for(shader: ParsedShader, pinned: OpInfo | None = None) -> OpInfo:

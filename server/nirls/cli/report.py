@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from nirls.checking import LocatedDiagnostic, Location
+from nirls.located import LocatedDiagnostic, Location
 from nirls_ir.diagnostics import Severity
 from nirls_ir.text.rows import visible
 

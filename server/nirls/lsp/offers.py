@@ -7,7 +7,7 @@ from typing import NamedTuple
 import attrs
 from lsprotocol import types as lsp
 
-from nirls.checking import LocatedDiagnostic
+from nirls.located import LocatedDiagnostic
 from nirls.lsp.cursor import Cursor, cursor_at
 from nirls.lsp.progress import Progress
 from nirls.lsp.snapshot import Snapshot

@@ -3,15 +3,12 @@
 This runs at each keystroke, so it keeps what it made for the last version, and little else.
 """
 
-from bisect import bisect_left
 from collections import Counter
-from itertools import groupby
-from operator import attrgetter
 from typing import NamedTuple
 
 from lsprotocol import types as lsp
 
-from nirls.checking import LocatedDiagnostic, Location
+from nirls.located import DiagnosticList, LocatedDiagnostic, Location
 from nirls.lsp.connection import RepeatedDiagnostic
 from nirls.lsp.snapshot import Snapshot, lsp_range
 from nirls.printable import printable
@@ -25,14 +22,13 @@ SEVERITIES: dict[Severity, lsp.DiagnosticSeverity] = {
 }
 # Advice can run to thousands of lines, and an editor would have to take them all in at each keystroke.
 _MOST_ADVICE: dict[Severity, int] = {"info": 100, "hint": 100}
-_severity = attrgetter("severity")
 
 
 class _Sorted(NamedTuple):
     """The diagnostics of one section."""
 
-    found: list[LocatedDiagnostic]
-    by_severity: dict[Severity, list[LocatedDiagnostic]]
+    found: DiagnosticList
+    by_severity: dict[Severity, DiagnosticList]
 
 
 class Reporter:
@@ -60,11 +56,11 @@ class Reporter:
             published.append(_overflow(+left_out))
         return published
 
-    def _sort(self, snapshot: Snapshot) -> list[tuple[int, dict[Severity, list[LocatedDiagnostic]]]]:
+    def _sort(self, snapshot: Snapshot) -> list[tuple[int, dict[Severity, DiagnosticList]]]:
         known, self._sorted = self._sorted, {}
         sections = []
         for number, found in snapshot.analysis.reports():
-            each = self._sorted[id(found)] = known.get(id(found)) or _Sorted(found, _by_severity(found))
+            each = self._sorted[id(found)] = known.get(id(found)) or _Sorted(found, found.by_severity())
             sections.append((number, each.by_severity))
         return sections
 
@@ -115,12 +111,8 @@ def _range(snapshot: Snapshot, location: Location) -> lsp.Range:
     return lsp_range(row, start, row, end)
 
 
-def _by_severity(found: list[LocatedDiagnostic]) -> dict[Severity, list[LocatedDiagnostic]]:
-    return {severity: list(group) for severity, group in groupby(sorted(found, key=_severity), _severity)}
-
-
 def _nearest_to_edit(
-    snapshot: Snapshot, found: list[tuple[int, list[LocatedDiagnostic]]], room: int
+    snapshot: Snapshot, found: list[tuple[int, DiagnosticList]], room: int
 ) -> list[tuple[int, list[LocatedDiagnostic]]]:
     """A run of at most `room` of them around the latest edit, so what was just typed is never left out."""
     row = snapshot.edited_row or 0
@@ -131,8 +123,7 @@ def _nearest_to_edit(
         if number < edited:
             above = total
         elif number == edited:
-            own_row = row - snapshot.document.section_rows[number]
-            above += bisect_left(diagnostics, own_row, key=lambda each: each.location.row)
+            above += diagnostics.count_above(row - snapshot.document.section_rows[number])
     skip = max(0, min(above - room // 2, total - room))
     chosen = []
     for number, diagnostics in found:

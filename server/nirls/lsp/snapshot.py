@@ -1,6 +1,5 @@
 """One version of an open document, and the way between its places and the client's."""
 
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
@@ -8,8 +7,8 @@ from itertools import count
 from lsprotocol import types as lsp
 
 from nirls.analysis import Analysis
-from nirls.checking import LocatedDiagnostic
 from nirls.errors import UserError
+from nirls.located import LocatedDiagnostic
 from nirls.lsp.encoding import Encoding
 from nirls_ir.diagnostics import Edit
 from nirls_ir.syntax.lines import Span
@@ -47,7 +46,7 @@ class Snapshot:
         found = self.analysis.check(self.document.section_number(dump.row), remember=True)
         first = dump.row - dump.section_row
         ends = (0, len(dump.rows)) if rows is None else (rows.start, rows.stop)
-        start, stop = (bisect_left(found, first + row, key=lambda each: each.location.row) for row in ends)
+        start, stop = (found.count_above(first + row) for row in ends)
         return found[start:stop]
 
     # ---- From the client

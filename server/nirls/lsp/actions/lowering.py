@@ -6,8 +6,8 @@ from functools import partial
 
 from lsprotocol import types as lsp
 
-from nirls.checking import LocatedDiagnostic
 from nirls.errors import UserError
+from nirls.located import LocatedDiagnostic
 from nirls.lsp.caching import while_parsed
 from nirls.lsp.offers import QUICK_FIX, REWRITE, Offer, Selection
 from nirls.lsp.server import Server
