@@ -125,7 +125,8 @@ def make_converter() -> Converter:
     def convert_once(diagnostic: lsp.Diagnostic) -> object:
         if not isinstance(diagnostic, RepeatedDiagnostic):
             return convert(diagnostic)
-        diagnostic.converted = diagnostic.converted or convert(diagnostic)
+        if diagnostic.converted is None:
+            diagnostic.converted = convert(diagnostic)
         return diagnostic.converted
 
     converter.register_unstructure_hook(lsp.Diagnostic, convert_once)
