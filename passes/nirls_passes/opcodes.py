@@ -1,9 +1,10 @@
 """The families of opcodes that targets and passes speak of."""
 
+from nirls_ir.opinfo.traits import VECTOR_SIZES
+
 TRANSCENDENTALS = frozenset(("fexp2", "flog2", "frcp", "frsq", "fsqrt", "fsin", "fcos"))
 SHIFTS = frozenset(("ishl", "ishr", "ushr"))
 NEGATIONS = frozenset(("fneg", "ineg"))
-MOVES = frozenset(("mov", "imov", "fmov"))  # Mesa 19 has the last two
 # Each with an opcode that its pieces need.
 SPLITTABLE_PACKS = {
     "pack_half_2x16": "pack_half_2x16_split",
@@ -19,12 +20,9 @@ BOOLEANS = frozenset(
     + ["bcsel", *SIZED_SELECTS]
 )
 
-_WIDTHS = (2, 3, 4, 5, 8, 16)
-VECTORS = frozenset(f"vec{width}" for width in _WIDTHS)
-
 # A reduction does one opcode, if any, on each channel, and joins the results with another.
 ALL_ANY = {
-    f"b{size}{name}{width}": (f"{compare}{size}", join)
+    f"b{size}{name}{count}": (f"{compare}{size}", join)
     for name, compare, join in (
         ("all_fequal", "feq", "iand"),
         ("all_iequal", "ieq", "iand"),
@@ -32,21 +30,21 @@ ALL_ANY = {
         ("any_inequal", "ine", "ior"),
     )
     for size in ("", 8, 16, 32)
-    for width in _WIDTHS
+    for count in VECTOR_SIZES
 }
-ALL_ANY |= {f"fall_equal{width}": ("seq", "fmin") for width in _WIDTHS}
-ALL_ANY |= {f"fany_nequal{width}": ("sne", "fmax") for width in _WIDTHS}
+ALL_ANY |= {f"fall_equal{count}": ("seq", "fmin") for count in VECTOR_SIZES}
+ALL_ANY |= {f"fany_nequal{count}": ("sne", "fmax") for count in VECTOR_SIZES}
 
 HOMOGENEOUS_DOTS = ("fdph", "fdph_replicated")
 DOT_PRODUCTS = {
     name: ("fmul", "fadd")
-    for width in _WIDTHS
+    for count in VECTOR_SIZES
     for name in (
-        f"fdot{width}",
-        f"fdot{width}_replicated",
-        f"fdot_replicated{width}",
+        f"fdot{count}",
+        f"fdot{count}_replicated",
+        f"fdot_replicated{count}",
         *HOMOGENEOUS_DOTS,
     )
 }
 
-REDUCTIONS = ALL_ANY | DOT_PRODUCTS | {f"fsum{width}": ("", "fadd") for width in _WIDTHS}
+REDUCTIONS = ALL_ANY | DOT_PRODUCTS | {f"fsum{count}": ("", "fadd") for count in VECTOR_SIZES}

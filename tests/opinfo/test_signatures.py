@@ -87,7 +87,7 @@ def test_traits():
     assert having("is_conversion", opinfo.opcode, opcodes) == ["i2b1"]
     assert having("is_commutative", opinfo.opcode, opcodes) == ["ball_iequal2", "fadd", "fdot3"]
     intrinsics = "load_ubo load_ssbo store_ssbo image_atomic barrier load_global_amd"
-    assert having("is_pure", opinfo.intrinsic, intrinsics) == ["load_ubo"]
+    assert having("can_reorder", opinfo.intrinsic, intrinsics) == ["load_ubo"]
     assert having("writes_memory", opinfo.intrinsic, intrinsics) == ["store_ssbo", "image_atomic"]
     assert having("vendor", opinfo.intrinsic, intrinsics) == ["load_global_amd"]
 

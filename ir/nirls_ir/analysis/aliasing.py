@@ -47,11 +47,7 @@ def accesses(instr: Instr) -> tuple[list[Access], list[Access]]:
     if write := instr.reg_write:
         is_whole = not write.element and len(write.write_mask or range(16)) >= write.register.num_components
         writes.append(Access("register", write.register, is_whole=is_whole))
-    if (
-        isinstance(instr, Intrinsic)
-        and not instr.can_reorder
-        and "reorderable" not in instr.indices.flags("access")
-    ):
+    if isinstance(instr, Intrinsic) and not instr.can_reorder:
         more_reads, more_writes = _of_intrinsic(instr)
         return reads + more_reads, writes + more_writes
     if isinstance(instr, (Call, ParallelCopy)):

@@ -200,18 +200,18 @@ def _smallest_normal(bit_size: int) -> float:
 
 def describe(classes: FloatClass) -> str | None:
     """Such as `in [0, 1], never NaN`. None if nothing is known."""
-    ordered, facts = int(classes & F.ORDERED), []
+    ordered, phrases = int(classes & F.ORDERED), []
     if not ordered:
         return "NaN"
     lows = ("[-∞", "(-∞", "[-1", "(-1", "[0", "(0", "[1", "(1", "[∞")
     highs = ("-∞]", "-1)", "-1]", "0)", "0]", "1)", "1]", "∞)", "∞]")
     first, last = (ordered & -ordered).bit_length() - 1, ordered.bit_length() - 1
     if classes & F.INFINITE != F.INFINITE:
-        facts.append(f"in {lows[first]}, {highs[last]}")
+        phrases.append(f"in {lows[first]}, {highs[last]}")
     if first < 4 < last and not classes & F.ZERO:
-        facts.append("never 0")
+        phrases.append("never 0")
     if not classes & F.NON_INTEGRAL:
-        facts.append("integral")
-    if facts or not classes & F.NAN:
-        facts.append("or NaN" if classes & F.NAN else "never NaN")
-    return ", ".join(facts) or None
+        phrases.append("integral")
+    if phrases or not classes & F.NAN:
+        phrases.append("or NaN" if classes & F.NAN else "never NaN")
+    return ", ".join(phrases) or None

@@ -40,15 +40,15 @@ class IntRange(NamedTuple):
         if self.constant is not None:
             return f"always {self.low}"
         factor = 1 << self.trailing_zeros
-        facts = (
+        phrases = (
             [f"{self.low:,} to {self.high:,}"] if self.low or self.high + factor < 1 << self.bit_size else []
         )
         if factor > 1:
-            facts.append(f"a multiple of {factor}")
+            phrases.append(f"a multiple of {factor}")
         if (self.zeros, self.ones) != IntRange.of(*self[:3], zeros=factor - 1)[3:]:
             bits = ("1" if self.ones >> at & 1 else "0" if self.zeros >> at & 1 else "?" for at in range(64))
-            facts.append("bits " + "".join(bits)[: self.high.bit_length()][::-1])
-        return ", ".join(facts) or None
+            phrases.append("bits " + "".join(bits)[: self.high.bit_length()][::-1])
+        return ", ".join(phrases) or None
 
 
 def _low_bits(count: int) -> int:

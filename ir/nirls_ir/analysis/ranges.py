@@ -14,11 +14,11 @@ from nirls_ir.model.defs import Def, Register, Src
 from nirls_ir.model.instrs import Alu, Instr, Phi
 
 Scalar = tuple[Def, int]  # a def, and one of its channels
-_Fact = TypeVar("_Fact")
-_Steps = Generator[Scalar, _Fact, _Fact]
-"""It yields each scalar whose fact it needs, and is sent that fact."""
+_Range = TypeVar("_Range")
+_Steps = Generator[Scalar, _Range, _Range]
+"""It yields each scalar whose range it needs, and is sent that range."""
 
-_SIZED = re.compile(r"(\w2[a-z])\d+(?:_rt\w+)?|(fdot)\d+(?:_replicated)?|b\d*(csel)|(vec)\d+")
+_SIZED = re.compile(r"(\w2[a-z])\d+(?:_rt\w+)?|(fdot)\d+(?:_replicated)?")
 _ZERO_OR_ONE = ("b2f", "slt", "sge", "seq", "sne")
 
 
@@ -100,37 +100,37 @@ def _integer_steps(instr: Instr, ssa: Def, channel: int) -> _Steps[IntRange]:
 
 def _solve(
     wanted: Scalar,
-    known: dict[Scalar, _Fact],
-    steps: Callable[[Instr, Def, int], _Steps[_Fact]],
-    unknown: Callable[[Def], _Fact],
-) -> _Fact:
+    known: dict[Scalar, _Range],
+    steps: Callable[[Instr, Def, int], _Steps[_Range]],
+    unknown: Callable[[Def], _Range],
+) -> _Range:
     """Without recursion, since a chain may be thousands long. What comes round a loop is unknown."""
-    stack: list[tuple[Scalar, _Steps[_Fact]]] = []
+    stack: list[tuple[Scalar, _Steps[_Range]]] = []
     while True:
         ssa, channel = wanted
         is_new = wanted not in known
         if is_new:
             known[wanted] = unknown(ssa)
-        fact: _Fact | None = known[wanted]
+        found: _Range | None = known[wanted]
         if is_new and ssa.parent and _is_plain(ssa.parent, ssa, channel):
             stack.append((wanted, steps(ssa.parent, ssa, channel)))
-            fact = None
+            found = None
         while stack:
             try:
-                wanted = stack[-1][1].send(fact)  # type: ignore[arg-type]
+                wanted = stack[-1][1].send(found)  # type: ignore[arg-type]
                 break
             except StopIteration as done:
-                fact = known[stack.pop()[0]] = done.value
+                found = known[stack.pop()[0]] = done.value
         else:
-            assert fact is not None
-            return fact
+            assert found is not None
+            return found
 
 
-def _each(scalars: list[Scalar]) -> Generator[Scalar, _Fact, tuple[_Fact, ...]]:
-    facts = []
+def _each(scalars: list[Scalar]) -> Generator[Scalar, _Range, tuple[_Range, ...]]:
+    ranges = []
     for scalar in scalars:
-        facts.append((yield scalar))
-    return tuple(facts)
+        ranges.append((yield scalar))
+    return tuple(ranges)
 
 
 def _is_plain(instr: Instr, ssa: Def, channel: int) -> bool:
@@ -147,14 +147,13 @@ def _is_plain(instr: Instr, ssa: Def, channel: int) -> bool:
 
 def _copied(instr: Instr, channel: int) -> list[Scalar]:
     """The scalars of which the channel is one."""
-    op = _family(instr.op)
     if isinstance(instr, Phi):
         return [(src.ssa, channel) for src in instr.srcs]
-    if not isinstance(instr, Alu) or op not in ("mov", "csel", "vec"):
-        return []
-    if op == "vec":
-        return [_scalar(instr.srcs[channel], 0)]
-    return [_scalar(src, channel) for src in instr.srcs[op == "csel" :]]
+    if isinstance(instr, Alu) and instr.is_copy:
+        return [_scalar(instr.copied(channel), 0)]
+    if isinstance(instr, Alu) and instr.info.is_select:
+        return [_scalar(src, channel) for src in instr.srcs[1:]]
+    return []
 
 
 def _scalar(src: Src, channel: int) -> Scalar:

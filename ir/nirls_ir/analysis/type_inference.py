@@ -7,7 +7,6 @@ from nirls_ir.model.control_flow import If
 from nirls_ir.model.defs import Def, Src
 from nirls_ir.model.instrs import Alu, Deref, Instr, Intrinsic, Phi, Tex
 
-_SELECTS = ("bcsel", "b8csel", "b16csel", "b32csel")
 _INTEGER_TEXTURE_SOURCES = ("offset", "ms_index", "plane", "handle")
 _FETCHES = ("txf", "txs", "fragment", "samples_identical")
 _MOST_CHANNELS_VISITED = 200
@@ -42,7 +41,7 @@ def _clues(ssa: Def, channel: int) -> Iterator[str | _Channel | None]:
         copied = [src for src in maker.srcs if _is_copied(maker, src)]
         if not copied:
             yield _result_type(maker)
-        elif maker.op.startswith("vec"):
+        elif _is_vec(maker):
             yield from ((src.ssa, src.channels[0]) for src in copied[channel : channel + 1])
         else:
             yield from ((src.ssa, at) for src in copied for at in src.channels[channel : channel + 1])
@@ -55,15 +54,19 @@ def _clues(ssa: Def, channel: int) -> Iterator[str | _Channel | None]:
         elif user.dest and _is_copied(user, use):
             yield (
                 user.dest,
-                user.srcs.index(use) if user.op.startswith("vec") else use.channels.index(channel),
+                user.srcs.index(use) if _is_vec(user) else use.channels.index(channel),
             )
         elif use in user.srcs:
             yield _source_type(user, user.srcs.index(use))
 
 
+def _is_vec(instr: Instr) -> bool:
+    return isinstance(instr, Alu) and instr.info.is_vec
+
+
 def _is_copied(instr: Instr, src: Src) -> bool:
     if isinstance(instr, Alu):
-        return instr.op.startswith(("mov", "imov", "vec")) or (instr.op in _SELECTS and src in instr.srcs[1:])
+        return instr.is_copy or (instr.info.is_select and src in instr.srcs[1:])
     return isinstance(instr, Phi)
 
 

@@ -57,10 +57,6 @@ def instruction_history(
     return [Event(entry, row, Change.FIRST_DUMP), *reversed(events)]
 
 
-def introduced_by(log: Log, entry: Entry, row: int) -> Event | None:
-    return next(iter(instruction_history(log, entry, row)), None)
-
-
 def brought_in_by(log: Log, entry: Entry, select: Selector) -> list[Event]:
     """Where the selected rows of a dump came from, the oldest first, with one row for each pass."""
     followed = set(select(entry.dump.shader))

@@ -7,7 +7,7 @@ from typing import Self
 from nirls_ir.constants import float_bits
 from nirls_ir.model.control_flow import Block, If
 from nirls_ir.model.defs import Def, Src
-from nirls_ir.model.instrs import NO_FLAGS, Alu, Instr, Invalid, LoadConst, Undef
+from nirls_ir.model.instrs import NO_FLAGS, Alu, Instr, LoadConst, Undef
 from nirls_ir.model.shader import Function
 from nirls_ir.opinfo.signatures import Opcode
 from nirls_ir.text.refusal import Refusal
@@ -54,11 +54,6 @@ class Builder:
             raise self.refusal(f"an instruction must go into {block.name}, which is not in this text")
         self._block, self._cursor, self._newest = block, block.jump, None
         self._divergent, self.fp_math_ctrl = None, NO_FLAGS
-        return self
-
-    def after_phis(self, block: Block) -> Self:
-        phis = block.phis
-        self.at_end(block)._cursor = phis[-1].next if phis else block.first
         return self
 
     def refusal(self, reason: str) -> Refusal:
@@ -151,6 +146,8 @@ class Builder:
         if new.values or old.values:  # its users show the constant
             old.dest.rewrite_uses(old.dest)
         old.dest.bit_size, old.dest.num_components = new.dest.bit_size, new.dest.num_components
+        if new.values:
+            old.dest.divergent = new.dest.divergent
         new.dest, old.dest.parent = old.dest, new
         new.is_new, old.is_new = old.is_new, True
         if write := old.reg_write:
@@ -202,5 +199,5 @@ def _refuse_if_invalid_nearby(instr: Instr | If) -> None:
     defs = instr.defs if isinstance(instr, Instr) else []
     users = [use.parent for each in defs for use in each.uses]
     for each in (instr, *(src.ssa.parent for src in instr.srcs), *users):
-        if isinstance(each, Invalid):
-            raise Refusal(each.reason, each.row)
+        if each:
+            each.check_changeable()

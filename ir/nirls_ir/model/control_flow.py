@@ -91,6 +91,9 @@ class If:
         block.following_if = self
         condition.link(self)
 
+    def check_changeable(self) -> None:
+        pass
+
 
 class Loop:
     def __init__(self, parent: If | Loop | None, row: int) -> None:

@@ -160,7 +160,8 @@ class Src:
 
     def rewrite(self, new: Def | Src) -> None:
         """Read another def through the same swizzle, or read what another source reads."""
-        parent = self.parent
+        if parent := self.parent:
+            parent.check_changeable()
         self.unlink()
         if isinstance(new, Def):
             self.ssa, self.element, self.inline = new, None, None

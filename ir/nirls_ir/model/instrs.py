@@ -10,12 +10,14 @@ from nirls_ir.model.defs import Def, Register, RegisterWrite, Src
 from nirls_ir.opinfo import signatures
 from nirls_ir.opinfo.indices import Indices, alu_type_number
 from nirls_ir.opinfo.signatures import AluType, Opcode
+from nirls_ir.text.refusal import Refusal
 
 if TYPE_CHECKING:
     from nirls_ir.model.control_flow import Block
     from nirls_ir.model.variables import Variable
 
 NO_FLAGS: frozenset[str] = frozenset()
+_READ_ONLY_MODES = frozenset(("shader_in", "uniform", "ubo", "constant"))
 DerefType = Literal["var", "array", "wildcard", "ptr_as_array", "struct", "cast"]
 
 
@@ -79,6 +81,9 @@ class Instr:
         function = above.function
         return function.has_sound_cfg and function.parsed.cfg.dominance.dominates(above.index, below.index)
 
+    def check_changeable(self) -> None:
+        """Raises Refusal if its line could not be written back."""
+
     def write_to(self, write: RegisterWrite) -> None:
         self.reg_write = write
         write.register.writes.append(self)
@@ -120,6 +125,14 @@ class Alu(Instr):
     @property
     def exact(self) -> bool:
         return "exact" in self.fp_math_ctrl
+
+    @property
+    def is_copy(self) -> bool:
+        return self.info.is_move or self.info.is_vec
+
+    def copied(self, channel: int) -> Src:
+        """The scalar that a `mov` or a `vecN` puts in a channel."""
+        return self.srcs[channel] if self.info.is_vec else self.srcs[0].channel(channel)
 
 
 class LoadConst(Instr):
@@ -174,7 +187,13 @@ class Intrinsic(Instr):
 
     @property
     def can_reorder(self) -> bool:
-        return super().can_reorder and bool(self.info and self.info.can_reorder)
+        """By its signature, by its access, or because it loads what nothing can write."""
+        deref = self.srcs[0].producer if self.op == "load_deref" and self.srcs else None
+        return super().can_reorder and (
+            bool(self.info and self.info.can_reorder)
+            or "reorderable" in self.indices.flags("access")
+            or (isinstance(deref, Deref) and _READ_ONLY_MODES.issuperset(deref.modes))
+        )
 
 
 class Tex(Instr):
@@ -304,3 +323,6 @@ class Unknown(Instr):
 
 class Invalid(Unknown):
     """A line that cannot be read, or that has an error. Only the names in it are known."""
+
+    def check_changeable(self) -> None:
+        raise Refusal(self.reason, self.row)

@@ -116,7 +116,8 @@ class Printer:
         bit_size, values, is_old = constant.dest.bit_size, constant.values, self.style.is_old_dialect
         columns = [[padded_hex(value, bit_size) for value in values]]
         types = {"float"} if is_old else _types_read_as(constant.dest)
-        if bit_size > 8 and ("float" in types or (any(values) and not types)):
+        may_be_float = not types and not set(values) <= {0, (1 << bit_size) - 1}  # those may be booleans
+        if bit_size > 8 and ("float" in types or may_be_float):
             columns.append([float_text(value, bit_size) for value in values])
         if bit_size > 1 and "float" not in types:
             if any(as_signed(value, bit_size) < 0 for value in values):
@@ -208,7 +209,7 @@ def _types_read_as(ssa: Def) -> set[str]:
     return {
         kind.base
         for use in ssa.uses
-        if isinstance(user := use.parent, ir.Alu) and not user.op.startswith(("mov", "vec"))
+        if isinstance(user := use.parent, ir.Alu) and not user.is_copy
         if "selection" not in user.info.properties
         for src, kind in zip(user.srcs, user.info.input_types, strict=True)
         if src is use

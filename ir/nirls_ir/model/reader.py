@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache, partial
-from itertools import islice
 from typing import Any, cast
 
 from nirls_ir.memo import Memo, lazy
@@ -39,19 +38,25 @@ def _read_body(errors: Mapping[int, str], function: Function) -> None:
 
 @lru_cache(maxsize=2)
 def constant_index_rows(parsed: ParsedFunction) -> dict[int, int]:
-    """For each deref that prints its index as a number, the nearest `load_const` of it that is in reach."""
+    """For each deref that prints its index as a number, the nearest `load_const` of it that is in reach.
+
+    One of the deref's own bit size comes first, since Mesa requires that of an index.
+    """
     templates = parsed.lines.templates
-    constants: dict[int, list[int]] = {}
+    constants: dict[tuple[int, int], list[int]] = {}  # by value and bit size; 0 stands for any size
     found = {}
     for row in parsed.rows if parsed.lines.may_have("*") else ():
-        if (integer := templates[row].integer) is None:
+        integer, node = templates[row].integer, templates[row].node
+        if integer is None or not isinstance(node, (n.Constant, n.Deref)):
             continue
-        if isinstance(templates[row].node, n.Constant):
-            constants.setdefault(integer, []).append(row)
-        elif candidates := constants.get(integer):
-            nearest = islice(reversed(candidates), _MOST_INDEX_CANDIDATES)
+        keys = (integer, getattr(node.dest, "bit_size", 0)), (integer, 0)
+        if isinstance(node, n.Constant):
+            for key in keys:
+                constants.setdefault(key, []).append(row)
+        elif integer_rows := constants.get(keys[1]):
+            nearest = (each for key in keys for each in constants.get(key, [])[:-_MOST_INDEX_CANDIDATES:-1])
             in_reach = (each for each in nearest if not parsed.has_sound_cfg or parsed.dominates(each, row))
-            found[row] = next(in_reach, candidates[0])
+            found[row] = next(in_reach, integer_rows[0])
     return found
 
 

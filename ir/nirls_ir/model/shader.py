@@ -12,6 +12,7 @@ from nirls_ir.model.instrs import Instr
 from nirls_ir.model.style import Style
 from nirls_ir.model.variables import Variable, declared_variable
 from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.versions import Version
 from nirls_ir.syntax import nodes as n
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
@@ -92,6 +93,11 @@ class Shader:
     def stage(self) -> str | None:
         """`MESA_SHADER_FRAGMENT`, say."""
         return self.parsed.stage
+
+    @property
+    def semantics_version(self) -> Version | None:
+        """A few opcodes have changed between releases. None stands for the newest."""
+        return self.opinfo.tables[0].version if self.opinfo.pinned or self.parsed.is_old_dialect else None
 
     @lazy
     def variables(self) -> dict[str, Variable]:

@@ -103,7 +103,7 @@ class _FunctionWriter:
             return self._style.indentation(instr.row) + self._printer.instr(instr)
         if isinstance(instr, (ir.Alu, ir.LoadConst, ir.Undef)):
             head = line.text[: line.text.index("=") + 1]
-            if _size(getattr(node, "dest", None)) not in (None, _size(instr.dest)):
+            if isinstance(was := getattr(node, "dest", None), n.Def) and not _is_printed_as(instr.dest, was):
                 head = spliced(head, self._size_splices(line, line.tokens, instr))
             return f"{head} {self._printer.operation(instr)}{_trailing_comments(line)}"
         tokens = line.tokens
@@ -123,6 +123,8 @@ class _FunctionWriter:
             if end <= start:
                 continue
             if self._style.is_old_dialect:  # a comment may stand between the size and the name
+                if ssa.divergent is False and (mark := line.text.find(" div ", start, end)) >= 0:
+                    splices.append((mark, mark + len(" div "), " con "))
                 size = re.compile(r"vec\d+ +\d*").match(line.text, start)
                 if size and size[0].split() != [f"vec{ssa.num_components}", str(ssa.bit_size)]:
                     splices.append((*size.span(), f"vec{ssa.num_components} {ssa.bit_size}"))
@@ -149,8 +151,9 @@ class _FunctionWriter:
         return [(*comment.span(), self._printer.deref_chain(deref))] if comment else []
 
 
-def _size(dest: object) -> tuple[int, int] | None:
-    return (dest.bit_size, dest.num_components) if isinstance(dest, (Def, n.Def)) else None
+def _is_printed_as(ssa: Def, printed: n.Def) -> bool:
+    has_size = (ssa.bit_size, ssa.num_components) == (printed.bit_size, printed.num_components)
+    return has_size and bool(ssa.divergent) == (printed.divergence == "div")
 
 
 def _mark_children(deref: ir.Deref) -> None:

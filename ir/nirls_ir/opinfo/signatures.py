@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable, Collection, Iterable, KeysView
+from collections.abc import Callable, Collection, Iterable, KeysView, Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
@@ -66,6 +66,24 @@ class Opcode(NamedTuple):
         return self.output_type.base == "bool" and not self.is_conversion
 
     @property
+    def is_move(self) -> bool:
+        return self.name in traits.MOVES
+
+    @property
+    def is_vec(self) -> bool:
+        return self.name in traits.VECTORS
+
+    @property
+    def is_select(self) -> bool:
+        """Whether a boolean picks one of its other two sources, as in `bcsel`."""
+        return self.name in traits.SELECTS
+
+    @property
+    def is_derivative(self) -> bool:
+        """Since Mesa 25 these are intrinsics."""
+        return self.name.startswith(("fddx", "fddy"))
+
+    @property
     def is_commutative(self) -> bool:
         """Whether the first two sources may be swapped."""
         return "2src_commutative" in self.properties or "commutative" in self.properties
@@ -97,11 +115,6 @@ class Intrinsic(NamedTuple):
     @property
     def can_reorder(self) -> bool:
         return "can_reorder" in self.flags
-
-    @property
-    def is_pure(self) -> bool:
-        """Whether its result depends on nothing but its sources, its indices and the invocation."""
-        return self.can_eliminate and self.can_reorder
 
     @property
     def is_common(self) -> bool:
@@ -301,6 +314,19 @@ class OpInfo:
         if newest is None or len(newest.input_sizes) == num_sources:
             return newest
         return next((each for each in self.opcodes(name) if len(each.input_sizes) == num_sources), None)
+
+    def opcode_at_sizes(self, name: str, bit_sizes: Sequence[int]) -> tuple[Opcode, int] | None:
+        """The newest signature that fits the sizes of the sources and then the result, and the size that its
+        unsized operands have."""
+
+        def fit(opcode: Opcode | None) -> tuple[Opcode, int] | None:
+            fixed = [kind.bit_size for kind in (*opcode.input_types, opcode.output_type)] if opcode else []
+            size = next(
+                (size for size, each in zip(bit_sizes, fixed, strict=False) if not each), bit_sizes[0]
+            )
+            return (opcode, size) if opcode and list(bit_sizes) == [each or size for each in fixed] else None
+
+        return fit(self.opcode(name)) or next(filter(None, map(fit, self.opcodes(name))), None)
 
     def intrinsic_for(
         self, name: str, num_sources: int, printed: Collection[str] = (), num_positional: int = 0

@@ -2,6 +2,11 @@
 
 import re
 
+VECTOR_SIZES = (2, 3, 4, 5, 8, 16)
+MOVES = frozenset(("mov", "imov", "fmov"))  # Mesa 19 has the last two
+VECTORS = frozenset(f"vec{size}" for size in VECTOR_SIZES)
+SELECTS = frozenset(("bcsel", "b8csel", "b16csel", "b32csel"))
+
 # Newer Vivante cores give these as a vec2, whose product is the result. etnaviv widens them after NIR
 # is validated, and leaves the write mask at `x`.
 VIVANTE_PAIRS = ("flog2", "fsin", "fcos", "fdiv")

@@ -56,10 +56,7 @@ class Effect(NamedTuple):
 
 
 def terms_for(shader: Shader) -> Terms:
-    """A few opcodes have changed their meaning between releases."""
-    if shader.opinfo.pinned or shader.parsed.is_old_dialect:
-        return Terms(shader.opinfo.tables[0].version)
-    return Terms()
+    return Terms(shader.semantics_version)
 
 
 class Execution:

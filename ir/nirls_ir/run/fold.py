@@ -51,7 +51,9 @@ def _constant_instrs(shader: ParsedShader, row: int, opinfo: OpInfo, depth: int)
     found: set[Instr] = set()
     while pending:
         instr = pending.pop()
-        if not isinstance(instr, Alu | LoadConst) or instr.touches_registers or instr.op.startswith("fdd"):
+        if not isinstance(instr, Alu | LoadConst) or instr.touches_registers:
+            return []
+        if isinstance(instr, Alu) and instr.info.is_derivative:
             return []
         if instr not in found:
             found.add(instr)

@@ -10,7 +10,6 @@ from nirls_ir.constants import as_float, as_signed
 from nirls_ir.model.defs import Src
 from nirls_ir.model.instrs import Alu, Instr, Undef
 from nirls_passes.algebraic.context import Context
-from nirls_passes.opcodes import MOVES, VECTORS
 
 
 class Operand(NamedTuple):
@@ -67,9 +66,8 @@ def _channel_is_zero(channel: int, a: Operand) -> bool:
     if channel >= a.src.num_components:
         return False
     src = a.src.channel(channel)
-    while isinstance(copy := _plain_producer(src), Alu) and (copy.op in MOVES or copy.op in VECTORS):
-        (at,) = src.channels
-        src = copy.srcs[at] if copy.op in VECTORS else copy.srcs[0].channel(at)
+    while isinstance(copy := _plain_producer(src), Alu) and copy.is_copy:
+        src = copy.copied(src.channels[0])
     return a._replace(src=src).floats == [0]
 
 

@@ -7,7 +7,7 @@ from nirls_ir.analysis.type_inference import texture_source_type
 from nirls_ir.model.defs import Def, Src
 from nirls_ir.model.instrs import Alu, Tex
 from nirls_passes.algebraic.context import Context
-from nirls_passes.opcodes import MOVES, SHIFTS, VECTORS
+from nirls_passes.opcodes import SHIFTS
 
 Condition = Callable[[Context, Alu], bool]
 
@@ -49,7 +49,7 @@ def _is_only_used_as_float(ignores_sign: bool, context: Context, alu: Alu, depth
         if not isinstance(user, Alu) or use not in user.srcs:
             return user is not None and user.op in _DERIVATIVES and not ignores_sign
         index = user.srcs.index(use)
-        if user.op in MOVES or user.op in VECTORS or (user.op == "bcsel" and index):
+        if user.is_copy or (user.op == "bcsel" and index):
             follows = depth < _MOST_COPIES_FOLLOWED and not user.reg_write
             return follows and _is_only_used_as_float(ignores_sign, context, user, depth + 1)
         is_float = user.info.input_types[index].base == "float"
@@ -71,7 +71,7 @@ def _bits_used(ssa: Def, depth: int = 2) -> int:
 def _bits_read(user: Alu, index: int, wanted: int) -> int:
     """Of one source, to make the wanted bits of the result. -1 is all."""
     op, size = user.op, user.srcs[0].bit_size
-    if op in MOVES or (op == "bcsel" and index):
+    if user.info.is_move or (op == "bcsel" and index):
         return wanted
     if op.startswith(("u2u", "i2i")):
         return wanted if user.dest.bit_size <= size or op[0] == "u" else -1

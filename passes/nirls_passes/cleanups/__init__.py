@@ -1,1 +1,1 @@
-"""Passes that tidy up after a lowering. Each is `run(shader) -> bool`: whether it made progress."""
+"""Passes that clean up after a lowering. Each is `run(shader) -> bool`: whether it made progress."""

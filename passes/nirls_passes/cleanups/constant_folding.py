@@ -18,13 +18,12 @@ def constant_folding(shader: Shader) -> bool:
 
 def folded(shader: Shader, alu: Alu) -> tuple[int, ...] | None:
     """The channels of an instruction whose sources are constant. None if they are undefined or unknown."""
+    from nirls_ir.run.float_controls import float_controls
     from nirls_ir.semantics.evaluate import fold  # NumPy is slow to import
 
-    types = (alu.info.output_type, *alu.info.input_types)
-    has_float_mode = "float_controls_execution_mode" in shader.header
-    if alu.flags - {"nsw", "nuw"} or (has_float_mode and any(kind.base == "float" for kind in types)):
+    fit = shader.opinfo.opcode_at_sizes(alu.op, [*(src.bit_size for src in alu.srcs), alu.dest.bit_size])
+    if fit is None or alu.flags - {"nsw", "nuw"}:
         return None
-    sizes = [alu.dest.bit_size, *(src.bit_size for src in alu.srcs)]
-    unsized = (size for size, kind in zip(sizes, types, strict=True) if not kind.bit_size)
-    values = fold(alu.info, next(unsized, 32), [src.constant or () for src in alu.srcs])
+    sources = [src.constant or () for src in alu.srcs]
+    values = fold(*fit, sources, float_controls(shader).mode, shader.semantics_version)
     return values and values * (alu.dest.num_components // len(values))

@@ -3,7 +3,6 @@
 from nirls_ir.model.defs import Src
 from nirls_ir.model.instrs import Alu
 from nirls_ir.model.shader import Shader
-from nirls_passes.opcodes import MOVES, VECTORS
 
 
 def copy_prop(shader: Shader) -> bool:
@@ -18,12 +17,12 @@ def copy_prop(shader: Shader) -> bool:
 
 
 def _is_plain_copy(alu: Alu) -> bool:
-    is_copy = alu.op in MOVES or alu.op in VECTORS
-    return is_copy and alu.can_reorder and not alu.flags and not any(src.has_modifiers for src in alu.srcs)
+    has_modifiers = alu.flags or any(src.has_modifiers for src in alu.srcs)
+    return alu.is_copy and alu.can_reorder and not has_modifiers
 
 
 def _read_past(copy: Alu, use: Src) -> bool:
-    picked = [copy.srcs[at] if copy.op in VECTORS else copy.srcs[0].channel(at) for at in use.channels]
+    picked = [copy.copied(channel) for channel in use.channels]
     origin, channels = picked[0].ssa, tuple(each.channels[0] for each in picked)
     if any(each.ssa is not origin for each in picked):
         return False

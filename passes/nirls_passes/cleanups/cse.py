@@ -16,7 +16,9 @@ def cse(shader: Shader) -> bool:
         for instr in function.instrs:
             if not (instr.dest and instr.can_reorder) or isinstance(instr, Undef):
                 continue
-            equals = seen[instr.attributes, *[(src.ssa, src.modifiers) for src in instr.srcs]]
+            # What is convergent inside a loop may be divergent after it.
+            srcs = [(src.ssa, src.modifiers) for src in instr.srcs]
+            equals = seen[instr.attributes, instr.dest.divergent, *srcs]
             earlier = next((each for each in reversed(equals) if each.dominates(instr)), None)
             if earlier and earlier.dest:
                 instr.dest.rewrite_uses(earlier.dest)

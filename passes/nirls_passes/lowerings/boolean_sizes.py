@@ -102,7 +102,7 @@ def _leader(boolean: Def, opinfo: OpInfo) -> Def | int:
     instr = boolean.parent
     if not isinstance(instr, (Alu, Phi)) or not instr.srcs or instr.reg_write:
         return FULL_SIZE
-    source = instr.srcs[1 if instr.op.endswith("csel") else 0].ssa
+    source = instr.srcs[1 if isinstance(instr, Alu) and instr.info.is_select else 0].ssa
     if not source.bit_size:
         reason = f"the size of {boolean.name} hangs on {source.name}, which this text does not define"
         raise Refusal(reason, instr.row)

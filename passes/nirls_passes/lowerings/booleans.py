@@ -6,7 +6,6 @@ from nirls_ir.model.defs import Def, Src
 from nirls_ir.model.instrs import Alu, Instr, Intrinsic, Jump, LoadConst, Phi, Tex, Unknown
 from nirls_ir.model.shader import Shader, Signature
 from nirls_ir.opinfo.signatures import AluType
-from nirls_passes import opcodes
 from nirls_passes.lowering import builder_before
 from nirls_passes.lowerings.boolean_sizes import (
     FULL_SIZE,
@@ -20,8 +19,7 @@ from nirls_passes.lowerings.boolean_sizes import (
 from nirls_passes.targets import BackEnd
 
 # What does to booleans of all ones what each opcode does to single bits.
-_SAME_AT_ANY_SIZE = ("inot", "iand", "ior", "ixor", "imin", "imax", "umin", "umax")
-_LOGIC = {op: op for op in (*_SAME_AT_ANY_SIZE, *opcodes.MOVES, *opcodes.VECTORS)}
+_LOGIC = {op: op for op in ("inot", "iand", "ior", "ixor", "imin", "imax", "umin", "umax")}
 _LOGIC |= {"iadd": "ixor", "isub": "ixor", "imul": "iand", "ineg": "mov", "iabs": "mov"}
 _CONVERSIONS = {kind: kind for kind in ("b2b", "b2f", "b2i", "i2f", "i2i")} | {"u2f": "b2f", "u2u": "b2i"}
 _TO_ONE_BIT = ("b2b1", "b2i1", "i2i1", "u2u1")
@@ -106,7 +104,7 @@ class _Widening:
         conversion = op.rstrip("0123456789")
         meeting: list[Src] = []  # the sources that must have one size
         common = bit_size
-        if op.endswith("csel") and alu.info.input_types[0].base == "bool":
+        if alu.info.is_select:
             if op == "bcsel":
                 if self._sized_selects and self._follows_sources and bit_size <= FULL_SIZE:
                     self._convert(b, srcs[0], bit_size)
@@ -118,8 +116,8 @@ class _Widening:
             op = "i2i32" if self._follows_sources else "mov"
         elif conversion in _CONVERSIONS and not gives_boolean:
             op = op.replace(conversion, _CONVERSIONS[conversion])
-        elif op in _LOGIC:
-            op, meeting = _LOGIC[op], srcs
+        elif alu.is_copy or op in _LOGIC:
+            op, meeting = _LOGIC.get(op, op), srcs
         elif alu.info.output_type.base == "bool":
             op = sized_comparison(op, bit_size) if gives_boolean else op
             if any(src.ssa in self._booleans for src in srcs):

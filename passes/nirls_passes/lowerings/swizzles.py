@@ -6,7 +6,6 @@ from nirls_ir.model.builder import Builder
 from nirls_ir.model.defs import Def, Src, Swizzle
 from nirls_ir.model.instrs import Alu
 from nirls_ir.model.shader import Shader
-from nirls_passes import opcodes
 from nirls_passes.lowering import builder_before
 from nirls_passes.predicates import is_per_channel
 from nirls_passes.swizzle_rule import illegal_swizzles
@@ -82,7 +81,7 @@ def _number_channels(shader: Shader) -> ChannelNumbers:
         if instr.values:
             numbers[instr.dest] = instr.values
         elif isinstance(instr, Alu) and instr.dest.bit_size == 16:
-            if instr.op in opcodes.VECTORS:
+            if instr.info.is_vec:
                 keys = [number(src, 0) for src in instr.srcs]
             elif is_per_channel(instr.info) and instr.op not in _ZERO_THE_UPPER_HALF:
                 keys = [

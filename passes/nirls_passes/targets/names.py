@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from nirls_ir.opinfo import traits
 from nirls_ir.opinfo.descriptions.textures import OPERATIONS
 from nirls_passes import opcodes
 
@@ -14,7 +15,7 @@ GROUPS = {
     "reductions": frozenset(opcodes.REDUCTIONS),
     "shifts": opcodes.SHIFTS,
     "packs": frozenset(opcodes.SPLITTABLE_PACKS),
-    "moves": opcodes.MOVES | opcodes.VECTORS,
+    "moves": traits.MOVES | traits.VECTORS,
     "booleans": opcodes.BOOLEANS,
     "texture-ops": frozenset(OPERATIONS),
 }

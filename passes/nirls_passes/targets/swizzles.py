@@ -86,7 +86,7 @@ def refusing_encoding(
 
     `bit_size` is that of the result.
     """
-    if opcode.name in opcodes.MOVES or opcode.output_size or opcode.input_sizes[nth] > 1:
+    if opcode.is_move or opcode.output_size or opcode.input_sizes[nth] > 1:
         return None
     # Anything wider than a register must be split first, which changes its swizzles.
     if len(channels) > 2 or (len(channels) == 2 and bit_size > 16):

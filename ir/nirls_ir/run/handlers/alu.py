@@ -12,7 +12,6 @@ from nirls_ir.run.operations import Operation, has_floats, operations
 from nirls_ir.run.terms import HIGH_HALF, LOW_HALF, PACK, Term, Vector
 
 _Compute = Callable[[Execution, Alu, list[Vector]], Vector]
-_SELECTS = ("bcsel", "b8csel", "b16csel", "b32csel")
 _WRAP_FLAGS = frozenset({"nsw", "nuw"})
 
 
@@ -49,7 +48,7 @@ def _source(run: Execution, instr: Alu, src: Src) -> Vector:
     )
     like_result = 0 if instr.info.output_type.bit_size else instr.dest.bit_size
     vector = run.read(src, type_.bit_size or like_result or max(peers) or 32)
-    prefix = "f" if type_.base == "float" or instr.op.startswith(("mov", "vec")) else "i"
+    prefix = "f" if type_.base == "float" or (instr.is_copy and instr.op != "imov") else "i"
     for is_set, name in ((src.absolute, "abs"), (src.negate, "neg")):
         if is_set:
             vector = tuple([run.terms.alu(prefix + name, term) for term in vector])
@@ -59,14 +58,16 @@ def _source(run: Execution, instr: Alu, src: Src) -> Vector:
 def _plan(run: Execution, instr: Alu, sizes: list[int]) -> _Compute:
     """Copies and booleans of any size get one form each, so that they match across passes."""
     op, terms, bit_size = instr.op, run.terms, instr.dest.bit_size or sizes[-1]
-    if op.startswith("fdd"):
+    if instr.info.is_derivative:
         return lambda run, _, sources: derivative(run, op[1:], sources[0])
-    opcode, size = _signature(run, instr, [*sizes, bit_size])
-    if op in ("mov", "imov", "fmov"):
+    if (fit := run.shader.opinfo.opcode_at_sizes(op, [*sizes, bit_size])) is None:
+        raise Unmodelled
+    opcode, size = fit
+    if opcode.is_move:
         return lambda _run, _, sources: sources[0]
-    if op.startswith("vec"):
+    if opcode.is_vec:
         return lambda _run, _, sources: tuple([source[0] for source in sources])
-    if op in _SELECTS:
+    if opcode.is_select:
         return lambda run, _, sources: tuple(map(terms.select, map(run.condition, sources[0]), *sources[1:]))
     if op == "pack_64_2x32":
         return lambda _run, _, sources: (terms.alu(PACK, *sources[0]),)
@@ -84,20 +85,6 @@ def _plan(run: Execution, instr: Alu, sizes: list[int]) -> _Compute:
         test = _applying(run, instr, narrow, size)
         return lambda *arguments: tuple([terms.resized(term, bit_size) for term in test(*arguments)])
     return _applying(run, instr, opcode, size)
-
-
-def _signature(run: Execution, instr: Alu, sizes: list[int]) -> tuple[Opcode, int]:
-    """The newest signature that the sizes fit, and the size of its unsized operands."""
-
-    def fit(opcode: Opcode) -> tuple[Opcode, int] | None:
-        types = (*opcode.input_types, opcode.output_type)
-        size = next((size for size, type_ in zip(sizes, types, strict=False) if not type_.bit_size), sizes[0])
-        return (opcode, size) if sizes == [type_.bit_size or size for type_ in types] else None
-
-    found = fit(instr.info) or next(filter(None, map(fit, run.shader.opinfo.opcodes(instr.op))), None)
-    if found is None:
-        raise Unmodelled
-    return found
 
 
 def _applying(run: Execution, instr: Alu, opcode: Opcode, size: int) -> _Compute:

@@ -144,7 +144,7 @@ def _unmodelled(run: Execution, instr: Instr) -> Vector:
     if isinstance(instr, Intrinsic):
         if not (instr.info and instr.info.can_eliminate):
             _record_call(run, run.region((name,), Role.EVENT, port), operands)
-        if not (instr.info and instr.info.can_reorder) and "reorderable" not in instr.indices.flags("access"):
+        if not instr.can_reorder:
             key += (key_part(run.memory.load(run.bookkeeping, ("calls",), 32)),)
     return tuple(run.input(port, (name, *key, CHANNEL, at), bit_size) for at in range(count))
 
