@@ -7,6 +7,7 @@ the few that would put right what came out wrong, until the result is the dump t
 from __future__ import annotations
 
 import heapq
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -206,26 +207,25 @@ class _Run:
         return any(shape in self._missing for shape in self._original.get(firing.match.root.row, ()))
 
     def explanation(self) -> Explanation:
-        fired = []
+        fired = list(self._borne_out())
+        asked = {atom for each in fired for atom in each.listed.rule.condition.atoms()}
+        # A wrong instruction is a surplus shape and a missing one at each depth.
+        unexplained = math.ceil(self.distance / (2 * _DEPTH))
+        rows = [
+            instr.row
+            for instr, shapes in self._shapes.items()
+            if isinstance(instr, Alu) and not instr.is_changed and self._surplus.keys() >= set(shapes)
+        ]
+        return Explanation(fired, sorted(asked.intersection(self._guess)), unexplained, rows)
+
+    def _borne_out(self) -> Iterator[Fired]:
+        """All firings but those where Mesa's dump still has what was replaced, and lacks what was built."""
         makers: dict[Instr, ListedRule] = {}
         for firing in self._firings:
-            # Mesa's dump still has what the rule replaced, and lacks what it built.
-            is_refuted = self._root_is_missed(firing) and all(map(self._is_surplus, firing.made))
-            if not is_refuted:
-                earlier = [makers[alu] for alu in firing.match.instrs.values() if alu in makers]
-                differs = any(self._shapes[instr][0] in self._surplus for instr in firing.made if instr.block)
-                left = (self._shapes.get(instr) for instr in firing.made or firing.users)
-                shapes = frozenset(each[-1] for each in left if each)
-                fired.append(
-                    Fired(
-                        firing.listed, firing.match.root.row, tuple(dict.fromkeys(earlier)), differs, shapes
-                    )
-                )
-            makers |= dict.fromkeys([*firing.made, *firing.users], firing.listed)
-        own = [each[0] for each in self._shapes.values()]
-        surplus = sum(min(number, self._surplus[shape]) for shape, number in Counter(own).items())
-        unexplained = max(surplus, -(-self.distance // (2 * _DEPTH)))
-        asked = {atom for each in fired for atom in each.listed.rule.condition.atoms()}
-        kept = (each for each in self._shapes.items() if isinstance(each[0], Alu) and not each[0].is_changed)
-        rows = [alu.row for alu, each in kept if all(shape in self._surplus for shape in each)]
-        return Explanation(fired, sorted(asked.intersection(self._guess)), unexplained, rows)
+            listed, match, made, users = firing
+            if not (self._root_is_missed(firing) and all(map(self._is_surplus, made))):
+                earlier = dict.fromkeys(makers[alu] for alu in match.instrs.values() if alu in makers)
+                differs = any(self._shapes[instr][0] in self._surplus for instr in made if instr.block)
+                shapes = frozenset(self._shapes[instr][-1] for instr in made or users if instr.block)
+                yield Fired(listed, match.root.row, tuple(earlier), differs, shapes)
+            makers |= dict.fromkeys([*made, *users], listed)
