@@ -5,6 +5,9 @@ import re
 import struct
 from dataclasses import dataclass, field
 
+from nirls_ir.text.document import Document
+from nirls_ir.text.formatting import format_shader
+
 ARITY = {
     **dict.fromkeys(["fneg", "fabs", "fsat", "frcp", "frsq", "fexp2", "ffloor", "ffract", "mov"], 1),
     **dict.fromkeys(["fadd", "fmul", "fmin", "fmax", "fsub", "fpow"], 2),
@@ -41,7 +44,7 @@ class Writer:
     def define(self, width: int, text: str, bits: int = 32) -> Value:
         value = Value(f"%{self.values}", width)
         self.values += 1
-        self.emit(f"{f'{bits}x{width}'.removesuffix('x1'):<5} {value.name:>5} = {text}")
+        self.emit(f"{f'{bits}x{width}'.removesuffix('x1'):<5} {value.name} = {text}")
         return value
 
     def source(self, width: int) -> str:
@@ -117,7 +120,16 @@ def shader(length: int, seed: int = 0) -> str:
         "decl_function main () (entrypoint)",
         "",
     ]
-    return "\n".join(header + Writer(rng, uniforms).function(length - len(header) - 8)) + "\n"
+    return aligned("\n".join(header + Writer(rng, uniforms).function(length - len(header) - 8)) + "\n")
+
+
+def aligned(text: str) -> str:
+    """As Mesa would print it, which depends on the highest number in each function."""
+    rows = text.split("\n")
+    for dump in Document(text).dumps:
+        for edit in format_shader(dump.shader):
+            (rows[dump.row + edit.row],) = edit.lines
+    return "\n".join(rows)
 
 
 def renumbered(text: str, offset: int) -> str:
@@ -132,7 +144,7 @@ def log(length: int) -> str:
         text = shader(random.Random(lines).randrange(100, 450), seed=len(dumps))
         dumps += [f"{PASSES[at % len(PASSES)]}\n{renumbered(text, at // 2 * 7)}" for at in range(64)]
         lines += 64 * (text.count("\n") + 1)
-    return "".join(dumps)
+    return aligned("".join(dumps))
 
 
 def with_distinct_lines(text: str, times: int) -> str:
@@ -143,4 +155,4 @@ def with_distinct_lines(text: str, times: int) -> str:
         text = "".join(renumbered(dump, at % numberings * 1000) for at, dump in enumerate(dumps))
         if len(set(text.split("\n"))) >= wanted:
             break
-    return text
+    return aligned(text)

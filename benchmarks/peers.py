@@ -174,7 +174,9 @@ def visit(path: Path, rounds: int, kinds: int) -> Visit:
                     replace(1, [sound], False)
         if path.suffix == ".log" and rounds:
             options = {"options": {"tabSize": 4, "insertSpaces": True}}
-            samples["format", True] = [client.timed("formatting", options)]
+            samples["format log", True] = [client.timed("formatting", options) for _ in range(rounds)]
+            client.change({"text": re.sub(r"(?m)^ +", "", text)})
+            samples["format log without indentation", True] = [client.timed("formatting", options)]
     # Of making an edit and undoing it, nirls is given the slower and the peer the faster.
     times: dict[str, list[float]] = {}
     for (kind, _), each in samples.items():
@@ -206,7 +208,8 @@ def server_rows(inputs: Inputs, runs: int) -> Iterator[Row]:
         work = f"list code actions, {name} / mlir-lsp-server's edit of the shader"
         yield Row(work, ours.times["code actions"], peer.times[edit], "ms", 5)
     (lint,) = best(runs, lambda: seconds(NIRLS, "lint", inputs.log))
-    yield Row("format log / nirls lint", log.times["format"], lint, "ms", 1 / 3)
+    for work, bar in (("format log", 1 / 3), ("format log without indentation", 0)):
+        yield Row(f"{work} / nirls lint", log.times[work], lint, "ms", bar)
 
 
 def lark_alone(log: Path) -> float:

@@ -61,17 +61,15 @@ class _OldLayout:
         texts, rows = self.lines.texts, self.function.rows
         outer = texts[rows.start].removesuffix(texts[rows.start].lstrip())
         for span in spans:
-            indentation = outer + self.step * span.depth
-            for row, code in self.aligned(span.rows):
-                if (code := indentation + code) != texts[row] and code != texts[row].rstrip():
-                    yield Edit(row, (code,))
+            yield from self.misaligned(span.rows, outer + self.step * span.depth)
         if (code := outer + texts[rows[-1]].strip()) != texts[rows[-1]].rstrip():
             yield Edit(rows[-1], (code,))
 
-    def aligned(self, rows: range) -> list[tuple[int, str]]:
-        """Without indentation."""
+    def misaligned(self, rows: range, indentation: str) -> Iterator[Edit]:
         texts, templates = self.lines.texts, self.lines.templates
-        return [(row, texts[row].strip()) for row in rows if _is_code[templates[row]]]
+        for row in rows:
+            if _is_code[templates[row]] and (code := indentation + texts[row].strip()) != texts[row].rstrip():
+                yield Edit(row, (code,))
 
 
 class _Layout(_OldLayout):
@@ -84,22 +82,34 @@ class _Layout(_OldLayout):
         self._digits, is_marked = self._printed_digits()
         self._column = _DIVERGENCE_WIDTH * is_marked + _SIZE_WIDTH + len("%") + self._digits + len(" = ")
 
-    def aligned(self, rows: range) -> list[tuple[int, str]]:
+    def misaligned(self, rows: range, indentation: str) -> Iterator[Edit]:
         texts, templates, defines = self.lines.texts, self.lines.templates, self.lines.defines
         sizes = list(map(_size_column.__getitem__, templates[rows.start : rows.stop]))
-        column, width, codes = self._column if any(sizes) else 0, self._digits + len("%"), []
+        column, width = self._column if any(sizes) else 0, self._digits + len("%")
         for row, size in zip(rows, sizes, strict=True):
+            text = texts[row]
             if size:
-                codes.append((row, _aligned_def(texts[row], size, (defines[row] or "").rjust(width))))
+                name = (defines[row] or "").rjust(width)
+                head, _, instruction = text.partition(" = ")
+                if (
+                    head == indentation + size + name
+                    and instruction[:1].strip()
+                    and "// &" not in instruction
+                ):
+                    continue  # as nearly every line of a log
+                code = indentation + _aligned_def(text, size, name)
             elif _is_code[templates[row]]:
-                codes.append((row, _aligned_other(texts[row].strip(), templates[row], column)))
-        return codes
+                code = indentation + _aligned_other(text.strip(), templates[row], column)
+            else:
+                continue
+            if code != text.rstrip():
+                yield Edit(row, (code,))
 
     def _printed_digits(self) -> tuple[int, bool]:
         """And whether divergence is marked. Mesa leaves room for the highest number that it ever gave out,
         which only the padding tells."""
         lines, rows = self.lines, self.function.rows
-        names = (name for name in lines.defines[rows.start : rows.stop] if name and name[0] == "%")
+        names = [name for name in lines.defines[rows.start : rows.stop] if name and name[0] == "%"]
         needed = max(map(len, names), default=len("%0")) - len("%")
         sized = ((row, size) for row in rows if (size := _size_column[lines.templates[row]]))
         sample = list(islice(sized, _DEFS_SAMPLED))

@@ -42,6 +42,8 @@ class _Frame(NamedTuple):
 def render(rows: list[str], codes: Sequence[str], edit: Edit) -> list[str]:
     """The rows that take the place of the edit's row. `rows` and `codes` are a dump's."""
     row, old = rows[edit.row], codes[edit.row]
+    if row == old + "\n" and not old[-1:].isspace():  # no text around it, as Mesa prints it
+        return [code.rstrip() + "\n" for code in edit.lines]
     ending = line_end(row)
     own = inner = _frame(row, old)
     if own.head or own.tail:

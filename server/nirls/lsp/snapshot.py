@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import chain, count
 
 from lsprotocol import types as lsp
 
@@ -95,12 +95,17 @@ class Snapshot:
         return lsp.Position(row, self.encoding.units(text, len(text) - len(line_end(text))))
 
     def text_edits(self, dump: Dump, edits: Iterable[Edit]) -> list[lsp.TextEdit]:
-        """Raises UserError if one would damage the text around the dump."""
-        shader = dump.shader
+        """One for each run of rows. Raises UserError if one would damage the text around the dump."""
+        render, first = dump.shader.render, dump.row
+        runs: list[tuple[int, list[list[str]]]] = []  # its first row, and what replaces each
         try:
-            return [self.replacement(dump.row + each.row, 1, shader.render(each)) for each in sorted(edits)]
+            for edit in sorted(edits):
+                if not runs or edit.row != runs[-1][0] + len(runs[-1][1]):
+                    runs.append((edit.row, []))
+                runs[-1][1].append(render(edit))
         except Refusal as refusal:
-            raise UserError(f"Cannot edit line {dump.row + refusal.row + 1}: {refusal.reason}") from None
+            raise UserError(f"Cannot edit line {first + refusal.row + 1}: {refusal.reason}") from None
+        return [self.replacement(first + row, len(run), [*chain(*run)]) for row, run in runs]
 
     def replacement(self, row: int, length: int, rows: list[str]) -> lsp.TextEdit:
         """A text edit that puts `rows` in the place of so many rows of the document."""
