@@ -54,3 +54,20 @@ def test_mistakes_raise_errors_that_say_why(tmp_path):
         api.run_passes(api.read_text(LOG)[0].shader, "optimise")
     with pytest.raises(api.Refusal, match="not valid"):
         api.run_passes(api.read_text(LOG.replace("%0.y", "%0.z"))[0].shader, "dce")
+
+
+def test_building_goes_on_where_a_removed_instruction_stood():
+    shader = api.read_text(LOG)[0].shader
+    _, power, _ = shader.instrs
+    b = api.Builder(shader.entrypoint).before(power)
+    power.remove()
+    power.dest.rewrite_uses(b.fmul(*power.srcs))
+    assert [each.op for each in api.run_passes(shader).instrs] == ["undefined", "fmul", "store_shared"]
+    with pytest.raises(api.Refusal, match="number of sources"):
+        b.fmul(power.srcs[0])
+
+
+def test_every_user_can_be_printed():
+    (dump,) = api.read_text("1 %0 = undefined\nif %0 {\n1 %1 = inot %0\n}\n")
+    uses = dump.shader.functions[0].defs["%0"].uses
+    assert [api.print_instr(use.parent) for use in uses] == ["if %0", "1 %1 = inot %0"]

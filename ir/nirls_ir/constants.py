@@ -48,28 +48,28 @@ def inline_text(value: int, bit_size: int, base: str) -> str:
     return float_text(value, bit_size) if base == "float" else f"{value:#x}"
 
 
-def base_of_reading(reading: str) -> str:
+def base_of_format(text: str) -> str:
     """The type in which a printed number shows its bits."""
-    if reading in ("true", "false"):
+    if text in ("true", "false"):
         return "bool"
-    if reading.startswith("0x"):
+    if text.startswith("0x"):
         return "uint"
-    return "int" if reading.lstrip("+-").isdecimal() else "float"
+    return "int" if text.lstrip("+-").isdecimal() else "float"
 
 
-def is_reading_of(reading: str, value: int, bit_size: int) -> bool:
+def is_format_of(text: str, value: int, bit_size: int) -> bool:
     """Whether a printed number is one way to read the bits, to the digits that it gives."""
-    base = base_of_reading(reading)
+    base = base_of_format(text)
     try:
         if base == "bool":
             # Mesa looks only at the lowest byte of a wide boolean.
-            return (reading == "true") in (bool(value), bool(value & 0xFF), bool(value & 1))
+            return (text == "true") in (bool(value), bool(value & 0xFF), bool(value & 1))
         if base == "uint":
-            return int(reading, 16) == value
+            return int(text, 16) == value
         if base == "int":
-            return int(reading) in (value, as_signed(value, bit_size), as_float(value, bit_size))
+            return int(text) in (value, as_signed(value, bit_size), as_float(value, bit_size))
         # Some C libraries print `nan(ind)` or `1.#INF00`.
-        printed, number = float(reading), as_float(value, bit_size)
+        printed, number = float(text), as_float(value, bit_size)
     except ValueError:
         return True
     if number is None or math.isnan(number) or math.isnan(printed):

@@ -35,7 +35,7 @@ MENDABLE_RULES = {
             "vector-op",
             "An operation is wider than the target runs.",
             "A scalar back end emits one instruction for each ALU operation, and cannot take several "
-            "channels, a dot product or an all/any comparison. `mov` and `vecN` are legal at any width.",
+            "channels, a dot product or an all/any comparison. `mov` and `vecN` are always legal.",
             "32x2  %0 = undefined\n32x2  %1 = fadd %0, %0",
             "Run `alu-to-scalar`.",
         ),

@@ -84,7 +84,7 @@ def test_the_sizes_at_which_a_rule_matches(text, cases):
     rule, sizes = sizes_of(text)
     a = next(variables(rule.search))
     assert [(case[rule.replace], case[a]) for case in sizes.cases()] == cases
-    assert sizes.objection is None
+    assert sizes.mismatch is None
 
 
 def test_a_match_decides_the_sizes_of_the_replacement():
@@ -97,7 +97,7 @@ def test_a_match_decides_the_sizes_of_the_replacement():
 
 
 def test_a_replacement_that_narrows_the_search_is_noticed():
-    assert "`a` to have 32 bits" in sizes_of("(('ufind_msb', a), ('uclz', a))")[1].objection
+    assert "`a` to have 32 bits" in sizes_of("(('ufind_msb', a), ('uclz', a))")[1].mismatch
 
 
 def test_option_conditions():

@@ -10,13 +10,6 @@ PRIVATE_SPACES = ("function_temp", "shader_temp", "register")
 
 # Buffers, images and pointers may all be the same memory.
 _BUFFER_MODES = ("ssbo", "global", "image")
-_SPACE_OF_WORD = {
-    **dict.fromkeys(("ssbo", "global", "image", "buffer"), "global"),
-    **dict.fromkeys(("shared", "local"), "shared"),
-    **dict.fromkeys(("output", "emit"), "shader_out"),
-    "scratch": "scratch",
-    "payload": "task_payload",
-}
 _SHARED_SPACES = ("global", "shared", "shader_out", "task_payload", "other")
 
 
@@ -60,8 +53,8 @@ def accesses(instr: Instr) -> tuple[list[Access], list[Access]]:
 
 
 def _of_intrinsic(instr: Intrinsic) -> tuple[list[Access], list[Access]]:
-    words = instr.op.split("_")
-    if "barrier" in words:  # after it, the writes of other invocations are seen
+    use = instr.memory_use
+    if use.is_barrier:  # after it, the writes of other invocations are seen
         return [], list(map(Access, _SHARED_SPACES))
     pointed = [_pointed_at(src) for src in instr.srcs]
     if instr.op in ("store_deref", "copy_deref") and len(pointed) == 2 and pointed[0]:
@@ -69,10 +62,10 @@ def _of_intrinsic(instr: Intrinsic) -> tuple[list[Access], list[Access]]:
         is_whole = is_copy or mask.bit_count() >= instr.srcs[1].num_components > 0
         return pointed[1] * is_copy, [each._replace(is_whole=is_whole) for each in pointed[0]]
     # Older releases declare an image as a uniform.
-    touched = [] if "image" in words else [access for each in pointed for access in each]
-    touched = touched or [Access(next(filter(None, map(_SPACE_OF_WORD.get, words)), "other"))]
-    is_written = not instr.can_eliminate and not (instr.dest and words[0] == "load")
-    return [] if "store" in words else touched, touched if is_written else []
+    touched = [] if use.is_image else [access for each in pointed for access in each]
+    touched = touched or [Access(use.space)]
+    is_written = not instr.can_eliminate and not (instr.dest and use.is_load)
+    return [] if use.is_store else touched, touched if is_written else []
 
 
 def _pointed_at(src: Src) -> list[Access]:

@@ -12,6 +12,7 @@ from nirls_ir.analysis.integer_bounds import IntRange
 from nirls_ir.constants import as_float
 from nirls_ir.model.defs import Def, Register, Src
 from nirls_ir.model.instrs import Alu, Instr, Phi
+from nirls_ir.model.shader import workgroup_size
 
 Scalar = tuple[Def, int]  # a def, and one of its channels
 _Range = TypeVar("_Range")
@@ -85,13 +86,10 @@ def _integer_steps(instr: Instr, ssa: Def, channel: int) -> _Steps[IntRange]:
         return IntRange.of(ssa.bit_size, instr.values[channel], instr.values[channel])
     if copied := _copied(instr, channel):
         return reduce(IntRange.union, (yield from _each(copied)))
-    if instr.op in ("load_local_invocation_id", "load_local_invocation_index") and instr.block:
-        # A size that is chosen at dispatch has a remark, and so does not match.
-        printed = instr.block.function.shader.header.get("workgroup_size", "")
-        if found := re.fullmatch(r"(\d{1,5}), (\d{1,5}), (\d{1,5})", printed.strip()):
-            sizes = list(map(int, found.groups()))
-            counted = sizes if instr.op.endswith("index") else sizes[channel : channel + 1]
-            return IntRange.of(ssa.bit_size, 0, math.prod(counted) - 1)
+    is_local_id = instr.op in ("load_local_invocation_id", "load_local_invocation_index")
+    if is_local_id and instr.block and (sizes := workgroup_size(instr.block.function.shader.header)):
+        counted = sizes if instr.op == "load_local_invocation_index" else sizes[channel : channel + 1]
+        return IntRange.of(ssa.bit_size, 0, math.prod(counted) - 1)
     operation = isinstance(instr, Alu) and integer_bounds.OPERATIONS.get(_family(instr.op))
     if not operation:
         return _any_integer(ssa)

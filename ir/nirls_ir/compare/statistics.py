@@ -67,5 +67,5 @@ def opcode_changes(pairs: Sequence[tuple[Statistics, Statistics]]) -> dict[str, 
 
 def _is_load(instr: ir.Instr) -> bool:
     """A system value has no address, and a register is not in memory."""
-    is_addressed = isinstance(instr, ir.Intrinsic) and bool(instr.srcs) and "load" in instr.op.split("_")
+    is_addressed = isinstance(instr, ir.Intrinsic) and bool(instr.srcs) and instr.memory_use.is_load
     return is_addressed and not instr.op.startswith(("load_reg", "load_barycentric"))

@@ -170,6 +170,8 @@ class Builder:
         ):
             op = _MESA_19_SPELLING[op]
         info = self._opinfo.opcode_for(op, num_srcs)
+        if info is None and self._opinfo.opcode(op):
+            raise self.refusal(f"`{op}` takes another number of sources than {num_srcs}")
         if info is None:
             raise self.refusal(f"it needs `{op}`, which this release of Mesa does not have")
         return op, info

@@ -48,6 +48,8 @@ class Block:
 
     def insert(self, instr: Instr, before: Instr | None = None) -> None:
         """At the end, unless `before` is given."""
+        while before and not before.block:  # a cursor may rest on one that has been removed since
+            before = before.next
         after = before.prev if before else self.last
         instr.block, instr.prev, instr.next = self, after, before
         if after:
@@ -68,7 +70,7 @@ class Block:
             instr.next.prev = instr.prev
         else:
             self.last = instr.prev
-        instr.block = instr.prev = instr.next = None
+        instr.block = instr.prev = None
         if not instr.is_new:
             self.function.removed_rows.add(instr.row)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from nirls_ir.glsl_types import GlslType, describe_type
 from nirls_ir.model.defs import Def, Register, RegisterWrite, Src
-from nirls_ir.opinfo import signatures
+from nirls_ir.opinfo import signatures, traits
 from nirls_ir.opinfo.indices import Indices, alu_type_number
 from nirls_ir.opinfo.signatures import AluType, Opcode
 from nirls_ir.text.refusal import Refusal
@@ -179,6 +179,11 @@ class Intrinsic(Instr):
             numbers[name] = value if isinstance(value, int) else alu_type_number(value)
             self.positional = tuple(numbers.values())
         self.is_changed = True
+
+    @property
+    def memory_use(self) -> traits.MemoryUse:
+        """Known even if no table has the intrinsic."""
+        return traits.memory_use(self.op)
 
     @property
     def can_eliminate(self) -> bool:

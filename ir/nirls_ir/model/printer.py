@@ -2,6 +2,7 @@
 
 from nirls_ir.constants import as_signed, float_text, inline_text, padded_hex
 from nirls_ir.model import instrs as ir
+from nirls_ir.model.control_flow import If
 from nirls_ir.model.defs import Def, Element, Register, Src
 from nirls_ir.model.shader import Function
 from nirls_ir.syntax.spelling import index_text, swizzle_text
@@ -10,10 +11,11 @@ _PRESERVED = ("sz", "inf", "nan")
 _FLAGS = ("sat", "nsw", "nuw")
 
 
-def print_instr(instr: ir.Instr) -> str:
+def print_instr(instr: ir.Instr | If) -> str:
     """One line, without indentation."""
     assert instr.block, "the instruction was removed"
-    return Printer(instr.block.function).instr(instr).lstrip()
+    printer = Printer(instr.block.function)
+    return f"if {printer.src(instr.condition)}" if isinstance(instr, If) else printer.instr(instr).lstrip()
 
 
 class Printer:
@@ -125,7 +127,7 @@ class Printer:
             if max(values) >= 10:
                 columns.append(list(map(str, values)))
         if columns[1:] and self.style.predates_mesa_22:
-            columns = [[f"{word} /* {reading} */" for word, reading in zip(*columns, strict=True)]]
+            columns = [[f"{word} /* {number} */" for word, number in zip(*columns, strict=True)]]
         return f"load_const ({(') = (' if values[1:] else ' = ').join(map(', '.join, columns))})"
 
     def _intrinsic(self, intrinsic: ir.Intrinsic) -> str:

@@ -163,7 +163,7 @@ class _StandIns(FunctionReader):
     def __init__(self, opinfo: OpInfo) -> None:
         self._opinfo = opinfo
         self._errors = {}
-        self._infers_widths = False
+        self._infers_num_components = False
 
     def make(self, template: LineTemplate, infos: tuple[DefInfo | None, ...]) -> Instr | Signature | None:
         """`infos` are of the names that the line uses, if they are known."""

@@ -75,7 +75,7 @@ class FunctionReader:
         self._opinfo = function.shader.opinfo
         self._defs: dict[str, Def] = Memo(self._not_yet_defined)
         self._blocks = Memo(self._new_block)
-        self._infers_widths = not function.is_complete  # of the defs that are out of sight
+        self._infers_num_components = not function.is_complete  # of the defs that are out of sight
 
     def read_all(self) -> None:
         function, templates = self._function, self._lines.templates
@@ -190,7 +190,7 @@ class FunctionReader:
             count = size or num_components
             if src.swizzle is None and 0 < count <= 16:
                 src.swizzle = _IDENTITY[count]
-                if self._infers_widths and not src.ssa.num_components:
+                if self._infers_num_components and not src.ssa.num_components:
                     src.ssa.num_components = count
             elif len(src.swizzle or ()) != count:
                 return False

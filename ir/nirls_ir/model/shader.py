@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from nirls_ir.memo import lazy
@@ -19,6 +19,14 @@ from nirls_ir.text.parsed_shader import ParsedShader
 
 Parameter = n.Parameter
 _Kind = TypeVar("_Kind", bound=Instr)
+
+
+def workgroup_size(header: Mapping[str, str]) -> list[int]:
+    """Its three dimensions. Empty if the header has none, or if it is chosen at dispatch."""
+    printed = header.get("workgroup_size") or header.get("workgroup-size") or header.get("local-size") or ""
+    sizes = [each.strip() for each in printed.split(",")]
+    is_fixed = len(sizes) == 3 and all(each.isdecimal() and len(each) < 10 and int(each) for each in sizes)
+    return list(map(int, sizes)) if is_fixed else []
 
 
 class Signature:
@@ -126,9 +134,8 @@ class Shader:
         return self._function(candidates[-1]) if (candidates := candidates or self.parsed.functions) else None
 
     @property
-    def instrs(self) -> Iterator[Instr]:
-        for function in self.functions:
-            yield from function.instrs
+    def instrs(self) -> list[Instr]:
+        return [instr for function in self.functions for instr in function.instrs]
 
     def function_named(self, name: str) -> Function | None:
         parsed = self.parsed.function_named(name)

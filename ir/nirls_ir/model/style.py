@@ -41,10 +41,10 @@ class Style:
 
     @lazy
     def predates_mesa_22(self) -> bool:
-        """Until then sizes had no padding, and a constant's reading was a comment."""
+        """Until then sizes had no padding, and a constant's float value was a comment."""
         for line in self._lines() if self.is_old_dialect else ():
             node = line.template.node
-            if isinstance(node, n.Constant) and any(node.readings):
+            if isinstance(node, n.Constant) and any(node.formats):
                 return "/*" in line.text.partition("load_const")[2].partition(")")[0]
             if isinstance(node, n.Intrinsic) and (node.positional or node.indices):
                 return bool(node.positional)

@@ -4,7 +4,6 @@ An untouched line gets no edit. A changed one keeps its spacing and its comments
 style of the dump, and goes above the next instruction that was there before.
 """
 
-import re
 from collections.abc import Iterator
 
 from nirls_ir.diagnostics import Edit
@@ -17,7 +16,14 @@ from nirls_ir.opinfo.indices import alu_type_number
 from nirls_ir.opinfo.signatures import AluType
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import Line, Token
-from nirls_ir.syntax.spelling import Splice, spliced, with_role
+from nirls_ir.syntax.spelling import (
+    Splice,
+    deref_chain_span,
+    old_size_span,
+    spliced,
+    with_index_number,
+    with_role,
+)
 from nirls_ir.text.refusal import Refusal
 
 
@@ -125,9 +131,9 @@ class _FunctionWriter:
             if self._style.is_old_dialect:  # a comment may stand between the size and the name
                 if ssa.divergent is False and (mark := line.text.find(" div ", start, end)) >= 0:
                     splices.append((mark, mark + len(" div "), " con "))
-                size = re.compile(r"vec\d+ +\d*").match(line.text, start)
-                if size and size[0].split() != [f"vec{ssa.num_components}", str(ssa.bit_size)]:
-                    splices.append((*size.span(), f"vec{ssa.num_components} {ssa.bit_size}"))
+                size, new_size = old_size_span(line.text, start), f"vec{ssa.num_components} {ssa.bit_size}"
+                if size and line.text[slice(*size)].split() != new_size.split():
+                    splices.append((*size, new_size))
             else:
                 width = end - start if self._style.def_width else 0
                 splices.append((start, end, self._printer.definition(ssa, width)))
@@ -147,8 +153,8 @@ class _FunctionWriter:
         return splices
 
     def _chain_splices(self, line: Line, deref: ir.Deref) -> list[Splice]:
-        comment = re.search(r"(?<=// &).*?(?=\s*$|\s+error: )|(?<=/\* &).*(?= \*/)", line.text)
-        return [(*comment.span(), self._printer.deref_chain(deref))] if comment else []
+        span = deref_chain_span(line.text)
+        return [(*span, self._printer.deref_chain(deref))] if span else []
 
 
 def _is_printed_as(ssa: Def, printed: n.Def) -> bool:
@@ -189,6 +195,6 @@ def _index_splices(line: Line, old: n.Intrinsic, new: ir.Intrinsic) -> Iterator[
         for (name, before), (_, after) in zip(old.indices, new.printed_indices, strict=True):
             if before != after and f"{name}={before}" in text:
                 text = text.replace(f"{name}={before}", f"{name}={after}")
-                if isinstance(value := new.indices[name], AluType):  # Mesa 22 adds the type's number
-                    text = re.sub(r"/\*\d+\*/", f"/*{alu_type_number(value)}*/", text)
+                if isinstance(value := new.indices[name], AluType):
+                    text = with_index_number(text, alu_type_number(value))
         yield start, end, text

@@ -97,9 +97,9 @@ class Opcode(NamedTuple):
 class Intrinsic(NamedTuple):
     name: str
     src_components: tuple[int, ...]
-    """For each source: its width, 0 for the instruction's own width, or -1 if it is unchecked."""
+    """For each source: its number of components, 0 for the instruction's own, or -1 if it is unchecked."""
     dest_components: int | None
-    """0 for the instruction's own width; None if there is no result."""
+    """0 for the instruction's own number; None if there is no result."""
     indices: tuple[str, ...]
     flags: tuple[str, ...]
     bit_sizes: tuple[int, ...]

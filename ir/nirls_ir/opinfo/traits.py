@@ -1,6 +1,8 @@
-"""The traits that Mesa records only in how it names things. Ask a signature for them, not this module."""
+"""The traits that Mesa records only in how it names things. Ask a signature or an instruction for them."""
 
 import re
+from functools import lru_cache
+from typing import NamedTuple
 
 VECTOR_SIZES = (2, 3, 4, 5, 8, 16)
 MOVES = frozenset(("mov", "imov", "fmov"))  # Mesa 19 has the last two
@@ -29,6 +31,13 @@ _WRITING_WORDS = frozenset(
     {"store", "st", "write", "atomic", "copy", "memcpy", "append", "consume", "counter", "printf", "cmat"}
 )
 _READING_WORDS = frozenset({"read", "length", "extract"})
+_SPACE_OF_WORD = {
+    **dict.fromkeys(("ssbo", "global", "image", "buffer"), "global"),
+    **dict.fromkeys(("shared", "local"), "shared"),
+    **dict.fromkeys(("output", "emit"), "shader_out"),
+    "scratch": "scratch",
+    "payload": "task_payload",
+}
 _COMMON = (
     r"(load|store)_(deref|uniform|push_constant|constant|ubo|ssbo|shared|scratch|global(_constant)?"
     r"|reg(_indirect)?|(per_(vertex|primitive|view)_|interpolated_)?(in|out)put)"
@@ -47,6 +56,21 @@ def is_common(name: str) -> bool:
 
 def vendor_of(name: str) -> str | None:
     return _VENDOR_OF_WORD.get(name.rpartition("_")[2])
+
+
+class MemoryUse(NamedTuple):
+    space: str  # global, shared, shader_out, scratch, task_payload or other
+    is_load: bool
+    is_store: bool
+    is_barrier: bool
+    is_image: bool
+
+
+@lru_cache(maxsize=4096)
+def memory_use(name: str) -> MemoryUse:
+    words = name.split("_")
+    space = next(filter(None, map(_SPACE_OF_WORD.get, words)), "other")
+    return MemoryUse(space, "load" in words, "store" in words, "barrier" in words, "image" in words)
 
 
 def is_named_as_a_write(name: str) -> bool:

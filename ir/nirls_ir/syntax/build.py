@@ -48,7 +48,7 @@ def _gather(*children: object) -> tuple[object, ...]:
     return children
 
 
-sources = suffixes = blocks = words = parameters = readings = _gather
+sources = suffixes = blocks = words = parameters = constant_formats = _gather
 indices = index_groups = index_comments = _gather
 channel = phi_source = copy = texture_operands = texture_source = texture_field = _gather
 
@@ -138,7 +138,7 @@ def _ssa(dest: n.Dest) -> n.Def:
     return dest
 
 
-def _reading(text: str) -> str:
+def _formatted(text: str) -> str:
     return text.strip("/* ").replace(",", ".")
 
 
@@ -160,11 +160,11 @@ def constant(dest: n.Dest, _op: str, *children: tuple[str, ...]) -> n.Constant:
     listed = [_numbers(group) for group in groups]
     result = _ssa(dest)
     values = tuple([_bits_of(number, result.bit_size) for number, *_ in channels])
-    readings = tuple(
-        (*map(_reading, own), *(group[at] for group in listed if at < len(group)))
+    formats = tuple(
+        (*map(_formatted, own), *(group[at] for group in listed if at < len(group)))
         for at, (_, *own) in enumerate(channels)
     )
-    return n.Constant(result, values, readings)
+    return n.Constant(result, values, formats)
 
 
 def undefined(dest: n.Dest, _op: str) -> n.Undefined:

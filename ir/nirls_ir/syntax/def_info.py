@@ -16,7 +16,7 @@ class DefInfo:
         self.kind = key[0]
         self.bit_size = key[1]
         self.num_components = key[2]
-        # A constant's channels; a register's length; a handle's bits, width and length.
+        # A constant's channels; a register's length; a handle's three sizes.
         self.values = key[3]
         self.modes = key[4]
         self.type = key[5]

@@ -15,8 +15,8 @@ _WORDS = {
     "ROLE": "the source's role, such as (coord)",
     "INDEX": "an index such as base=0",
     "HEX": "the constant's bits, such as 0x3f800000",
-    "READING": "a number",
-    "READINGS": "numbers in parentheses",
+    "CONSTANT_FORMAT": "a number",
+    "CONSTANT_FORMATS": "numbers in parentheses",
     "NUMBER": "a number",
     "INTEGER": "a number",
     "VARIABLE": "a variable",
@@ -26,7 +26,7 @@ _WORDS = {
     "CAST": "a cast such as (vec4 *)",
     "FUNCTION": "a function's name",
     "INTERPOLATION": "an interpolation such as INTERP_MODE_NONE",
-    "OLD_WIDTH": "a width such as vec4",
+    "OLD_COMPONENTS": "a size such as vec4",
     "$END": "the end of the line",
 }
 

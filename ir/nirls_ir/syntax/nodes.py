@@ -71,7 +71,7 @@ class Alu(NamedTuple):
 class Constant(NamedTuple):
     dest: Def
     values: tuple[int, ...]
-    readings: tuple[tuple[str, ...], ...] = ()  # for each channel, its other printed forms
+    formats: tuple[tuple[str, ...], ...] = ()  # each channel as it is printed besides its bits
     sources: tuple[()] = ()
 
 
@@ -96,17 +96,6 @@ class Intrinsic(NamedTuple):
     def decoded(self, signature: Signature | None = None) -> typed.Indices:
         """Without a signature, only the indices that are printed with their names."""
         return typed.decode_indices(self.indices, self.positional, signature.indices if signature else ())
-
-    def named(self, name: str) -> str | None:
-        """The printed value of an index."""
-        for key, value in self.indices:
-            if key == name:
-                return value
-        return None
-
-    def number(self, name: str) -> int | None:
-        value = self.named(name)
-        return int(value) if value and len(value) < 22 and value.removeprefix("-").isdecimal() else None
 
 
 class Texture(NamedTuple):

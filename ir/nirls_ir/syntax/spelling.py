@@ -1,6 +1,8 @@
 """Small pieces of NIR text, and how to put one into a line."""
 
-from nirls_ir.constants import as_signed, base_of_reading, float_text, padded_hex
+import re
+
+from nirls_ir.constants import as_signed, base_of_format, float_text, padded_hex
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.build import TABLE_NAME_OF_INDEX
 from nirls_ir.syntax.lines import Line, Token
@@ -22,19 +24,19 @@ def index_text(name: str, value: str) -> str:
 
 
 def swizzle_text(channels: tuple[int, ...], num_components: int) -> str:
-    """With its dot. `width` is that of the value that is swizzled, which picks the alphabet."""
+    """With its dot. `num_components` is that of the value that is swizzled, which picks the alphabet."""
     letters = "xyzw" if num_components <= 4 and max(channels, default=0) < 4 else "abcdefghijklmnop?"
     return "." + "".join(letters[channel] for channel in channels)
 
 
 def format_constant_like(line: Line) -> str:
-    """A `load_const` line with the same kinds of reading, each made true to the bits."""
+    """A `load_const` line in the same formats, each made true to the bits."""
     node = line.node
     assert isinstance(node, n.Constant)
     bit_size = node.dest.bit_size
 
-    def read(like: str, value: int) -> str:
-        base = base_of_reading(like)
+    def formatted(like: str, value: int) -> str:
+        base = base_of_format(like)
         if base == "int":
             return f"{as_signed(value, bit_size):+d}" if like[0] in "+-" else str(value)
         return float_text(value, bit_size) if base == "float" else padded_hex(value, bit_size)
@@ -45,13 +47,30 @@ def format_constant_like(line: Line) -> str:
         text = line.text[start:end]
         if role == "channel":
             channel += 1
-        elif role == "readings":
+        elif role == "constant_formats":
             like = text[1:-1].split(",")[0].strip() or "0"
-            splices.append((start, end, f"({', '.join(read(like, each) for each in node.values)})"))
-        elif role in ("reading", "old_reading"):
+            splices.append((start, end, f"({', '.join(formatted(like, each) for each in node.values)})"))
+        elif role in ("constant_format", "old_constant_format"):
             like = text.strip("/* ")
-            splices.append((start, end, text.replace(like, read(like, node.values[channel]))))
+            splices.append((start, end, text.replace(like, formatted(like, node.values[channel]))))
     return spliced(line.text, splices)
+
+
+def old_size_span(text: str, start: int) -> tuple[int, int] | None:
+    """Of the `vec4 32` at that column."""
+    found = re.compile(r"vec\d+ +\d*").match(text, start)
+    return found and found.span()
+
+
+def deref_chain_span(text: str) -> tuple[int, int] | None:
+    """Of the chain in the comment that follows a deref."""
+    found = re.search(r"(?<=// &).*?(?=\s*$|\s+error: )|(?<=/\* &).*(?= \*/)", text)
+    return found and found.span()
+
+
+def with_index_number(text: str, number: int) -> str:
+    """Mesa 22 prints an index's number beside its value: `bool32 /*38*/`."""
+    return re.sub(r"/\*\d+\*/", f"/*{number}*/", text)
 
 
 def spliced(text: str, splices: list[Splice]) -> str:

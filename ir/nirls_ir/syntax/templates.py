@@ -16,8 +16,8 @@ _STRETCH = 32_000  # characters split at once: the next stretch reuses the memor
 _BEFORE_DEST = re.compile(r"\s*(?:(?:con|div|vec\d+|\d\w*)\s+)+")
 _INSTRUCTIONS = frozenset(n.Instruction.__args__)
 _IN_BODY = _INSTRUCTIONS | {n.Label, n.Edges, n.If, n.Brace}
-_MARKS = frozenset({n.Label, n.Edges, n.If, n.Brace, n.Jump})
-_NOTABLE = _MARKS | {n.Impl, n.FunctionDecl, n.Aside, n.Broken, n.ParallelCopy}
+_CONTROL_FLOW = frozenset({n.Label, n.Edges, n.If, n.Brace, n.Jump})
+_NOTABLE = _CONTROL_FLOW | {n.Impl, n.FunctionDecl, n.Aside, n.Broken, n.ParallelCopy}
 _NAMELESS = frozenset({n.Label, n.Edges, n.Brace, n.Field, n.Blank, n.Impl, n.FunctionDecl, n.Aside})
 
 
@@ -57,7 +57,7 @@ class LineTemplate:
         is_broken_instruction = isinstance(node, n.Broken) and node.is_instruction
         self.is_instruction = is_broken_instruction or kind in _INSTRUCTIONS
         self.in_body = is_broken_instruction or kind in _IN_BODY
-        self.is_control_flow = kind in _MARKS  # it shapes the control flow
+        self.is_control_flow = kind in _CONTROL_FLOW
         self.def_info = None if kind in _NAMELESS else def_info_of(node)
         self.integer = _integer(node)
 

@@ -7,7 +7,7 @@ from nirls_ir.diagnostics import Diagnostic, counted, error, line_fix
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import size_text
 from nirls_ir.syntax.releases import FLOAT_CONTROLS
-from nirls_ir.validate.context import CheckContext, nearest, wrong_width
+from nirls_ir.validate.context import CheckContext, nearest, wrong_components
 
 _MAX_CANDIDATES = 200
 _ARITY_OF_REDUCTION = {"cmat_call_reduce": 2, "cmat_call_reduce_finish": 3, "cmat_call_reduce_2x2": 5}
@@ -65,7 +65,7 @@ def check_preamble(context: CheckContext) -> Iterator[Diagnostic]:
 def check_condition(node: n.If | n.Jump, context: CheckContext) -> Iterator[Diagnostic]:
     for source in node.sources:
         if (def_info := context.def_info(source.name)) and def_info.num_components != 1:
-            yield wrong_width("a condition", source, 0, def_info, "1 component")
+            yield wrong_components("a condition", source, 0, def_info, "1 component")
         elif def_info and def_info.is_deref and isinstance(node, n.If):
             yield error("deref", f"{source.name} is a deref, not a condition; load from it first", "source")
 

@@ -85,7 +85,7 @@ def alternatives(sizes: Iterable[int]) -> str:
     return listed(map(str, sorted(sizes)), "or")
 
 
-def wrong_width(what: str, source: n.Source, nth: int, def_info: DefInfo, wanted: str) -> Diagnostic:
+def wrong_components(what: str, source: n.Source, nth: int, def_info: DefInfo, wanted: str) -> Diagnostic:
     message = f"{what} must have {wanted}, but {source.name} is {def_info.size}"
     return error("component-count", message, "source", nth, (source.name,))
 

@@ -7,7 +7,7 @@ from nirls_ir.glsl_types import Array, Numeric, describe_type, same_type
 from nirls_ir.opinfo.indices import Indices, decode_indices
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo, size_text
-from nirls_ir.validate.context import CheckContext, IntrinsicCheck, wrong_width
+from nirls_ir.validate.context import CheckContext, IntrinsicCheck, wrong_components
 from nirls_ir.validate.memory import check_alignment
 
 _READ_ONLY_MODES = {"shader_in", "uniform", "system", "constant", "ubo"}
@@ -93,7 +93,7 @@ def _check_link(
     if len(node.sources) > 1 and (index := context.def_info(node.sources[1].name)):
         source = node.sources[1]
         if index.num_components != 1:
-            yield wrong_width("an array index", source, 1, index, "1 component")
+            yield wrong_components("an array index", source, 1, index, "1 component")
         if index.bit_size != result.bit_size:
             message = (
                 f"an array index has the {result.bit_size} bits of its deref, "

@@ -13,8 +13,8 @@ from nirls_ir.validate.context import (
     IntrinsicCheck,
     alternatives,
     index_place,
+    wrong_components,
     wrong_result,
-    wrong_width,
 )
 from nirls_ir.validate.other_releases import from_other_release, unknown_name
 
@@ -80,19 +80,21 @@ def _against(
         yield error("source-count", message, "dest" if dest else "intrinsic")
         return
     result = context.dest_info(dest)
-    # Every operand that the signature gives no width has the instruction's own.
+    # Every operand that the signature gives no number of components has the instruction's own.
     own = (dest.name, result.num_components) if dest and result and signature.dest_components == 0 else None
     for nth, (source, wanted) in enumerate(zip(node.sources, signature.src_components, strict=True)):
         def_info, what = context.def_info(source.name), f"source {nth + 1} of {op}"
         if def_info is None or wanted < 0:
             continue
         if wanted and def_info.num_components != wanted:
-            yield wrong_width(what, source, nth, def_info, counted(wanted, "component"))
+            yield wrong_components(what, source, nth, def_info, counted(wanted, "component"))
         elif not wanted:
             own = own or (source.name, def_info.num_components)
             if def_info.num_components != own[1]:
-                width = f"{counted(own[1], 'component')}, as {own[0]} has"
-                yield wrong_width(what, source, nth, def_info, width)._replace(suspects=(source.name, own[0]))
+                wanted_text = f"{counted(own[1], 'component')}, as {own[0]} has"
+                yield wrong_components(what, source, nth, def_info, wanted_text)._replace(
+                    suspects=(source.name, own[0])
+                )
     yield from _check_result(signature, node, context)
     if own and own[1] <= 16 and (indices.number("write_mask") or 0) >> own[1]:
         message = f"the write mask names a channel that {own[0]}, with {counted(own[1], 'component')}, lacks"

@@ -29,7 +29,7 @@ _MEANINGS = {
     r"src->(?:ssa|reg\.reg)->bit_size": "a source has a bit size that the instruction does not take",
     r"bit_size & (?:dest_)?bit_size": "the result has a bit size that the instruction cannot give",
     r"src->ssa->num_components == 1": "a condition has more than one component",
-    r"glsl_get_vector_elements": "the value's width differs from that of the type behind the deref",
+    r"glsl_get_vector_elements": "the value has more or fewer components than the type behind the deref",
     r"src->(?:ssa|reg\.reg)->num_components": "a source has the wrong number of components",
     r"nir_tex_instr_dest_size": "the texture result has the wrong number of components",
     r"components_written|ssa\.num_components": "the result has the wrong number of components",

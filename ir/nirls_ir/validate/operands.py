@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from nirls_ir.constants import base_of_reading, inline_text, is_reading_of
+from nirls_ir.constants import base_of_format, inline_text, is_format_of
 from nirls_ir.diagnostics import Diagnostic, counted, error, line_fix
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo
@@ -75,11 +75,11 @@ def check_constant(node: n.Constant, context: CheckContext) -> Iterator[Diagnost
                 nth,
                 (name,),
             )
-    for nth, (value, readings) in enumerate(zip(node.values, node.readings, strict=True)):
-        for reading in readings:
-            if bit_size in BIT_SIZES and not is_reading_of(reading, value, bit_size):
-                message = f"{value:#x} is not {reading}; the bits are what counts"
-                fix = line_fix("Update the readings to match the bits", format_constant_like(context.line))
+    for nth, (value, formats) in enumerate(zip(node.values, node.formats, strict=True)):
+        for text in formats:
+            if bit_size in BIT_SIZES and not is_format_of(text, value, bit_size):
+                message = f"{value:#x} is not {text}; the bits are what counts"
+                fix = line_fix("Update the numbers to match the bits", format_constant_like(context.line))
                 yield error("stale-constant", message, "channel", nth, (name,), "warning", fix)
                 return
 
@@ -126,8 +126,8 @@ def _true_inline(printed: tuple[str, ...], def_info: DefInfo) -> str | None:
         return None
     pairs = zip(printed, def_info.values, strict=False)
     if len(printed) == len(def_info.values) and all(
-        is_reading_of(text, value, def_info.bit_size) for text, value in pairs
+        is_format_of(text, value, def_info.bit_size) for text, value in pairs
     ):
         return None
-    base = base_of_reading(printed[0])
+    base = base_of_format(printed[0])
     return f"({', '.join(inline_text(value, def_info.bit_size, base) for value in def_info.values)})"

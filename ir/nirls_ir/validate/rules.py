@@ -117,7 +117,7 @@ _RULES = [
         32x3 %0 = undefined
         32x3 %1 = fdot3 %0, %0
         """,
-        "Correct the width, or pick channels with a swizzle or a `mov`.",
+        "Correct the number of components, or pick channels with a swizzle or a `mov`.",
     ),
     _rule(
         "swizzle-range",
@@ -285,7 +285,7 @@ _RULES = [
     ),
     _rule(
         "stale-constant",
-        "An inline constant or a reading that differs from the constant's bits.",
+        "A number, inline or in a `load_const`, that differs from the constant's bits.",
         "The hex bits of the `load_const` are what counts. After an edit by hand, the rest misleads.",
         """
         32 %0 = load_const (0x40000000 = 2.000000)

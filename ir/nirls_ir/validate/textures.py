@@ -8,10 +8,10 @@ from nirls_ir.opinfo.indices import decode_index
 from nirls_ir.opinfo.signatures import AluType
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo
-from nirls_ir.validate.context import CheckContext, alternatives, wrong_result, wrong_width
+from nirls_ir.validate.context import CheckContext, alternatives, wrong_components, wrong_result
 
 _SAMPLING = ("tex", "txb", "txl", "txd", "txf", "txf_ms", "tg4")
-_OPS_OF_WIDTHS = {
+_OPS_OF_COUNTS = {
     (1, 4): "tex txb txl txd txf txf_ms txf_ms_fb tg4 txf_ms_mcs_intel fragment_fetch_amd",
     (1, 2, 3, 4): "txs",
     (1,): "texture_samples query_levels samples_identical lod_bias fragment_mask_fetch_amd image_min_lod_agx "
@@ -21,7 +21,7 @@ _OPS_OF_WIDTHS = {
     "sample_weighted_qcom box_filter_qcom block_match_sad_qcom block_match_ssd_qcom",
     (4, 8): "descriptor_amd",
 }
-_RESULT_WIDTHS = {op: widths for widths, ops in _OPS_OF_WIDTHS.items() for op in ops.split()}
+_RESULT_COUNTS = {op: counts for counts, ops in _OPS_OF_COUNTS.items() for op in ops.split()}
 _BASES_OF_QUERY = {
     **dict.fromkeys(("lod", "lod_bias"), ("float",)),
     **dict.fromkeys(("samples_identical", "has_custom_border_color_agx"), ("bool",)),
@@ -39,7 +39,7 @@ _WIDTH_OF_ROLE = {
 }
 _OPS_OF_ROLE = {
     "bias": {"txb", "tg4", "lod"},
-    "lod": _RESULT_WIDTHS.keys() - {"tex", "txb", "txd", "lod"},
+    "lod": _RESULT_COUNTS.keys() - {"tex", "txb", "txd", "lod"},
     **{role: {"txd", "sparse_residency_intel"} for role in ("ddx", "ddy")},
     "block_size": {"block_match_sad_qcom", "block_match_ssd_qcom"},
     "box_size": {"box_filter_qcom"},
@@ -60,12 +60,12 @@ def check_texture(node: n.Texture, context: CheckContext) -> Iterator[Diagnostic
     opaque = texture if isinstance(texture, Opaque) else None
     for nth, def_info in enumerate(def_infos):
         yield from _check_role(node, nth, def_info)
-        widths = _widths_of_role(node, node.roles[nth], opaque, by_role.get("coord"))
-        if def_info and widths and def_info.num_components not in widths:
+        counts = _counts_of_role(node, node.roles[nth], opaque, by_role.get("coord"))
+        if def_info and counts and def_info.num_components not in counts:
             wanted = (
-                counted(widths[0], "component") if len(widths) == 1 else f"{alternatives(widths)} components"
+                counted(counts[0], "component") if len(counts) == 1 else f"{alternatives(counts)} components"
             )
-            yield wrong_width(
+            yield wrong_components(
                 f"the {node.roles[nth]} of this `{node.op}`", node.sources[nth], nth, def_info, wanted
             )
     if result := context.dest_info(node.dest):
@@ -78,7 +78,7 @@ def _check_role(node: n.Texture, nth: int, def_info: DefInfo | None) -> Iterator
     if role in node.roles[:nth]:
         yield error("texture", f"there is already a {role} source; remove one", "source", nth)
     # Mesa has checked this since 21.1, the first release to print a size in the type.
-    is_refused = node.op in _RESULT_WIDTHS and node.op not in _OPS_OF_ROLE.get(role, _RESULT_WIDTHS)
+    is_refused = node.op in _RESULT_COUNTS and node.op not in _OPS_OF_ROLE.get(role, _RESULT_COUNTS)
     if is_refused and _sized_type(node):
         yield error("texture", f"`{node.op}` takes no {role} source", "source", nth)
     if role == "offset" and any(field == "offsets" for field, _ in node.fields):
@@ -107,7 +107,7 @@ def _check_fields(node: n.Texture) -> Iterator[Diagnostic]:
         yield error("texture", "a multisampled texture is fetched with `txf_ms`", "texture_op")
     if node.op == "txf_ms" and dimension not in (None, *_MULTISAMPLED):
         yield error("texture", f"a {dimension} texture has no samples; fetch it with `txf`", "texture_op")
-    for field, value in node.fields if node.op in _RESULT_WIDTHS and node.op != "tg4" else ():
+    for field, value in node.fields if node.op in _RESULT_COUNTS and node.op != "tg4" else ():
         if field == "offsets" or value == "implicit lod" or (field == "gather_component" and value != "0"):
             yield error("texture", f"only `tg4` has {field or value}", "texture_op")
 
@@ -137,7 +137,7 @@ def _is_packed(node: n.Texture, coord: DefInfo | None) -> bool:
     return has_lost_its_level or fills_vec4 or "backend1" in node.roles
 
 
-def _widths_of_role(node: n.Texture, role: str, texture: Opaque | None, coord: DefInfo | None) -> list[int]:
+def _counts_of_role(node: n.Texture, role: str, texture: Opaque | None, coord: DefInfo | None) -> list[int]:
     """Empty if the text does not tell."""
     if role in _WIDTH_OF_ROLE:
         return [_WIDTH_OF_ROLE[role]]
@@ -156,7 +156,7 @@ def _widths_of_role(node: n.Texture, role: str, texture: Opaque | None, coord: D
     return [axes] if texture and not texture.is_array and texture.dimension == dimension else [axes, axes + 1]
 
 
-def _result_widths(node: n.Texture, texture: Opaque | None) -> tuple[int, ...]:
+def _result_counts(node: n.Texture, texture: Opaque | None) -> tuple[int, ...]:
     """Without the residency code of a sparse access. Empty if the operation is unknown."""
     dimension = _printed_dimension(node)
     if node.op in _SAMPLING and texture and not texture.is_shadow:
@@ -166,13 +166,13 @@ def _result_widths(node: n.Texture, texture: Opaque | None) -> tuple[int, ...]:
         return axes, axes + 1
     if node.op == "descriptor_amd" and dimension:
         return (4,) if dimension == "Buf" else (8,)
-    return _RESULT_WIDTHS.get(node.op, ())
+    return _RESULT_COUNTS.get(node.op, ())
 
 
 def _check_result(node: n.Texture, result: DefInfo, texture: Opaque | None) -> Iterator[Diagnostic]:
-    widths = [each + (("", "sparse") in node.fields) for each in _result_widths(node, texture)]
-    if widths and result.num_components not in widths:
-        reason = f"this `{node.op}` gives {alternatives(widths)} component{'s' * (widths != [1])}"
+    counts = [each + (("", "sparse") in node.fields) for each in _result_counts(node, texture)]
+    if counts and result.num_components not in counts:
+        reason = f"this `{node.op}` gives {alternatives(counts)} component{'s' * (counts != [1])}"
         yield wrong_result("component-count", node.dest, result, reason)
     if (alu_type := _sized_type(node)) is None:
         if _printed_dimension(node) and result.bit_size != 32:

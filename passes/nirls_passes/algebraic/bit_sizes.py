@@ -33,7 +33,7 @@ class BitSizes:
         self._leader: dict[Value, Value] = {}
         self._allowed: dict[Value, frozenset[int]] = {}
         self._variables: dict[str, Variable] = {}
-        self.objection: str | None = None
+        self.mismatch: str | None = None
         """Why Mesa's generator would refuse the rule, although both sides fit at some sizes."""
         self._constrain(search)
         if replace is not None:
@@ -69,10 +69,10 @@ class BitSizes:
         for value, sizes in before.items():
             name = f"`{value.name}`" if isinstance(value, Variable) else "the result"
             if len(sizes) > 1 and len(self.allowed(value)) == 1:
-                self.objection = f"the replacement needs {name} to have {min(self.allowed(value))} bits"
+                self.mismatch = f"the replacement needs {name} to have {min(self.allowed(value))} bits"
         unfixed = [self._find(value) for value in before if len(self.allowed(value)) > 1]
         if len(set(unfixed)) < len(unfixed):
-            self.objection = "the replacement needs values to share a size that the search leaves apart"
+            self.mismatch = "the replacement needs values to share a size that the search leaves apart"
         known = {self._find(value) for value in nodes(search)}
         for value in nodes(replace):
             if len(self.allowed(value)) > 1 and self._find(value) not in known:

@@ -64,27 +64,29 @@ class _Construction:
         kept = (alu.fp_math_ctrl for node, alu in match.instrs.items() if not node.ignores_exact)
         self._controls: frozenset[str] = frozenset().union(*kept)
 
-    def value(self, node: Value, width: int) -> Src:
+    def value(self, node: Value, num_components: int) -> Src:
         if isinstance(node, Variable):
             bound = self._match.variables[node.name]
             matched = _padded(bound.channels, _MOST_CHANNELS)
-            return bound.ssa.swizzled(matched[at] for at in _padded(node.swizzle or range(width), width))
+            return bound.ssa.swizzled(
+                matched[at] for at in _padded(node.swizzle or range(num_components), num_components)
+            )
         bit_size = self._match.bit_sizes.get(node)
         if bit_size is None:
             raise self._b.refusal(f"this text does not show the size that {node} must have")
         if isinstance(node, Constant):
-            return self._b.imm([_bits_of(node.value, bit_size)], bit_size).swizzled([0] * width)
-        channels = range(width) if node.channel is None else [node.channel] * width
-        return self._expression(node, width, bit_size).swizzled(channels)
+            return self._b.imm([_bits_of(node.value, bit_size)], bit_size).swizzled([0] * num_components)
+        channels = range(num_components) if node.channel is None else [node.channel] * num_components
+        return self._expression(node, num_components, bit_size).swizzled(channels)
 
-    def _expression(self, node: Expression, width: int, bit_size: int) -> Def:
+    def _expression(self, node: Expression, num_components: int, bit_size: int) -> Def:
         b, shader = self._b, self._context.shader
         info = node.signature(shader.opinfo, bit_size)
-        width = info.output_size or max(width, (node.channel or 0) + 1)
+        num_components = info.output_size or max(num_components, (node.channel or 0) + 1)
         sized = zip(node.sources, info.input_sizes, strict=True)
-        sources = [self.value(source, size or width) for source, size in sized]
+        sources = [self.value(source, size or num_components) for source, size in sized]
         b.fp_math_ctrl = self._controls_of(node)
-        ssa = b.alu(info.name, *sources, bit_size=bit_size, num_components=width)
+        ssa = b.alu(info.name, *sources, bit_size=bit_size, num_components=num_components)
         alu = ssa.parent
         # Since Mesa 26, what is constant is folded as it is built.
         is_constant = all(source.constant for source in sources) and not self._context.controls.is_before_26
@@ -104,9 +106,9 @@ class _Construction:
         return controls
 
 
-def _padded(channels: Iterable[int], width: int) -> list[int]:
+def _padded(channels: Iterable[int], num_components: int) -> list[int]:
     """A swizzle that is too short goes on with the first channel."""
-    return [*channels, *[0] * width][:width]
+    return [*channels, *[0] * num_components][:num_components]
 
 
 def _bits_of(value: bool | int | float, bit_size: int) -> int:

@@ -96,5 +96,7 @@ def _is_constant(node: Constant | Variable) -> bool:
 
 
 def _spelt(src: Src) -> str:
-    width = src.ssa.num_components or max(src.channels) + 1
-    return src.ssa.name + ("" if src.channels == tuple(range(width)) else swizzle_text(src.channels, width))
+    num_components = src.ssa.num_components or max(src.channels) + 1
+    return src.ssa.name + (
+        "" if src.channels == tuple(range(num_components)) else swizzle_text(src.channels, num_components)
+    )

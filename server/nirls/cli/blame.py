@@ -162,12 +162,12 @@ def _flagged_by(code: str, analysis: Analysis, history: History) -> Selector:
 
     def select(shader: ParsedShader) -> set[int]:
         opinfo = opinfo_for(shader, analysis.config.opinfo)
-        findings = (
+        diagnostics = (
             check_target(shader, opinfo, target)
             if code in TARGET_RULES
             else validate(shader, opinfo).diagnostics
         )
-        return {finding.place.row for finding in findings if finding.code == code}
+        return {diagnostic.place.row for diagnostic in diagnostics if diagnostic.code == code}
 
     return select
 

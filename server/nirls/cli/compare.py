@@ -78,10 +78,10 @@ def _exit_code(compared: _Compared, behaviour: bool) -> int:
 
 def _print_text(compared: _Compared, arguments: Namespace) -> None:
     for pair, result in compared:
-        if findings := list(_findings(pair, result)):
+        if differences := list(_differences(pair, result)):
             lines = [
                 _title(pair, arguments),
-                *(f"  {each}" for each in (*findings, *_commands(pair, result))),
+                *(f"  {each}" for each in (*differences, *_commands(pair, result))),
             ]
             print(inert("\n".join(map(one_line, lines))), end="\n\n")
     for number, table in enumerate(_statistics(compared)):
@@ -102,10 +102,12 @@ def _print_markdown(compared: _Compared, arguments: Namespace) -> None:
     print(f"{cell(_summary(compared))}.\n")
     for table in _statistics(compared):
         print_markdown_table(*table)
-    described = ((_title(pair, arguments), "; ".join(_findings(pair, result))) for pair, result in compared)
+    described = (
+        (_title(pair, arguments), "; ".join(_differences(pair, result))) for pair, result in compared
+    )
     if rows := list[Sequence[object]](row for row in described if row[1]):
         print(f"<details><summary>{counted(len(rows), 'shader')} in detail</summary>\n")
-        print_markdown_table(("shader", "finding"), "<<", rows)
+        print_markdown_table(("shader", "difference"), "<<", rows)
         print("</details>")
 
 
@@ -122,7 +124,7 @@ def _title(pair: Pair, arguments: Namespace) -> str:
     )
 
 
-def _findings(pair: Pair, result: Result) -> Iterator[str]:
+def _differences(pair: Pair, result: Result) -> Iterator[str]:
     a, b = pair
     if a is None or b is None:
         yield f"only in {'A' if a else 'B'}"

@@ -52,10 +52,10 @@ def _lines(topic: Topic) -> Iterator[str]:
             yield from [indent(part.code, "    ")] if part.code else _table(part.items, "    ")
 
 
-def _table(items: Sequence[Item], margin: str) -> Iterator[str]:
-    width = len(margin) + max(len(item.name) for item in items) + 2
+def _table(items: Sequence[Item], indent: str) -> Iterator[str]:
+    width = len(indent) + max(len(item.name) for item in items) + 2
     for name, text in items:
-        yield _wrapped(text, f"{margin}{name}".ljust(width), " " * width) or f"{margin}{name}"
+        yield _wrapped(text, f"{indent}{name}".ljust(width), " " * width) or f"{indent}{name}"
 
 
 def _wrapped(text: str, first: str, others: str) -> str:

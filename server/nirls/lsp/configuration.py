@@ -72,7 +72,7 @@ async def _fetch_settings(server: Server, is_still_wanted: Callable[[], bool]) -
 def adopt(server: Server, preferences: Preferences) -> None:
     old, server.preferences = server.preferences, preferences
     if old != server.preferences:
-        _reconfigure(server, republish=old.max_findings != server.preferences.max_findings)
+        _reconfigure(server, republish=old.max_diagnostics != server.preferences.max_diagnostics)
 
 
 def _reconfigure(server: Server, republish: bool = False) -> None:

@@ -10,7 +10,7 @@ _KEYS = {"target", "mesa", "maxFindings", "inlayHints", "codeLens"}
 class Preferences(NamedTuple):
     target: str | None = None
     mesa: str | None = None
-    max_findings: int = 1000
+    max_diagnostics: int = 1000
     constant_hints: bool = True
     index_name_hints: bool = True
     value_hints: bool = True
@@ -25,7 +25,7 @@ class Preferences(NamedTuple):
         return cls(
             target=_setting(settings, "target", str) or None,
             mesa=str(mesa) if mesa else None,
-            max_findings=cls().max_findings if limit is None else max(0, limit),
+            max_diagnostics=cls().max_diagnostics if limit is None else max(0, limit),
             constant_hints=_setting(settings, "inlayHints.constants", bool) is not False,
             index_name_hints=_setting(settings, "inlayHints.indexNames", bool) is not False,
             value_hints=_setting(settings, "inlayHints.values", bool) is not False,

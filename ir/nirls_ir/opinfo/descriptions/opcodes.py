@@ -429,9 +429,9 @@ def _unpack(kind: str, count: str, bit_size: str, half: str | None, flush: str |
         text = f"Takes the {'low' if half == 'x' else 'high'} {bit_size} bits of a value"
     else:
         text = f"Splits a value into {count} parts of {bit_size} bits, the lowest first"
-    readings = {
+    remarks = {
         "half": ", widening 16-bit floats to 32 bits",
         "unorm": ", as fractions from 0 to 1",
         "snorm": ", as fractions from -1 to 1",
     }
-    return text + readings.get(kind, "") + (". Denormals become zero." if flush else ".")
+    return text + remarks.get(kind, "") + (". Denormals become zero." if flush else ".")

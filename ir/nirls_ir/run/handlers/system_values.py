@@ -3,6 +3,7 @@
 import re
 
 from nirls_ir.constants import float_bits
+from nirls_ir.model import shader
 from nirls_ir.model.instrs import Intrinsic
 from nirls_ir.run.execution import DISCARD, Execution
 from nirls_ir.run.handlers.textures import field
@@ -108,10 +109,7 @@ def _derived(run: Execution, name: str, channel: int) -> Term | None:
 
 
 def workgroup_size(run: Execution) -> list[int]:
-    header = run.layout.header or run.shader.header
-    printed = header.get("workgroup_size") or header.get("workgroup-size") or header.get("local-size") or ""
-    sizes = [int(size) for size in re.findall(r"\d{1,9}", printed)]
-    return sizes if len(sizes) == 3 and all(sizes) and "variable" not in printed else []
+    return shader.workgroup_size(run.layout.header or run.shader.header)
 
 
 def load_system_value(run: Execution, instr: Intrinsic) -> Vector:

@@ -91,30 +91,30 @@ class Instance:
         self._sign_choices: Iterator[bool] = iter(())
         self._sign_choice_count = 0
 
-        width = self._width(rule.search) or 1
-        self._bind(rule.search, width, "uint")
-        self.before = self._evaluate(rule.search, width, is_search=True)
-        self.after = self._evaluate(rule.replace, width, is_search=False)
+        num_components = self._num_components(rule.search) or 1
+        self._bind(rule.search, num_components, "uint")
+        self.before = self._evaluate(rule.search, num_components, is_search=True)
+        self.after = self._evaluate(rule.replace, num_components, is_search=False)
         assumed = f.all_of(
             [const(True, BOOL), *itertools.chain(*self.promises.values()), *self._valid_booleans]
         )
         self.assumed = assumed
         undefined = [channel.undefined for channel in self.before if channel.undefined is not None]
-        self.applies = assumed & ~f.all_of(undefined) if len(undefined) == width else assumed
+        self.applies = assumed & ~f.all_of(undefined) if len(undefined) == num_components else assumed
         """The rule's conditions hold, and the search expression has a value."""
-        self.fails = assumed & f.all_of(map(self._differs_from, self._allowed_results(width)))
+        self.fails = assumed & f.all_of(map(self._differs_from, self._allowed_results(num_components)))
 
     @property
     def inputs(self) -> list[Expr]:
         return [channel for channels in self.variables.values() for channel in channels]
 
-    def _allowed_results(self, width: int) -> Iterable[list[Channel]]:
+    def _allowed_results(self, num_components: int) -> Iterable[list[Channel]]:
         """The search expression's, for each sign that `nsz` lets its zeros take."""
         if self._sign_choice_count > _MOST_SIGN_CHOICES:
             raise RuleError(f"over {_MOST_SIGN_CHOICES} of its zeros may take either sign")
         for choices in itertools.product((False, True), repeat=self._sign_choice_count):
             self._sign_choices = iter(choices)
-            yield self._evaluate(self.rule.search, width, is_search=True)
+            yield self._evaluate(self.rule.search, num_components, is_search=True)
 
     def _differs_from(self, allowed: Sequence[Channel]) -> Expr:
         differences = [const(False, BOOL)]
@@ -128,7 +128,7 @@ class Instance:
     def _signature(self, node: Expression) -> Opcode:
         return node.signature(self.opinfo, self.sizes[node])
 
-    def _width(self, value: Value) -> int:
+    def _num_components(self, value: Value) -> int:
         """How many channels a search expression can match, or 0 for any number."""
         if not isinstance(value, Expression):
             return 0
@@ -136,19 +136,21 @@ class Instance:
         if value.channel is not None or opcode.output_size:
             return opcode.output_size if value.channel is None else 1
         sources = zip(value.sources, opcode.input_sizes, strict=True)
-        return min(filter(None, (self._width(source) for source, size in sources if not size)), default=0)
+        return min(
+            filter(None, (self._num_components(source) for source, size in sources if not size)), default=0
+        )
 
-    def _bind(self, value: Value, width: int, base: str) -> None:
+    def _bind(self, value: Value, num_components: int, base: str) -> None:
         """Make the inputs of a search expression's variables, and note what its conditions promise."""
         if isinstance(value, Variable):
             channels = self.variables.setdefault(value.name, [])
             channels += [
-                input_((value.name, each), self.sizes[value]) for each in range(len(channels), width)
+                input_((value.name, each), self.sizes[value]) for each in range(len(channels), num_components)
             ]
             if base == "float":
                 self.floats.add(value.name)
             if value.condition and value.condition != "is_undef":
-                promise = assumption(value, channels[:width], base, self.version)
+                promise = assumption(value, channels[:num_components], base, self.version)
                 if promise is None:
                     self.unknown_conditions.add(value.condition)
                 else:
@@ -163,31 +165,35 @@ class Instance:
                 value.sources, opcode.input_types, opcode.input_sizes, strict=True
             ):
                 self._bind(
-                    source, size or width, "float" if source in moved and base == "float" else type_.base
+                    source,
+                    size or num_components,
+                    "float" if source in moved and base == "float" else type_.base,
                 )
 
-    def _evaluate(self, value: Value, width: int, is_search: bool) -> list[Channel]:
+    def _evaluate(self, value: Value, num_components: int, is_search: bool) -> list[Channel]:
         if isinstance(value, Constant):
             key = constant_bits(value.value, self.sizes[value]), self.sizes[value]
-            return [self._constants.setdefault(key, Channel(const(key[0], Type("uint", key[1]))))] * width
+            return [
+                self._constants.setdefault(key, Channel(const(key[0], Type("uint", key[1]))))
+            ] * num_components
         if isinstance(value, Variable):
             channels = self.variables[value.name]
-            swizzle = [*(value.swizzle or range(width)), *[0] * width][:width]
+            swizzle = [*(value.swizzle or range(num_components)), *[0] * num_components][:num_components]
             undefined = const(True, BOOL) if is_search and value.condition == "is_undef" else None
             return [Channel(channels[each if each < len(channels) else 0], undefined) for each in swizzle]
         opcode = self._signature(value)
         if opcode.output_size:
-            width = 1 if value.channel is not None and is_search else width
+            num_components = 1 if value.channel is not None and is_search else num_components
         sources = [
-            self._evaluate(source, size or width, is_search)
+            self._evaluate(source, size or num_components, is_search)
             for source, size in zip(value.sources, opcode.input_sizes, strict=True)
         ]
         result = (
             self._search_step(value, opcode, sources) if is_search else self._apply(value, opcode, sources)
         )
         if value.channel is not None:
-            return [result[min(value.channel, len(result) - 1)]] * width
-        return (result + result[-1:] * width)[:width]
+            return [result[min(value.channel, len(result) - 1)]] * num_components
+        return (result + result[-1:] * num_components)[:num_components]
 
     def _search_step(self, node: Expression, opcode: Opcode, sources: list[list[Channel]]) -> list[Channel]:
         """An instruction that was matched has the freedoms that the rule asked of it."""
@@ -253,5 +259,5 @@ class Instance:
             pairs = zip(definition.results, flags, strict=True)
             return [Channel(copy(result), None if flag is None else copy(flag)) for result, flag in pairs]
 
-        widths = (len(source) for source, size in zip(sources, opcode.input_sizes, strict=True) if not size)
-        return [each for channel in range(max(widths, default=1)) for each in expand_channel(channel)]
+        counts = (len(source) for source, size in zip(sources, opcode.input_sizes, strict=True) if not size)
+        return [each for channel in range(max(counts, default=1)) for each in expand_channel(channel)]

@@ -43,8 +43,8 @@ def judge(
         verdict = Verdict("unknown", str(error))
     except RecursionError:
         verdict = Verdict("unknown", "it is nested too deeply")
-    objections = (f"Mesa's generator will refuse it: {sizes.objection}",) if sizes.objection else ()
-    return verdict._replace(notes=(*verdict.notes, *objections), is_expected_to_fail=rule.is_expected_to_fail)
+    notes = (f"Mesa's generator will refuse it: {sizes.mismatch}",) if sizes.mismatch else ()
+    return verdict._replace(notes=(*verdict.notes, *notes), is_expected_to_fail=rule.is_expected_to_fail)
 
 
 class _Judge:

@@ -17,7 +17,7 @@ def write(reports: list[FileReport]) -> None:
 
     def issue(path: str, line: int, code: str, severity: str, message: str, gist: str) -> dict[str, object]:
         path = _in_repository(path)
-        # GitLab merges equal fingerprints, so findings that are alike are told apart by their order.
+        # GitLab merges equal fingerprints, so diagnostics that are alike are told apart by their order.
         key = ascii((path, code, gist))
         occurrences[key] += 1
         return {

@@ -1,4 +1,4 @@
-"""One object for each finding, hints included."""
+"""One object for each diagnostic, hints included."""
 
 from nirls.cli.output import write_json
 from nirls.cli.report import FileReport

@@ -27,11 +27,11 @@ _UNKNOWN = Rule(
 )
 
 
-def write(proofs: list[Proof], form: str, lists_all: bool) -> None:
-    if form == "text":
+def write(proofs: list[Proof], format_name: str, lists_all: bool) -> None:
+    if format_name == "text":
         _write_text(proofs, lists_all)
     else:
-        {"json": _write_json, "junit": _write_junit, "sarif": _write_sarif}[form](proofs)
+        {"json": _write_json, "junit": _write_junit, "sarif": _write_sarif}[format_name](proofs)
 
 
 def _name(proof: Proof) -> str:

@@ -1,4 +1,4 @@
-"""For people: each finding above its line, with the span underlined."""
+"""For people: each diagnostic above its line, with the span underlined."""
 
 import sys
 

@@ -1,6 +1,5 @@
 """Opcodes, intrinsics, values, swizzles and index names, each only where it may stand."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice, product
@@ -11,7 +10,6 @@ from lsprotocol import types as lsp
 from lsprotocol.types import CompletionItem as Item
 from lsprotocol.types import CompletionItemKind as Kind
 
-from nirls.lsp.completion_context import CompletionContext, context_at
 from nirls.lsp.cursor import Cursor, cursor_at
 from nirls.lsp.keywords import KEYWORDS
 from nirls.lsp.markdown import explained, markup, quoted
@@ -23,14 +21,19 @@ from nirls_ir.opinfo.descriptions.indices import PRINTED_AS
 from nirls_ir.opinfo.signatures import Opcode, OpInfo, for_dialect
 from nirls_ir.semantics.explain import explain
 from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax.completion_context import (
+    CompletionContext,
+    context_at,
+    has_index,
+    phi_predecessor,
+    swizzled_name,
+)
 from nirls_ir.syntax.lines import Span, read_line
 from nirls_ir.syntax.spelling import swizzle_text
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_passes.targets import back_ends_for
 from nirls_passes.targets.swizzles import refusing_encoding
 
-_SWIZZLED = re.compile(r"(%\d+|\bssa_\d+|\br\d+)(?: \([^()]*\))?\.$")
-_INCOMING = re.compile(r"\b((?:b|block_)\d+): *$")
 _CLIENT = "text_document.completion"
 _MOST_VALUES = 100
 _MOST_SWIZZLES = 256
@@ -44,7 +47,7 @@ def register(server: Server) -> None:
 
 def _complete(job: Job, params: lsp.CompletionParams) -> lsp.CompletionList | None:
     cursor = cursor_at(job.snapshot, params.position)
-    context = cursor and context_at(cursor)
+    context = cursor and context_at(cursor.line.text, cursor.column, cursor.opinfo)
     if not cursor or not context or not cursor.function:
         return None
     items, is_incomplete = _items(cursor, cursor.function, context)
@@ -65,8 +68,8 @@ def _items(cursor: Cursor, function: ParsedFunction, context: CompletionContext)
         return _opcodes(cursor.opinfo), False
     if context.part == "index":
         return list(_index_names(cursor, context)) if before.rstrip().endswith(("(", ",")) else [], False
-    if swizzled := _SWIZZLED.search(before):
-        return list(_swizzles(cursor, function, context, swizzled[1])), True
+    if swizzled := swizzled_name(before):
+        return list(_swizzles(cursor, function, context, swizzled)), True
     is_operand = context.part == "source" or before.lstrip().startswith(("if ", "call ", "goto "))
     if not is_operand or context.op in ("load_const", "undefined", "deref_var"):
         return [], False
@@ -117,7 +120,7 @@ def _index_names(cursor: Cursor, context: CompletionContext) -> Iterator[Item]:
     printed = {name: spelling for spelling, name in PRINTED_AS.items()}
     for at, (name, text) in enumerate(explanation.indices if explanation else ()):
         label = "io location=" if name == "io_semantics" else f"{printed.get(name, name)}="
-        if not re.search(rf"\b{re.escape(label)}", cursor.line.text):
+        if not has_index(cursor.line.text, label):
             yield Item(label, kind=Kind.Property, sort_text=f"{at:02}", documentation=text)
 
 
@@ -130,8 +133,8 @@ def _values(
     """Those that dominate the use, nearest first. A phi uses its source at the end of a predecessor."""
     use = cursor.row
     if context.op == "phi":
-        incoming = _INCOMING.search(before)
-        block = function.block_named(incoming[1]) if incoming else None
+        incoming = phi_predecessor(before)
+        block = function.block_named(incoming) if incoming else None
         if block is None:
             names = function.cfg.names(function.block_at(use).preds)
             yield from (Item(f"{name}:", kind=Kind.Reference) for name in names if name)

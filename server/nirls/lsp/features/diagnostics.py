@@ -59,7 +59,7 @@ class _Publisher:
         with Progress(self._server, "Checking NIR") as progress:
             while not await self._check(snapshot := self._server.documents[self._uri], progress):
                 pass
-        found = self._reporter.report(snapshot, self._server.preferences.max_findings)
+        found = self._reporter.report(snapshot, self._server.preferences.max_diagnostics)
         found += (each for provider in self._server.diagnostic_providers for each in provider(self._uri))
         self._publish(snapshot.version, found)
 

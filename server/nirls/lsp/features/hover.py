@@ -2,7 +2,6 @@
 
 from lsprotocol import types as lsp
 
-from nirls.lsp.completion_context import index_name, operation_at
 from nirls.lsp.constant_formats import format_table
 from nirls.lsp.cursor import Cursor, cursor_at
 from nirls.lsp.features.inlay_hints import positional_indices
@@ -18,6 +17,7 @@ from nirls_ir.model.control_flow import If
 from nirls_ir.model.defs import Def
 from nirls_ir.model.instrs import Instr, Intrinsic, LoadConst, Phi
 from nirls_ir.semantics.explain import Kind, explain
+from nirls_ir.syntax.completion_context import index_name, operation_at
 from nirls_ir.syntax.lines import Span, Token
 from nirls_passes.standing import standings
 
@@ -42,7 +42,9 @@ async def _hover(server: Server, params: lsp.HoverParams) -> lsp.Hover | None:
         return None
     if found := symbol_at(cursor):
         paragraphs, where = await _symbol(server, found[0], cursor), cursor.range(found[1])
-    elif token := cursor.token("channel", "readings", *KEYWORDS, *_KIND_OF_ROLE) or operation_at(cursor):
+    elif token := cursor.token("channel", "constant_formats", *KEYWORDS, *_KIND_OF_ROLE) or operation_at(
+        cursor.line.text, cursor.column
+    ):
         paragraphs, where = _part(cursor, token), cursor.range(token)
     else:
         return None

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from lsprotocol import types as lsp
 
-from nirls.lsp.completion_context import CompletionContext, context_at, index_name
 from nirls.lsp.cursor import Cursor, cursor_at
 from nirls.lsp.markdown import markup, prose
 from nirls.lsp.server import Server
 from nirls_ir.model.instrs import Intrinsic
 from nirls_ir.opinfo.descriptions.indices import PRINTED_AS
 from nirls_ir.semantics.explain import Item, explain
+from nirls_ir.syntax.completion_context import CompletionContext, context_at, index_name
 
 _CLIENT = "text_document.signature_help.signature_information"
 
@@ -23,7 +23,7 @@ def register(server: Server) -> None:
 
 def _signature_help(server: Server, params: lsp.SignatureHelpParams) -> lsp.SignatureHelp | None:
     cursor = cursor_at(server.snapshot(params.text_document.uri), params.position)
-    context = cursor and context_at(cursor)
+    context = cursor and context_at(cursor.line.text, cursor.column, cursor.opinfo)
     if not cursor or not context or context.part not in ("source", "index"):
         return None
     explanation = explain(context.op, cursor.opinfo, "intrinsic" if context.is_intrinsic else "opcode")

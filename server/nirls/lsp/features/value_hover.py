@@ -120,9 +120,9 @@ def _call(instr: Instr, levels: int) -> tuple[str, list[str]]:
 
 
 def _operand(src: Src, levels: int) -> str:
-    maker, width = src.producer, src.ssa.num_components
-    is_whole = src.channels == tuple(range(width or len(src.channels)))
-    swizzle = "" if is_whole else swizzle_text(src.channels, width)
+    maker, num_components = src.producer, src.ssa.num_components
+    is_whole = src.channels == tuple(range(num_components or len(src.channels)))
+    swizzle = "" if is_whole else swizzle_text(src.channels, num_components)
     if channels := beside_use(src):
         text = f"({channels})" if "," in channels else channels
     elif isinstance(maker, Deref) and maker.var:

@@ -4,8 +4,8 @@ import re
 import string
 from typing import Literal, NamedTuple
 
-from nirls.lsp.cursor import Cursor
 from nirls_ir.opinfo.descriptions.indices import PRINTED_AS
+from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.syntax.lines import Token
 
 _HEAD = re.compile(
@@ -15,6 +15,8 @@ _HEAD = re.compile(
 _WORD_CHARACTERS = f"%_{string.ascii_letters}{string.digits}"
 _COMMENT = re.compile(r"//|/\*(?!.*\*/)")
 _INDEX_NAME = re.compile(r"[/*\s]*([A-Za-z_][\w-]*)")
+_SWIZZLED = re.compile(r"(%\d+|\bssa_\d+|\br\d+)(?: \([^()]*\))?\.$")
+_INCOMING = re.compile(r"\b((?:b|block_)\d+): *$")
 _MAX_LENGTH = 2_000
 
 
@@ -28,9 +30,9 @@ class CompletionContext(NamedTuple):
     item: str = ""  # the text from the start of that index on, past the cursor too
 
 
-def context_at(cursor: Cursor) -> CompletionContext | None:
+def context_at(text: str, column: int, opinfo: OpInfo) -> CompletionContext | None:
     """Of the code to the cursor's left. None in a comment."""
-    before = cursor.before
+    before = text[:column]
     if len(before) > _MAX_LENGTH or _COMMENT.search(before):
         return None
     word = before[len(before.rstrip(_WORD_CHARACTERS)) :]
@@ -46,19 +48,19 @@ def context_at(cursor: Cursor) -> CompletionContext | None:
     if depth == 0:
         return None
     # The new dialect prints no parentheses for sources that an intrinsic does not have.
-    intrinsic = cursor.opinfo.intrinsic(context.op)
+    intrinsic = opinfo.intrinsic(context.op)
     is_sourceless = head["sigil"] == "@" and intrinsic is not None and not intrinsic.src_components
     return context._replace(
         part="index" if groups > 1 or is_sourceless else "source",
         nth=commas,
-        item=cursor.line.text[head.end() + start :],
+        item=text[head.end() + start :],
     )
 
 
-def operation_at(cursor: Cursor) -> Token | None:
+def operation_at(text: str, column: int) -> Token | None:
     """The opcode or intrinsic under the cursor."""
-    head = _HEAD.match(cursor.line.text[:_MAX_LENGTH])
-    if head is None or not head.start("op") <= cursor.column <= head.end("op"):
+    head = _HEAD.match(text[:_MAX_LENGTH])
+    if head is None or not head.start("op") <= column <= head.end("op"):
         return None
     return Token("intrinsic" if head["sigil"] else "opcode", *head.span("op"))
 
@@ -68,6 +70,20 @@ def index_name(text: str) -> str:
     found = _INDEX_NAME.match(text)
     name = found[1].replace("-", "_") if found else ""
     return PRINTED_AS.get(name, name)
+
+
+def swizzled_name(before: str) -> str | None:
+    """Of the value whose dot ends the text."""
+    return found[1] if (found := _SWIZZLED.search(before)) else None
+
+
+def phi_predecessor(before: str) -> str | None:
+    """The block whose `b1:` ends the text."""
+    return found[1] if (found := _INCOMING.search(before)) else None
+
+
+def has_index(text: str, label: str) -> bool:
+    return bool(re.search(rf"\b{re.escape(label)}", text))
 
 
 def _count(operands: str, is_parenthesised: bool) -> tuple[int, int, int, int]:
