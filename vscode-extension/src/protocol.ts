@@ -110,6 +110,18 @@ export interface Verdict extends Required<RunOptions> {
   otherLine: number | null;
 }
 
+export interface Judgement extends DumpLabel {
+  verdict: "proved" | "tested" | "wrong" | "unjudged";
+  suspect: boolean;
+  summary: string;
+  line: number | null;
+}
+
+export interface SideValues {
+  labels: { line: number; text: string }[];
+  line: number | null;
+}
+
 export interface Slice {
   hidden: { startLine: number; endLine: number }[];
   summary: string;
@@ -174,6 +186,8 @@ export interface Requests {
   "nirls/shaderSummaries": [{ log: string }, Summary[]];
   "nirls/shaderPasses": [{ log: string; shader: string }, Step[]];
   "nirls/shaderPressure": [{ log: string; shader: string }, number[]];
+  "nirls/judgePasses": [{ log: string; shader: string }, Judgement[]];
+  "nirls/counterexample": [DumpRef, Record<keyof Sides, SideValues>];
   "nirls/compareLogs": [Builds, Comparison];
   "nirls/compareDumps": [{ a: DumpRef; b: DumpRef }, Sides];
   "nirls/dumpText": [DumpRef, { text: string }];

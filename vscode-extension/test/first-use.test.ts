@@ -40,11 +40,12 @@ test("an open log, and one too large to open, lead to the passes view", async ()
   await code.showsLog("huge.log");
 });
 
-test("the walkthrough opens an example log", async () => {
+test("the walkthrough leads to the guilty pass of the example log", async () => {
   const code = workbench();
   await code.command("NIR: Take the Tour");
-  await code.page.getByText("Step through a pass log").click();
-  await code.page.getByRole("button", { name: "Open an Example Log" }).click();
+  await code.page.getByRole("heading", { name: "Find the guilty pass" }).first().click();
+  await code.page.getByRole("button", { name: "Find It" }).click();
+  await code.tab("acme_fuse_ffma").waitFor();
   await code.showsLog("broken-tint.log");
 });
 

@@ -77,6 +77,38 @@ test("the passes have their pressure, and a chart that leads to the pass that ad
   await code.webview.locator(".steepest.selected").first().waitFor();
 });
 
+test("a lens in the example log leads to the guilty pass, with values beside both sides", async () => {
+  const code = workbench();
+  await code.open("bad.log");
+  await code.page.locator(".codelens-decoration a", { hasText: "Find the guilty pass" }).click();
+  await code.notification(/acme_fuse_ffma changed what fragment GLSL3.* computes/).waitFor();
+  await code.tab("acme_fuse_ffma · fragment").waitFor();
+  await code.row(/^acme_fuse_ffma\s*wrong/).waitFor();
+  await code
+    .row(/^nir_copy_prop\s*proved/)
+    .first()
+    .waitFor();
+  await code.status("Ln 15,").waitFor();
+  for (const side of [".original", ".modified"]) {
+    await code.page.locator(`${side} .view-overlays [class*="TextEditorDecorationType"]`).first().waitFor();
+  }
+  await code.page.waitForFunction(`[...document.querySelectorAll(".modified .view-line span")]
+    .some((each) => getComputedStyle(each, "::after").content.includes("before the pass"))`);
+});
+
+test("the search for a guilty pass shows its progress, and can be cancelled", async () => {
+  const code = workbench();
+  const tint = example("broken-tint.log");
+  code.write(
+    "long.log",
+    tint.slice(tint.indexOf("nir_opt_algebraic"), tint.indexOf("nir_opt_dce\nshader")).repeat(2000),
+  );
+  await code.openLog("long.log");
+  await code.command("NIR: Find the Guilty Pass");
+  await code.notification("Judging the passes").getByRole("button", { name: "Cancel" }).click();
+  await code.notification("Stopped with 0 of 1 shader judged").waitFor();
+});
+
 test("two logs are listed in pairs, and a click opens both builds where they part", async () => {
   const code = workbench();
   await code.command("NIR: Compare Logs…");

@@ -13,20 +13,28 @@ class Sides(NamedTuple):
 
 
 def sides(comparison: Comparison) -> Sides:
-    after, new = comparison.new.parsed.code, comparison.new
-    rows, renaming = after.split("\n")[:-1], Renaming(comparison)
-    before: list[str] = []
+    return Sides("".join(f"{text}\n" for _, text in _left_side(comparison)), comparison.new.parsed.code)
+
+
+def lines_before(comparison: Comparison) -> dict[int, int]:
+    """For each row of the earlier dump that says something, its line in `Sides.before`."""
+    return {row: line for line, (row, _) in enumerate(_left_side(comparison)) if row is not None}
+
+
+def _left_side(comparison: Comparison) -> Iterator[tuple[int | None, str]]:
+    new = comparison.new
+    rows, renaming = new.parsed.code.split("\n")[:-1], Renaming(comparison)
     done, is_block_new = 0, False
     for fate, was, now in comparison.changes:
         if now is not None:
             # Comments and blank lines are no change, so both sides have those of the later dump.
-            before += [] if is_block_new else rows[done : new.rows[now]]
+            yield from () if is_block_new else ((None, text) for text in rows[done : new.rows[now]])
             done = new.rows[now] + 1
             if new.instrs[now] is None:
                 is_block_new = was is None and new.kinds[now] == "block"
         if was is not None:
-            before.append(rows[done - 1] if fate is Fate.SAME else renaming.line(was))
-    return Sides("".join(f"{row}\n" for row in (*before, *rows[done:])), after)
+            yield comparison.old.rows[was], rows[done - 1] if fate is Fate.SAME else renaming.line(was)
+    yield from ((None, text) for text in rows[done:])
 
 
 def rows_after(comparison: Comparison) -> dict[int, int]:

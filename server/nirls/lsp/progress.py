@@ -61,6 +61,10 @@ class Progress:
             self._percentage = min(100, max(self._percentage, 100 * done // max(1, total)))
             self._loop.call_soon_threadsafe(self._send_report)
 
+    def poll(self) -> None:
+        """For work that cannot tell how far it has come."""
+        self.report(0, 1)
+
     def over(self, items: Sequence[T]) -> Iterator[T]:
         """With a report before each."""
         for done, item in enumerate(items):

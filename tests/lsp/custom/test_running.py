@@ -106,6 +106,14 @@ async def test_a_difference_names_both_files_and_a_line_in_each(editor, fog, tmp
     assert "fneg" in before.text.splitlines()[found["otherLine"]]
 
 
+async def test_a_whole_input_is_set_by_its_name(editor, fog):
+    buffer = editor.open(fog)
+    assert (await editor.request("nirls/inputs", buffer.cursor))["examples"] == ["%1=0,1,2,3", "depth=0,1"]
+    await run(editor, buffer, inputs=["depth=1,2"])
+    shown = await values(buffer)
+    assert (shown["%2"], shown["%3"]) == ("=> (1.0, 2.0) (set)", "=> (-1.0, -2.0)")
+
+
 async def test_an_invalid_shader_says_so(editor, fog):
     assert "invalid" in await run(editor, editor.open(fog.replace("32x4  %12", "16x4  %12")))
 

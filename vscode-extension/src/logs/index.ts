@@ -2,7 +2,9 @@ import type * as vscode from "vscode";
 import type { Server } from "../server";
 import { BuildsView } from "./builds";
 import { registerChart } from "./chart";
+import { registerCounterexamples } from "./counterexample";
 import { registerDumpDocuments } from "./documents";
+import { registerGuiltyPass } from "./guilty-pass";
 import { Logs } from "./log";
 import { Navigation } from "./navigation";
 import { registerPointers } from "./pointers";
@@ -25,6 +27,8 @@ export function registerLogs(
     ...registerDumpProblems(server),
     ...registerChart(view, navigation, assets),
     ...new BuildsView(server, logs).register(),
+    ...registerGuiltyPass(server, view, navigation),
+    ...registerCounterexamples(server, logs, view),
     ...registerPointers(server),
   ];
 }

@@ -3,7 +3,7 @@ import { unwatchFile, watchFile } from "node:fs";
 import * as vscode from "vscode";
 import { debounce } from "../debounce";
 import { fileName } from "../language";
-import type { DumpLabel, Shader, Step, Summary } from "../protocol";
+import type { DumpLabel, Judgement, Shader, Step, Summary } from "../protocol";
 import type { Server } from "../server";
 
 const POLL_MILLISECONDS = 500;
@@ -15,6 +15,8 @@ export class Log {
   readonly summaries = new Map<number, Summary>();
   /** By dump's number. They take each dump's IR, so they come after a shader's passes. */
   readonly peaks = new Map<number, number>();
+  /** By dump's key, for the shaders that have been judged. */
+  readonly judgements = new Map<string, Judgement>();
   private readonly counting = new Map<Shader, Promise<void>>();
   private readonly steps = new Map<Shader, Promise<Step[]>>();
 

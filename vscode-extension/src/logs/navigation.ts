@@ -41,12 +41,13 @@ export class Navigation {
     ];
   }
 
-  /** Opens what a pass changed, and selects its row. A shader's first dump opens alone. */
+  /** Opens what a pass changed, at its first mismatch if it is wrong. A shader's first dump opens alone. */
   async goTo(ref: DumpRef, options: Options = {}): Promise<void> {
     const log = await this.view.show(ref.log);
     const { shader, label } = log.find(ref.dump);
-    await (label === shader.dumps[0] ? openDump : openDiff)(ref, options);
-    void this.view.select({ log, shader }, label.key);
+    const mismatch = log.judgements.get(label.key)?.line;
+    const selection = options.selection ?? (mismatch ? lineStart(mismatch) : undefined);
+    await (label === shader.dumps[0] ? openDump : openDiff)(ref, { ...options, selection });
   }
 
   /** A key may be pressed again while a diff is still opening. Each press counts, in its turn. */

@@ -16,9 +16,13 @@ export function registerPointers(server: Server): vscode.Disposable[] {
       .request("nirls/logShaders", { log: uri.toString() }, { cancellation })
       .catch(() => []);
     if (!shaders.some(({ dumps }) => dumps.length > 1)) return [];
-    const title = `$(list-tree) Show the passes of ${count(shaders.length, "shader")}`;
-    const command = { title, command: "nirls.openLog", arguments: [uri] };
-    return [new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), command)];
+    return [
+      {
+        title: `$(list-tree)\u00a0Show the passes of ${count(shaders.length, "shader")}`,
+        command: "nirls.openLog",
+      },
+      { title: "$(bug)\u00a0Find the guilty pass", command: "nirls.findGuiltyPass" },
+    ].map((command) => new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), { ...command, arguments: [uri] }));
   }
 
   for (const tab of allTabs()) void offerToOpen(tab);

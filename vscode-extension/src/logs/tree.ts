@@ -2,12 +2,18 @@
 import * as vscode from "vscode";
 import { fileName } from "../language";
 import { count, joined } from "../messages";
-import type { DumpLabel, Shader, Step } from "../protocol";
+import type { DumpLabel, Judgement, Shader, Step } from "../protocol";
 import { passName } from "./documents";
 import { icon } from "./icons";
 import type { Log } from "./log";
 
 const ERROR = icon("error", "list.errorForeground");
+const VERDICT_ICONS = {
+  proved: icon("pass-filled", "charts.green"),
+  tested: icon("pass", "charts.green"),
+  wrong: icon("bug", "list.errorForeground"),
+  unjudged: icon("question", "descriptionForeground"),
+};
 
 export interface Row {
   log: Log;
@@ -69,7 +75,15 @@ export class PassTree implements vscode.TreeDataProvider<Row> {
   /** Each word of the search has to be in the shader's row or in the pass's name. `#3` is one shader. */
   private matches(shader: Shader, label: DumpLabel): boolean {
     const size = this.log?.summaries.get(shader.id)?.instructions;
-    const text = [shaderTitle(shader), shader.hash, size, label.pass].join(" ").toLowerCase();
+    const text = [
+      shaderTitle(shader),
+      shader.hash,
+      size,
+      label.pass,
+      this.log?.judgements.get(label.key)?.verdict,
+    ]
+      .join(" ")
+      .toLowerCase();
     return this.filter.search
       .toLowerCase()
       .split(/\s+/)
@@ -85,40 +99,49 @@ function shaderItem({ log, shader }: Row): vscode.TreeItem {
   const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
   const { instructions, invalid } = log.summaries.get(shader.id) ?? {};
   const size = instructions === undefined ? undefined : count(instructions, "instruction");
-  const fault = invalid && `invalid after ${passName(invalid)}`;
+  const wrong = shader.dumps.find(({ key }) => log.judgements.get(key)?.verdict === "wrong");
+  const fault = wrong ? `wrong after ${passName(wrong)}` : invalid && `invalid after ${passName(invalid)}`;
   const dumps = count(shader.dumps.length, "dump");
   return {
     id: `${log.uri} ${shader.key}`,
     label: `#${shader.id} ${shaderTitle(shader)}`,
     description: joined(fault, shader.hash?.slice(0, 8), size, dumps),
     tooltip: joined(`Shader ${shader.id} of ${fileName(log.uri)}`, fault, shader.hash, size, dumps),
-    iconPath: invalid ? ERROR : icon("symbol-method"),
+    iconPath: wrong ? VERDICT_ICONS.wrong : invalid ? ERROR : icon("symbol-method"),
     collapsibleState: log.shaders.length === 1 ? Expanded : Collapsed,
     contextValue: "shader",
   };
 }
 
 function passItem(row: Row, step: Step): vscode.TreeItem {
+  const judgement = row.log.judgements.get(step.key);
+  const peak = row.log.peaks.get(step.dump);
   const delta = step.delta ? ` (${step.delta > 0 ? "+" : "−"}${Math.abs(step.delta)})` : "";
   const remark = step.errors ? count(step.errors, "error") : step.changed ? "" : "unchanged";
-  const peak = row.log.peaks.get(step.dump);
+  const facts = joined(
+    `Dump ${step.dump}: ${count(step.instructions, "instruction")}${delta}`,
+    remark,
+    peak === undefined ? "" : `at most ${count(peak, "live register")}`,
+  );
   return {
     id: `${row.log.uri} ${step.key}`,
     label: passName(step),
-    description: joined(`${step.instructions}${delta}`, remark, peak === undefined ? "" : `${peak} live`),
-    tooltip: joined(
-      `Dump ${step.dump}: ${count(step.instructions, "instruction")}${delta}`,
+    description: joined(
+      judgement?.verdict,
+      `${step.instructions}${delta}`,
       remark,
-      peak === undefined ? "" : `at most ${count(peak, "live register")}`,
+      peak === undefined ? "" : `${peak} live`,
     ),
-    iconPath: passIcon(step),
+    tooltip: judgement ? `${facts}\n${judgement.verdict}: ${judgement.summary}` : facts,
+    iconPath: passIcon(step, judgement),
     contextValue: "pass",
     command: { command: "nirls.openPass", title: "Show What This Pass Changed", arguments: [row] },
   };
 }
 
-function passIcon({ errors, changed }: Step): vscode.ThemeIcon {
+function passIcon({ errors, changed }: Step, judgement: Judgement | undefined): vscode.ThemeIcon {
   if (errors) return ERROR;
-  if (changed) return icon("circle-filled", "charts.blue");
-  return icon("circle-outline", "disabledForeground");
+  if (judgement)
+    return judgement.suspect ? icon("warning", "list.warningForeground") : VERDICT_ICONS[judgement.verdict];
+  return changed ? icon("circle-filled", "charts.blue") : icon("circle-outline", "disabledForeground");
 }

@@ -4,9 +4,9 @@ import { command, editorCommand } from "../commands";
 import { debounce } from "../debounce";
 import { fileName, isServed } from "../language";
 import { count, reasonOf } from "../messages";
-import { dumpOf, logOf } from "./documents";
+import { dumpInActiveTab, dumpOf, logOf } from "./documents";
 import type { Log, Logs } from "./log";
-import { type Filter, PassTree, type Row } from "./tree";
+import { type Filter, PassTree } from "./tree";
 
 const MEMORY_KEY = "passesView";
 
@@ -38,6 +38,7 @@ export class PassesView {
       this.view.onDidChangeVisibility(follow),
       vscode.window.onDidChangeActiveTextEditor(follow),
       vscode.workspace.onDidOpenTextDocument(follow),
+      vscode.window.tabGroups.onDidChangeTabs(follow),
       this.logs.onDidChange(follow),
       command("openLog", (uri?: unknown) => this.open(uri instanceof vscode.Uri ? uri : undefined)),
       editorCommand("showPasses", ({ document }) => this.open(document.uri)),
@@ -47,6 +48,10 @@ export class PassesView {
       command("hideUnchanged", () => this.setFilter({ hideUnchanged: true })),
       command("showUnchanged", () => this.setFilter({ hideUnchanged: false })),
     ];
+  }
+
+  get isVisible(): boolean {
+    return this.view.visible;
   }
 
   async open(given: vscode.Uri | undefined): Promise<Log | undefined> {
@@ -76,18 +81,24 @@ export class PassesView {
     }
   }
 
-  /** Selects a pass of a shader, if the view is in sight and its filters show it. The focus stays. */
-  async select(shader: Row, key: string): Promise<void> {
-    const row = this.view.visible && (await this.tree.passes(shader)).find(({ step }) => step.key === key);
-    if (row) await this.view.reveal(row);
-  }
-
   private follow(): void {
     if (!this.view.visible) return;
     const document = vscode.window.activeTextEditor?.document;
     const active = document && nirLogOf(document);
     const uri = active && active !== this.choice.active ? active : this.choice.shown;
-    if (uri) this.show(uri).catch(() => {}); // the view itself says why
+    if (uri)
+      this.show(uri)
+        .then(() => this.selectOpenPass())
+        .catch(() => {}); // the view itself says why
+  }
+
+  /** If the view's filters show it. The focus stays where it is. */
+  private async selectOpenPass(): Promise<void> {
+    const [ref, log] = [dumpInActiveTab(), this.tree.log];
+    if (!ref || ref.log !== log?.uri) return;
+    const rows = await this.tree.passes({ log, shader: log.find(ref.dump).shader });
+    const row = rows.find(({ step }) => step.key === ref.dump);
+    if (row && this.view.visible) await this.view.reveal(row);
   }
 
   private list(log: Log | undefined, message?: string): void {

@@ -5,6 +5,7 @@ from nirls.lsp.custom import (
     compare_logs,
     control_flow,
     history,
+    judging,
     lenses,
     preview,
     running,
@@ -24,6 +25,7 @@ def register(server: Server) -> None:
     history.register(logs)
     algebraic.register(logs)
     compare_logs.register(server, logs)
+    judging.register(logs)
     lenses.register(server, logs)
     running.register(server, hints)
     verifying.register(server, logs, hints)

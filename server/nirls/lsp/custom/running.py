@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import TYPE_CHECKING
 
 import attrs
 from lsprotocol import types as lsp
@@ -17,9 +18,10 @@ from nirls.printable import printable
 from nirls_ir.diagnostics import counted
 from nirls_ir.model.instrs import Intrinsic
 from nirls_ir.model.reader import read_shader
-from nirls_ir.run.report import BadSetting, CannotRun, Ending, Report, run_shader
 from nirls_ir.text.document import Dump
-from nirls_ir.validate.driver import validate
+
+if TYPE_CHECKING:
+    from nirls_ir.run.report import Report
 
 _RUN_DUMP = "nirls.runDump"
 _CLEAR_VALUES = "nirls.clearValues"
@@ -74,23 +76,35 @@ def _offer_run(hints: ValueHints, _server: Server, selection: Selection) -> Iter
 
 
 def _inputs(job: Job, params: CursorParams) -> Inputs:
-    """A setting that this very shader takes, so in its dialect."""
+    """Settings that this very shader takes, so in its dialect: one for a value, and one for an input."""
     shader = read_shader(Place(job.snapshot, params.position.line).dump().shader)
     loads = shader.entrypoint.instrs_of(Intrinsic) if shader.entrypoint else []
-    loaded = [each.dest for each in loads if each.defs and each.dest and each.op.startswith("load_")]
-    return Inputs([f"{each.name}={','.join(map(str, range(each.num_components)))}" for each in loaded[:1]])
+    values = [(each.name, each.num_components) for load in loads if "load_" in load.op for each in load.defs]
+    inputs = [
+        (each.name, len(each.components))
+        for each in shader.variables.values()
+        if each.mode == "shader_in" and each.components and each.name.isidentifier()
+    ]
+    return Inputs([f"{name}={','.join(map(str, range(size)))}" for name, size in values[:1] + inputs[-1:]])
 
 
 async def _run(hints: ValueHints, server: Server, params: RunParams) -> RunResult:
     place = Place(server.snapshot(params.text_document.uri), params.position.line)
     seed, settings = params.seed or 0, dict(map(_setting, params.inputs or ()))
 
-    def work(_: Progress) -> tuple[Dump, Report]:
-        return place.dump(), _report(place, seed, settings)
+    def work(progress: Progress) -> tuple[dict[int, str], str]:
+        from nirls_ir.run.report import BadSetting, CannotRun, run_shader  # it loads NumPy
 
-    dump, report = await server.in_background("Running the shader", work, params.work_done_token)
-    hints.show(place.snapshot, dump, labels_of(report, settings))
-    return RunResult(printable(" ".join(_remarks(dump, report, seed))))
+        dump, opinfo = place.dump(), place.snapshot.analysis.config.opinfo
+        try:
+            report = run_shader(dump.shader, opinfo, seed, settings, poll=progress.poll)
+        except (CannotRun, BadSetting) as error:
+            raise UserError(f"Cannot run the shader: {printable(str(error))}.") from None
+        return labels_of(report), " ".join(_remarks(dump, report, seed))
+
+    labels, summary = await server.in_background("Running the shader", work, params.work_done_token)
+    hints.show(place.snapshot, place.dump(), labels)
+    return RunResult(printable(summary))
 
 
 def _setting(text: str) -> tuple[str, str]:
@@ -100,18 +114,11 @@ def _setting(text: str) -> tuple[str, str]:
     return name, numbers
 
 
-def _report(place: Place, seed: int, settings: dict[str, str]) -> Report:
-    try:
-        return run_shader(place.dump().shader, place.snapshot.analysis.config.opinfo, seed, settings)
-    except (CannotRun, BadSetting) as error:
-        raise UserError(f"Cannot run the shader: {printable(str(error))}.") from None
-
-
-def _remarks(dump: Dump, report: Report, seed: int) -> Iterator[str]:
-    if errors := validate(dump.shader).errors:
-        yield f"This shader is invalid, with {counted(len(errors), 'error')}, so its values may mean nothing."
+def _remarks(dump: Dump, report: "Report", seed: int) -> Iterator[str]:
+    if report.errors:
+        yield f"This shader is invalid, with {counted(report.errors, 'error')}, so its values may mean nothing."
     yield f"Seed {seed}: {counted(len(report.values), 'value')}, {counted(len(report.effects), 'effect')}."
-    if report.ending not in (Ending.FINISHED, Ending.DISCARDED):
+    if report.reason:
         yield f"Stopped at line {dump.row + report.last_row + 1}: {report.reason}."
     if report.unused_settings:
         yield f"Set but never read: {', '.join(report.unused_settings)}."

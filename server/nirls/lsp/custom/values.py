@@ -1,29 +1,28 @@
 """What to show beside a dump's lines: the values of a run, or of a counterexample."""
 
-from collections.abc import Collection
-from typing import Literal, NamedTuple
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Literal
 
 from nirls.printable import printable
 from nirls_ir.opinfo.signatures import OpInfo
-from nirls_ir.run.report import Report, run_shader
 from nirls_ir.text.parsed_shader import ParsedShader
-from nirls_ir.verify.verdict import Counterexample
+from nirls_ir.verify.verdict import Counterexample, Mismatch
+
+if TYPE_CHECKING:
+    from nirls_ir.run.report import Reading, Report
+
+Side = Literal["before", "after"]
 
 _MOST_EFFECTS = 4  # a store in a loop may have thousands
 
 
-class Evidence(NamedTuple):
-    """One side of a counterexample, in the rows of its dump."""
-
-    labels: dict[int, str]
-    mismatch: int | None
-
-
-def labels_of(report: Report, settings: Collection[str] = ()) -> dict[int, str]:
+def labels_of(report: Report) -> dict[int, str]:
     """By row of the dump."""
     labels = {
         value.row: f"=> {value.text}"
-        + " (set)" * (value.name in settings)
+        + " (set)" * value.is_set
         + f" (last of {value.times})" * (value.times > 1)
         for value in report.values
     }
@@ -36,24 +35,37 @@ def labels_of(report: Report, settings: Collection[str] = ()) -> dict[int, str]:
     return labels
 
 
-def evidence(
+def counterexample_labels(
     shader: ParsedShader,
     opinfo: OpInfo | None,
     example: Counterexample,
-    side: Literal["before", "after"],
-    other: str,
-) -> Evidence:
-    """`other` names the shader on the opposite side."""
-    labels = labels_of(run_shader(shader, opinfo, example.seed, example.settings))
-    order = 1 if side == "before" else -1
-    mismatch = None
-    ours, theirs = (example.before, example.after)[::order]
+    side: Side,
+    elsewhere: str,
+    poll: Callable[[], None],
+) -> dict[int, str]:
+    """`elsewhere` names the other side, as in "in good.nir"."""
+    from nirls_ir.run.report import run_shader  # it loads NumPy
+
+    report = run_shader(shader, opinfo, example.seed, example.settings, poll=poll)
+    labels = labels_of(report._replace(values=[each._replace(is_set=False) for each in report.values]))
+    ours, theirs = _seen_from(example, side)
     if ours:
-        mismatch, there = ours.row, theirs.text if theirs else "not written"
-        labels[ours.row] = printable(f"→ {example.location} = {ours.text}, but {there} in {other}")
-    if first := example.first_mismatch:
-        ours, theirs = (first.before, first.after)[::order]
-        if ours:
-            mismatch, there = ours.row, theirs.text if theirs else "never computed"
-            labels[ours.row] = printable(f"=> {ours.text}, but {there} in {other}")
-    return Evidence(labels, mismatch)
+        there = theirs.text if theirs else "not written"
+        labels[ours.row] = printable(f"→ {example.location} = {ours.text}, but {there} {elsewhere}")
+    ours, theirs = _seen_from(example.first_mismatch, side)
+    if ours:
+        there = theirs.text if theirs else "never computed"
+        labels[ours.row] = printable(f"=> {ours.text}, but {there} {elsewhere}")
+    return labels
+
+
+def mismatch_row(example: Counterexample, side: Side) -> int | None:
+    """Of the first value that differs, or else of the effect."""
+    reading = _seen_from(example.first_mismatch, side)[0] or _seen_from(example, side)[0]
+    return reading.row if reading else None
+
+
+def _seen_from(pair: Counterexample | Mismatch | None, side: Side) -> tuple[Reading | None, Reading | None]:
+    if pair is None:
+        return None, None
+    return (pair.before, pair.after) if side == "before" else (pair.after, pair.before)

@@ -11,20 +11,15 @@ from nirls.lsp.custom.keys import SEPARATOR
 from nirls.lsp.custom.logs import Logs, Query
 from nirls.lsp.custom.places import CursorParams, Place
 from nirls.lsp.custom.value_hints import ValueHints
-from nirls.lsp.custom.values import evidence
+from nirls.lsp.custom.values import counterexample_labels, mismatch_row
 from nirls.lsp.progress import Progress
 from nirls.lsp.server import Server
 from nirls.printable import printable
 from nirls_ir.diagnostics import counted
 from nirls_ir.history.log import Entry
-from nirls_ir.verify.search import verify
-from nirls_ir.verify.verdict import Outcome, Verdict
+from nirls_ir.verify.verdict import Outcome
 
-_VERDICTS = {
-    Outcome.NO_DIFFERENCE: ("same", "No difference found"),
-    Outcome.DIFFERENT: ("different", "Different"),
-    Outcome.NO_VERDICT: ("unknown", "No verdict"),
-}
+_WORDS = {Outcome.NO_DIFFERENCE: "same", Outcome.DIFFERENT: "different", Outcome.NO_VERDICT: "unknown"}
 
 
 @attrs.frozen
@@ -62,6 +57,8 @@ async def _verify(logs: Logs, hints: ValueHints, server: Server, params: VerifyP
 
 def _compare(place: Place, query: Query, params: VerifyParams) -> tuple[VerifyResult, dict[int, str]]:
     """The other dump is the reference: this one may refine what that leaves undefined."""
+    from nirls_ir.verify.search import verify  # it loads NumPy
+
     other, own = _names(params.against, place.snapshot.uri)
     if params.against_dump is None:
         entry = _only_entry(query, other)
@@ -70,25 +67,20 @@ def _compare(place: Place, query: Query, params: VerifyParams) -> tuple[VerifyRe
         entry = query.entry(params.against_dump)
         other, other_start = f"{entry.title or 'the log'} (dump {entry.number})", query.first_line(entry)
     dump, opinfo = place.dump(), place.snapshot.analysis.config.opinfo
-    verdict = verify(entry.dump.shader, dump.shader, opinfo)
-    word, summary = _VERDICTS[verdict.outcome][0], summary_of(verdict, other, own)
+    verdict = verify(entry.dump.shader, dump.shader, opinfo, poll=query.progress.poll)
+    word, summary = (
+        _WORDS[verdict.outcome],
+        printable(f"{verdict.heading.capitalize()}: {verdict.describe(other, own)}."),
+    )
     example = verdict.counterexample
     if example is None:
         return VerifyResult(word, summary, 0, [], None, None), {}
-    labels, row = evidence(dump.shader, opinfo, example, "after", other)
-    _, other_row = evidence(entry.dump.shader, opinfo, example, "before", own)
+    labels = counterexample_labels(dump.shader, opinfo, example, "after", f"in {other}", query.progress.poll)
+    row, other_row = mismatch_row(example, "after"), mismatch_row(example, "before")
     inputs = [f"{key}={value}" for key, value in example.settings.items()]
     line = None if row is None else dump.row + row
     other_line = None if other_row is None else other_start + other_row
     return VerifyResult(word, summary, example.seed, inputs, line, other_line), labels
-
-
-def summary_of(verdict: Verdict, before: str, after: str) -> str:
-    heading, example = _VERDICTS[verdict.outcome][1], verdict.counterexample
-    if example and example.before and example.after:
-        values = f"{example.before.text} in {before} and {example.after.text} in {after}"
-        return printable(f"{heading}: {example.location} is {values}.")
-    return printable(f"{heading}, with {before} as before and {after} as after: {verdict.summary}.")
 
 
 def _only_entry(query: Query, name: str) -> Entry:

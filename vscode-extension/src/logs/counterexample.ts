@@ -1,0 +1,63 @@
+// Beside both sides of a wrong pass's diff, the values on an input that shows it. The left side is
+// no document of the server's, so these are decorations and not inlay hints.
+import * as vscode from "vscode";
+import { Decorations, mismatchMarks } from "../decorations";
+import { lineStart } from "../language";
+import { reportFailure } from "../messages";
+import type { SideValues } from "../protocol";
+import type { Server } from "../server";
+import { beforeUri, dumpInActiveTab, dumpUri } from "./documents";
+import type { Logs } from "./log";
+import type { PassesView } from "./view";
+
+const LINE_END = 1 << 20;
+
+export function registerCounterexamples(server: Server, logs: Logs, view: PassesView): vscode.Disposable[] {
+  const mismatches = mismatchMarks();
+  const values = new Decorations({
+    after: {
+      color: new vscode.ThemeColor("editorInlayHint.foreground"),
+      backgroundColor: new vscode.ThemeColor("editorInlayHint.background"),
+      margin: "0 0 0 1ch",
+    },
+  });
+  let shown = new WeakSet<object>();
+
+  async function show(): Promise<void> {
+    const [ref, log] = [dumpInActiveTab(), view.tree.log];
+    const judgement = ref && ref.log === log?.uri && log.judgements.get(ref.dump);
+    if (!judgement || judgement.verdict !== "wrong" || shown.has(judgement)) return;
+    const ofThisVersion = shown.add(judgement);
+    const { before, after } = await server.longRequest(
+      "Replaying the counterexample",
+      "nirls/counterexample",
+      ref,
+    );
+    if (shown !== ofThisVersion) return;
+    decorate(beforeUri(ref), before);
+    decorate(dumpUri(ref), after);
+  }
+
+  function decorate(uri: vscode.Uri, { labels, line }: SideValues): void {
+    mismatches.set(uri, line === null ? [] : [{ range: lineStart(line) }]);
+    values.set(
+      uri,
+      labels.map(({ line, text }) => ({
+        range: new vscode.Range(line, LINE_END, line, LINE_END),
+        renderOptions: { after: { contentText: text } },
+      })),
+    );
+  }
+
+  return [
+    ...mismatches.register(),
+    ...values.register(),
+    vscode.window.tabGroups.onDidChangeTabs(() => show().catch(reportFailure)),
+    view.tree.onDidChangeTreeData(() => show().catch(reportFailure)),
+    logs.onDidChange(() => {
+      shown = new WeakSet();
+      mismatches.clear();
+      values.clear();
+    }),
+  ];
+}
