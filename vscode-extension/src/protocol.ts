@@ -122,6 +122,18 @@ export interface SideValues {
   line: number | null;
 }
 
+export interface FiredRule {
+  line: number;
+  rule: string;
+  place: string;
+  location: Location | null;
+}
+
+export interface Match extends DumpLabel {
+  line: number;
+  dumpLine: number;
+}
+
 export interface Slice {
   hidden: { startLine: number; endLine: number }[];
   summary: string;
@@ -188,6 +200,8 @@ export interface Requests {
   "nirls/shaderPressure": [{ log: string; shader: string }, number[]];
   "nirls/judgePasses": [{ log: string; shader: string }, Judgement[]];
   "nirls/counterexample": [DumpRef, Record<keyof Sides, SideValues>];
+  "nirls/passRules": [DumpRef, FiredRule[]];
+  "nirls/grep": [{ log: string; pattern: string; all: boolean }, { matches: Match[]; complete: boolean }];
   "nirls/compareLogs": [Builds, Comparison];
   "nirls/compareDumps": [{ a: DumpRef; b: DumpRef }, Sides];
   "nirls/dumpText": [DumpRef, { text: string }];

@@ -4,11 +4,12 @@ import { editorCommand } from "./commands";
 import { mismatchMarks } from "./decorations";
 import { cursorOf, fileName, lineStart } from "./language";
 import { pickShader } from "./logs/picker";
-import { notify } from "./messages";
+import { notify, plain } from "./messages";
 import type { RunOptions } from "./protocol";
 import type { Server } from "./server";
 
 const SEED = "seed=";
+const PROMPT = "Values to set, separated by spaces, and a seed for all other inputs";
 
 export function registerRun(server: Server): vscode.Disposable[] {
   // What the input box starts with: the last inputs typed, or a counterexample's.
@@ -23,18 +24,28 @@ export function registerRun(server: Server): vscode.Disposable[] {
   }
 
   async function runWithInputs(editor: vscode.TextEditor): Promise<void> {
-    const { examples } = await server.longRequest("Finding the inputs", "nirls/inputs", cursorOf(editor));
-    const example = [...examples, `${SEED}4`].join(" ");
-    const typed = await vscode.window.showInputBox({
-      title: "Run Shader",
-      prompt: "Values to set, by value or by input, separated by spaces. The seed decides all other inputs.",
-      placeHolder: example,
-      value: formatOptions(lastOptions.get(editor.document) ?? {}),
-      validateInput: (text) =>
-        Number.isSafeInteger(parseOptions(text).seed ?? 0) ? "" : "A seed is a whole number.",
+    const box = vscode.window.createInputBox();
+    box.title = "Run Shader";
+    box.prompt = `${PROMPT}.`;
+    box.value = formatOptions(lastOptions.get(editor.document) ?? {});
+    // Finding them takes a run, which the box does not wait for.
+    const closed = new vscode.CancellationTokenSource();
+    server.request("nirls/inputs", cursorOf(editor), { cancellation: closed.token }).then(
+      ({ examples }) => {
+        box.prompt = `${PROMPT}, such as ${plain([...examples, `${SEED}4`].join(" "))}`;
+      },
+      () => {},
+    );
+    const typed = await new Promise<string | undefined>((answer) => {
+      box.onDidAccept(() => answer(box.value));
+      box.onDidHide(() => answer(undefined));
+      box.show();
     });
+    closed.cancel();
+    box.dispose();
     if (typed === undefined) return;
     const options = parseOptions(typed);
+    if (!Number.isSafeInteger(options.seed ?? 0)) throw new Error("A seed is a whole number.");
     lastOptions.set(editor.document, options);
     await run(editor, options);
   }

@@ -5,13 +5,22 @@ import { test } from "node:test";
 import { shader, useWorkbench } from "./workbench";
 
 const example = (name: string) => readFileSync(`../examples/${name}`, "utf8");
+const RULE = "(('fsub', a, b), ('fadd', a, ('fneg', b)))";
 const workbench = useWorkbench({
-  files: {
+  files: (folder) => ({
+    "nirls.toml": 'mesa = "table.json"',
+    "table.json": JSON.stringify({
+      ...JSON.parse(readFileSync("../ir/nirls_ir/opinfo/tables/26.1.json", "utf8")),
+      checkout: { root: folder },
+      algebraic_passes: { nir_opt_algebraic: { order: 0, path: "algebraic.py" } },
+      rules: { "nir_opt_algebraic 0000": [2, RULE] },
+    }),
+    "algebraic.py": `rules = [\n    ${RULE},\n]\n`,
     "good.log": example("tint.log"),
     "bad.log": example("broken-tint.log"),
     "radv.nir": shader("", "32 %0 = @load_scalar_arg_amd (base=0, arg_upper_bound_u32_amd=0)"),
     "rules.py": "rules = [\n    (('iabs', ('ineg', a)), a),\n]\n",
-  },
+  }),
 });
 
 test("a rule in a Python file is proved as it is typed", async () => {
@@ -24,6 +33,24 @@ test("a rule in a Python file is proved as it is typed", async () => {
   await code.page.locator(".squiggly-info").waitFor();
   await code.page.locator(".squiggly-error").waitFor({ state: "detached" });
   assert.match(await code.hover("proved"), /64 bits/);
+});
+
+test("a pass's diff names the rule that fired, as a link to its line", async () => {
+  const code = workbench();
+  await code.openLog("good.log");
+  await code.expand("fragment");
+  await code.row("nir_opt_algebraic").click();
+  await code.page.locator(".modified .codelens-decoration a", { hasText: "('fneg', b)" }).click();
+  await code.tab("algebraic.py").waitFor();
+  await code.status("Ln 2,").waitFor();
+});
+
+test("the matches of a pattern are listed as locations", async () => {
+  const code = workbench();
+  await code.openLog("bad.log");
+  await code.command("NIR: Find Pattern…");
+  await code.answer("search expression", "('fsat', ('ffma', a, b, c))");
+  await code.page.locator(".peekview-widget .monaco-list-row", { hasText: "fsat" }).first().waitFor();
 });
 
 test("the target that a dump seems to be for comes first in the picker", async () => {

@@ -61,7 +61,7 @@ async def test_code_actions_run_and_hide(editor, choose, fog):
 
 
 async def test_the_summary_says_why_a_run_fell_short(editor, fog):
-    summary = await run(editor, editor.open(fog.replace("ige %7", "ige %6")), inputs=["typo=1"])
+    summary = await run(editor, editor.open(fog.replace("ige %7, %5 (0x3)", "undefined")), inputs=["typo=1"])
     assert "Stopped at line" in summary
     assert "never read: typo" in summary
 
@@ -108,8 +108,8 @@ async def test_a_difference_names_both_files_and_a_line_in_each(editor, fog, tmp
 
 async def test_a_whole_input_is_set_by_its_name(editor, fog):
     buffer = editor.open(fog)
-    assert (await editor.request("nirls/inputs", buffer.cursor))["examples"] == ["%1=0,1,2,3", "depth=0,1"]
-    await run(editor, buffer, inputs=["depth=1,2"])
+    assert (await editor.request("nirls/inputs", buffer.cursor))["examples"] == ["%1=0,1,2,3", "in.0=0,1,2,3"]
+    await run(editor, buffer, inputs=["in.1=1,2"])
     shown = await values(buffer)
     assert (shown["%2"], shown["%3"]) == ("=> (1.0, 2.0) (set)", "=> (-1.0, -2.0)")
 

@@ -24,9 +24,10 @@ export function registerCounterexamples(server: Server, logs: Logs, view: Passes
   let shown = new WeakSet<object>();
 
   async function show(): Promise<void> {
-    const [ref, log] = [dumpInActiveTab(), view.tree.log];
-    const judgement = ref && ref.log === log?.uri && log.judgements.get(ref.dump);
-    if (!judgement || judgement.verdict !== "wrong" || shown.has(judgement)) return;
+    const ref = dumpInActiveTab();
+    if (!ref) return;
+    const judgement = (await logs.known(ref.log))?.judgements.get(ref.dump);
+    if (judgement?.verdict !== "wrong" || shown.has(judgement)) return;
     const ofThisVersion = shown.add(judgement);
     const { before, after } = await server.longRequest(
       "Replaying the counterexample",
@@ -58,6 +59,7 @@ export function registerCounterexamples(server: Server, logs: Logs, view: Passes
       shown = new WeakSet();
       mismatches.clear();
       values.clear();
+      show().catch(reportFailure);
     }),
   ];
 }

@@ -1,7 +1,7 @@
 // "Find the Guilty Pass": has each pass judged, marks the view, and opens the first wrong one.
 import * as vscode from "vscode";
 import { command } from "../commands";
-import { activeNirEditor, fileName } from "../language";
+import { fileName } from "../language";
 import { count, notify } from "../messages";
 import { withProgress } from "../progress";
 import type { Shader } from "../protocol";
@@ -19,7 +19,7 @@ export function registerGuiltyPass(
 ): vscode.Disposable[] {
   async function find(where?: vscode.Uri | Row): Promise<void> {
     const row = where instanceof vscode.Uri ? undefined : where;
-    const log = row?.log ?? (await view.open(where instanceof vscode.Uri ? where : logInSight()));
+    const log = row?.log ?? (await view.open(where instanceof vscode.Uri ? where : view.logInSight()));
     if (!log) return;
     const shaders = (row ? [row.shader] : log.shaders).filter(({ dumps }) => dumps.length > 1);
     if (shaders.length === 0) {
@@ -31,11 +31,6 @@ export function registerGuiltyPass(
     const stopped =
       judged < shaders.length ? `Stopped with ${judged} of ${count(shaders.length, "shader")} judged. ` : "";
     await conclude(log, shaders.slice(0, judged), stopped);
-  }
-
-  function logInSight(): vscode.Uri | undefined {
-    const shown = view.isVisible && view.tree.log?.uri;
-    return shown ? vscode.Uri.parse(shown) : activeNirEditor()?.document.uri;
   }
 
   /** Shader by shader, so that a cancel keeps the verdicts so far. Gives how many were done. */

@@ -9,6 +9,7 @@ import { Logs } from "./log";
 import { Navigation } from "./navigation";
 import { registerPointers } from "./pointers";
 import { registerDumpProblems } from "./problems";
+import { registerRules } from "./rules";
 import { PassesView } from "./view";
 
 export function registerLogs(
@@ -29,6 +30,7 @@ export function registerLogs(
     ...new BuildsView(server, logs).register(),
     ...registerGuiltyPass(server, view, navigation),
     ...registerCounterexamples(server, logs, view),
+    ...registerRules(server, view),
     ...registerPointers(server),
   ];
 }

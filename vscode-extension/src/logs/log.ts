@@ -91,6 +91,11 @@ export class Logs {
     });
   }
 
+  /** As it is now, if it has been read since it last changed. */
+  async known(uri: string): Promise<Log | undefined> {
+    return this.logs.get(uri)?.catch(() => undefined);
+  }
+
   reload(uri: string): void {
     this.logs.delete(uri);
     this.changed.fire(uri);

@@ -50,8 +50,12 @@ export class PassesView {
     ];
   }
 
-  get isVisible(): boolean {
-    return this.view.visible;
+  /** The log that a command means: the one listed here, or else the active editor's. */
+  logInSight(): vscode.Uri | undefined {
+    const listed = this.view.visible && this.tree.log?.uri;
+    const active = vscode.window.activeTextEditor?.document;
+    const uri = listed || (active && nirLogOf(active));
+    return uri ? vscode.Uri.parse(uri) : undefined;
   }
 
   async open(given: vscode.Uri | undefined): Promise<Log | undefined> {

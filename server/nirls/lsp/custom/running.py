@@ -1,7 +1,10 @@
 """`nirls/run`, `nirls/inputs`, and the code actions that run a shader in any editor."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import attrs
@@ -16,8 +19,6 @@ from nirls.lsp.progress import Progress
 from nirls.lsp.server import Job, Server
 from nirls.printable import printable
 from nirls_ir.diagnostics import counted
-from nirls_ir.model.instrs import Intrinsic
-from nirls_ir.model.reader import read_shader
 from nirls_ir.text.document import Dump
 
 if TYPE_CHECKING:
@@ -76,16 +77,15 @@ def _offer_run(hints: ValueHints, _server: Server, selection: Selection) -> Iter
 
 
 def _inputs(job: Job, params: CursorParams) -> Inputs:
-    """Settings that this very shader takes, so in its dialect: one for a value, and one for an input."""
-    shader = read_shader(Place(job.snapshot, params.position.line).dump().shader)
-    loads = shader.entrypoint.instrs_of(Intrinsic) if shader.entrypoint else []
-    values = [(each.name, each.num_components) for load in loads if "load_" in load.op for each in load.defs]
-    inputs = [
-        (each.name, len(each.components))
-        for each in shader.variables.values()
-        if each.mode == "shader_in" and each.components and each.name.isidentifier()
-    ]
-    return Inputs([f"{name}={','.join(map(str, range(size)))}" for name, size in values[:1] + inputs[-1:]])
+    """Settings that this very shader takes, so in its dialect: one for a value, and one for a whole input."""
+    report = _report(Place(job.snapshot, params.position.line), job.progress, 0, {})
+    values = [each for each in report.values if each.row in report.entry_rows]
+    sizes = {each.name: len(each.channels) for each in values if len(each.channels) > 1} or {
+        each.name: 1 for each in values
+    }
+    inputs = Counter(re.sub(r"\.[xyzw]$", "", name) for name in report.inputs)
+    examples = [*islice(sizes.items(), 1), *islice(inputs.items(), 1)]
+    return Inputs([f"{name}={','.join(map(str, range(size)))}" for name, size in examples])
 
 
 async def _run(hints: ValueHints, server: Server, params: RunParams) -> RunResult:
@@ -93,14 +93,8 @@ async def _run(hints: ValueHints, server: Server, params: RunParams) -> RunResul
     seed, settings = params.seed or 0, dict(map(_setting, params.inputs or ()))
 
     def work(progress: Progress) -> tuple[dict[int, str], str]:
-        from nirls_ir.run.report import BadSetting, CannotRun, run_shader  # it loads NumPy
-
-        dump, opinfo = place.dump(), place.snapshot.analysis.config.opinfo
-        try:
-            report = run_shader(dump.shader, opinfo, seed, settings, poll=progress.poll)
-        except (CannotRun, BadSetting) as error:
-            raise UserError(f"Cannot run the shader: {printable(str(error))}.") from None
-        return labels_of(report), " ".join(_remarks(dump, report, seed))
+        report = _report(place, progress, seed, settings)
+        return labels_of(report), " ".join(_remarks(place.dump(), report, seed))
 
     labels, summary = await server.in_background("Running the shader", work, params.work_done_token)
     hints.show(place.snapshot, place.dump(), labels)
@@ -114,9 +108,19 @@ def _setting(text: str) -> tuple[str, str]:
     return name, numbers
 
 
+def _report(place: Place, progress: Progress, seed: int, settings: dict[str, str]) -> "Report":
+    from nirls_ir.run.report import BadSetting, CannotRun, run_shader  # it loads NumPy
+
+    opinfo = place.snapshot.analysis.config.opinfo
+    try:
+        return run_shader(place.dump().shader, opinfo, seed, settings, poll=progress.poll)
+    except (CannotRun, BadSetting) as error:
+        raise UserError(f"Cannot run the shader: {printable(str(error))}.") from None
+
+
 def _remarks(dump: Dump, report: "Report", seed: int) -> Iterator[str]:
     if report.errors:
-        yield f"This shader is invalid, with {counted(report.errors, 'error')}, so its values may mean nothing."
+        yield f"This shader is invalid ({counted(report.errors, 'error')}), so its values may mean nothing."
     yield f"Seed {seed}: {counted(len(report.values), 'value')}, {counted(len(report.effects), 'effect')}."
     if report.reason:
         yield f"Stopped at line {dump.row + report.last_row + 1}: {report.reason}."
