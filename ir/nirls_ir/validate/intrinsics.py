@@ -91,8 +91,8 @@ def _against(
         elif not wanted:
             own = own or (source.name, def_info.num_components)
             if def_info.num_components != own[1]:
-                wanted_text = f"{counted(own[1], 'component')}, as {own[0]} has"
-                yield wrong_components(what, source, nth, def_info, wanted_text)._replace(
+                own_count = f"{counted(own[1], 'component')}, as {own[0]} has"
+                yield wrong_components(what, source, nth, def_info, own_count)._replace(
                     suspects=(source.name, own[0])
                 )
     yield from _check_result(signature, node, context)

@@ -23,7 +23,7 @@ _ROLES_BY_TYPE = {
     "macro": "intrinsic",
     "keyword": "load_const undefined phi call jump goto divergence "
     "deref_var deref_array deref_struct deref_cast",
-    "type": "size old_width result_type type",
+    "type": "size old_components result_type type",
     "label": "block",
     "property": "variable member",
     "number": "hex boolean",
