@@ -1,6 +1,8 @@
 """Walks a shader's control flow: both sides of each branch under a guard, and loops by unrolling them."""
 
+from collections import Counter
 from collections.abc import Callable, Collection
+from functools import reduce
 from itertools import count
 from typing import NamedTuple, Protocol
 
@@ -23,7 +25,7 @@ _ROUNDS_BY_DEPTH = (8, 4, 2, 1)
 _MOST_FIXED_ROUNDS = 256
 _GENERIC_ROUNDS = 2
 _SPARE_STEPS = 20_000
-_MOST_TERMS = 2_000_000
+_MOST_TERMS = 2_500_000
 _DEEPEST_NESTING = 120
 _STEPS_BETWEEN_POLLS = 500
 
@@ -70,9 +72,7 @@ class _Walk:
     def __init__(self, run: Execution, poll: Poll, guide: Guide | None, pinned: Collection[Def]) -> None:
         self._run, self._terms = run, run.terms
         self._poll, self._guide, self._pinned = poll, guide, pinned
-        self._term_limit = run.terms.count + _MOST_TERMS
-        self._step_limit = _SPARE_STEPS + 4 * len(run.shader.parsed.lines)
-        self._next_poll = 0
+        self._first_term, self._next_poll = run.terms.count, 0
         self._depth = self._open_loops = 0
         self._block: Block | None = None
         self._loops: list[_Exits] = []
@@ -85,8 +85,10 @@ class _Walk:
             raise CannotRun("its control flow is cut short or broken; `nirls lint` shows where")
         outer = run.values, run.locals, run.arguments, self._returns, self._loops, self._block
         run.values, run.locals, run.arguments, self._returns, self._loops = {}, {}, arguments, [], []
-        self._walk(function.body)
-        self._walk([function.blocks[-1]])
+        if any(block.jump and block.jump.targets for block in function.blocks):
+            self._unstructured(function)
+        else:
+            self._walk([*function.body, function.blocks[-1]])
         self.join(self._returns + self.leave(), guard if len(self.halts) == halts else None)
         values = run.values
         run.values, run.locals, run.arguments, self._returns, self._loops, self._block = outer
@@ -137,10 +139,14 @@ class _Walk:
     def _check_limits(self) -> None:
         self._poll()
         self._next_poll = self._run.steps + _STEPS_BETWEEN_POLLS
-        if self._terms.count > self._term_limit or (
-            not self._guide and self._run.steps > 20 * self._step_limit
-        ):
+        if self._terms.count - self._first_term > _MOST_TERMS or (not self._guide and self._effort > 10):
             raise CannotRun("it does more work than nirls can follow")
+
+    @property
+    def _effort(self) -> float:
+        """1 where unrolling has cost a few times what the text alone would."""
+        steps, terms = self._run.steps, self._terms.count - self._first_term
+        return max(steps, terms) / (_SPARE_STEPS + 8 * len(self._run.shader.parsed.lines))
 
     def _call(self, call: ir.Call) -> None:
         run = self._run
@@ -152,7 +158,7 @@ class _Walk:
 
     def _jump(self, jump: ir.Jump) -> None:
         if jump.targets:
-            raise CannotRun("unstructured control flow is not modelled")
+            return
         if jump.op == "break" and self._loops:
             self._loops[-1].breaks.extend(self.leave(self._live_out(self._loops[-1].loop)))
         elif jump.op == "continue" and self._loops:
@@ -161,13 +167,13 @@ class _Walk:
             (self.halts if jump.op == "halt" else self._returns).extend(self.leave())
         self._run.guard = self._terms.false
 
-    def leave(self, live_out: Collection[Def] = ()) -> list[_Edge]:
+    def leave(self, live_out: Collection[Def] = (), successor: int = 0) -> list[_Edge]:
         """The edge from the current block, unless it is never reached."""
         run, block = self._run, self._block
         if run.guard is self._terms.false:
             return []
         values = {ssa: run.values[ssa] for ssa in live_out if ssa in run.values}
-        for phi in block.successors[0].phis if block and block.successors else ():
+        for phi in block.successors[successor].phis if block and block.successors else ():
             if block in phi.preds:
                 values[phi.dest] = run.read(phi.srcs[phi.preds.index(block)], phi.dest.bit_size)
         return [_Edge(run.guard, run.memory.snapshot(), values)]
@@ -233,7 +239,7 @@ class _Walk:
                 break
             elif generic_rounds:
                 generic_rounds += 1
-            elif open_rounds >= allowed or rounds >= _MOST_FIXED_ROUNDS or run.steps > self._step_limit:
+            elif open_rounds >= allowed or rounds >= _MOST_FIXED_ROUNDS or self._effort > 1:
                 generic_rounds = 1
                 self._hide_counters(previous, edge)
         if run.guard is not terms.false:
@@ -271,6 +277,49 @@ class _Walk:
         for region, cells in edge.memory.items():
             if (old := previous.memory.get(region, {})) is not cells:
                 run.memory.cells[region] = {key: hidden(term, old.get(key)) for key, term in cells.items()}
+
+    def _unstructured(self, function: Function) -> None:
+        """Take the blocks in order, and go back to a loop's header once its last latch has run."""
+        run, terms, blocks = self._run, self._terms, function.blocks
+        arriving: list[list[_Edge]] = [[] for _ in blocks]
+        arriving[0] = [_Edge(run.guard, run.memory.snapshot(), {})]
+        last_latches = [max((each.index for each in block.predecessors), default=-1) for block in blocks]
+        rounds: Counter[int] = Counter()
+        at = 0
+        while at < len(blocks) - 1:
+            edges, arriving[at] = arriving[at], []
+            self.join(edges)
+            if self._guide and not self._guide.is_reached(run.guard):
+                run.guard = terms.false
+            self._walk([blocks[at]])
+            guard, jump = run.guard, blocks[at].jump
+            sides = [terms.true]
+            if guard is not terms.false and jump and jump.srcs:
+                sides = [condition := run.condition(run.scalar(jump.srcs[0])), terms.negation(condition)]
+            for position, (side, successor) in enumerate(zip(sides, blocks[at].successors, strict=False)):
+                run.guard = terms.both(guard, side)
+                # A later round overwrites the values, so within a loop an edge takes them all along.
+                is_looping = any(start <= at <= end for start, end in enumerate(last_latches[: at + 1]))
+                arriving[successor.index] += self.leave(run.values if is_looping else (), position)
+            header = next(
+                (each for each in range(at, -1, -1) if arriving[each] and last_latches[each] <= at), None
+            )
+            if header is not None:
+                rounds[header] += 1
+                looping = reduce(terms.either, (edge.guard for edge in arriving[header]))
+                if (
+                    self._guide.goes_on(looping, terms.true, rounds[header])
+                    if self._guide
+                    else rounds[header] < _GENERIC_ROUNDS
+                ):
+                    at = header
+                    continue
+                # Folding has hidden how long the loop runs, so this must not match another shader's.
+                run.overrun = terms.make("opaque", 1, (terms.either(run.overrun, looping),), function)
+                run.overrun_row, arriving[header] = blocks[header].rows.start, []
+            at += 1
+        self._block = None
+        self.join(arriving[-1])
 
     def _live_out(self, loop: Loop) -> list[Def]:
         """What the loop defines and later code uses. Each invocation leaves with those of its last round."""

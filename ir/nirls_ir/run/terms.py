@@ -23,6 +23,7 @@ PACK, LOW_HALF, HIGH_HALF = "pack_64_2x32_split", "unpack_64_2x32_split_x", "unp
 FLOAT_KINDS = ("float", "fraction")
 DIVISIONS = ("idiv", "udiv", "imod", "umod", "irem")
 
+_LOGIC = frozenset(("iand", "ior", "ixor", "inot", "ieq", "ine", "i2i8", "i2i16", "i2i32"))
 _NEUTRAL = {"iadd": 0, "isub": 0, "ior": 0, "ixor": 0, "ishl": 0, "ishr": 0, "ushr": 0, "imul": 1}
 
 
@@ -156,11 +157,21 @@ class Terms:
                     return first
                 if last.op == name and first in last.args:
                     return last
+        elif name in _LOGIC and first.op == "select" and all(truths := [*map(self.as_boolean, args)]):
+            narrow = self.alu(name, *filter(None, truths)) if name[:3] != "i2i" else truths[0]
+            return narrow and self.resized(narrow, operation.result.bit_size)
         elif name in (LOW_HALF, HIGH_HALF) and first.op == PACK:
             return first.args[name == HIGH_HALF]
         elif name == PACK and (first.op, last.op) == (LOW_HALF, HIGH_HALF) and first.args == last.args:
             return first.args[0]
         return None
+
+    def as_boolean(self, term: Term) -> Term | None:
+        """The truth of a term that can only be zero or all ones."""
+        ones = (1 << term.bit_size) - 1
+        if term.op == "select" and (term.args[1].value, term.args[2].value) in ((ones, 0), (0, ones)):
+            return term.args[0] if term.args[1].value else self.negation(term.args[0])
+        return {0: self.false, ones: self.true, None: None}.get(term.value)
 
     def offset(self, term: Term, amount: int) -> Term:
         """`term + amount`, in a form that `equal` can tell from its neighbours."""
@@ -202,6 +213,9 @@ class Terms:
             return condition
         if if_true is self.false and if_false is self.true:
             return self.negation(condition)
+        may_be_wide = if_true.bit_size > 1 and "select" in (if_true.op, if_false.op)
+        if may_be_wide and (first := self.as_boolean(if_true)) and (second := self.as_boolean(if_false)):
+            return self.resized(self.select(condition, first, second), if_true.bit_size)
         term = self.make("select", if_true.bit_size, (condition, if_true, if_false))
         if term.kind is None and (kind := if_true.kind or if_false.kind):
             hint(term, kind)
@@ -210,8 +224,8 @@ class Terms:
     def truth(self, term: Term) -> Term:
         if term.bit_size == 1:
             return term
-        if term.op == "select" and term.args[1].value and term.args[2].value == 0:
-            return term.args[0]
+        if truth := self.as_boolean(term):
+            return truth
         hint(term, "bool")
         return self.alu("ine", term, self.const(0, term.bit_size))
 

@@ -13,7 +13,7 @@ from nirls_ir.run.operations import Operation
 from nirls_ir.run.terms import Term
 from nirls_ir.semantics.definition import fusion
 from nirls_ir.verify.effects import Pair
-from nirls_ir.verify.interface import Context
+from nirls_ir.verify.request import Context
 
 _ROUNDS = re.compile(
     r"f(add|sub|mul|fma|mad|div|rcp|rsq|sqrt|exp2|log2|pow|sin|cos|tan|mod|rem|lrp|dot|dph|sum|fract|quantize|16dot)"
@@ -82,6 +82,7 @@ class Rewrite:
     ) -> None:
         self.old, self.new, self.context = old, new, context
         self._carried = _carried_over([(pair.before, pair.after) for pair in pairs], old | new)
+        self.rewritten = {term for term in (old | new) - self._carried if term.args}
         users = (user for user in old if not is_float_operation(user))
         left_behind = old.intersection(term for each in after.trace for term in each.result)
         self.judged_by_users = left_behind.difference(

@@ -87,9 +87,9 @@ class InputSearch:
         )
         return moved.astype(numbers.dtype).view(bits.dtype)
 
-    def _aim(self, term: Term, wanted: Array, where: Array) -> None:
+    def _aim(self, term: Term, wanted: Array, where: Array, reach: int = _DEEPEST) -> None:
         """Change inputs so that the term has the wanted bits."""
-        if self._depths[term] >= _DEEPEST:
+        if self._depths[term] >= reach or not where.any():
             return
         if term.op == "input":
             if term.kind in ("index", "count"):
@@ -100,14 +100,14 @@ class InputSearch:
                 )
         elif term.op == PACK:
             for half, shift in zip(term.args, (0, 32), strict=True):
-                self._aim(half, (wanted >> np.uint64(shift)).astype(np.uint32), where)
+                self._aim(half, (wanted >> np.uint64(shift)).astype(np.uint32), where, reach - 1)
         elif term.op == "select":
             holds = self._bits(term.args[0]) != 0
-            self._aim(term.args[1], wanted, where & holds)
-            self._aim(term.args[2], wanted, where & ~holds)
+            self._aim(term.args[1], wanted, where & holds, reach - 1)
+            self._aim(term.args[2], wanted, where & ~holds, reach - 1)
         else:
             arg = min(_invertible(term), key=self._depths.__getitem__)
-            self._aim(arg, self._inverse(term, arg, wanted), where)
+            self._aim(arg, self._inverse(term, arg, wanted), where, reach - 1)
 
     def _inverse(self, term: Term, arg: Term, wanted: Array) -> Array:
         if found := _CONVERSION.match(term.op):

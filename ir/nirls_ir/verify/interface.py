@@ -5,8 +5,7 @@ In a log, the linker also changes what passes between stages, and prints nothing
 """
 
 import re
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Iterable
 
 from nirls_ir.glsl_types import same_type
 from nirls_ir.run.execution import DISCARD, Effect, Execution
@@ -15,6 +14,7 @@ from nirls_ir.run.memory import Role
 from nirls_ir.run.places import Place, Port
 from nirls_ir.run.terms import Term, place_of, split_key
 from nirls_ir.verify import linker
+from nirls_ir.verify.request import Context
 
 # No pass may replace one of these system values by another.
 _INDEPENDENT = re.compile(
@@ -22,18 +22,6 @@ _INDEPENDENT = re.compile(
     r"|barycentric.*|tess_coord|frag_coord|view_index|helper_invocation"
 )
 _LENGTH = re.compile(r"\[\d*\]")
-
-
-class Context(NamedTuple):
-    """What is known about the step from one shader to the other."""
-
-    in_log: bool = False
-    follows_pause: Callable[[], bool] = lambda: False
-    """Whether the compiler turned to another stage, or ran out of work, so that it may have linked."""
-    may_move_data: bool = False
-    """Whether the pass may lay out uniforms, inputs and outputs afresh, as a driver's own passes do."""
-    may_narrow: bool = False
-    """Whether the pass may compute at 16 bits what the source declared `mediump`."""
 
 
 def places_read(run: Execution) -> set[Place]:
@@ -156,15 +144,6 @@ class Interface:
             return f"the pass may have laid out the {port} afresh"
         return ""
 
-    @staticmethod
-    def doubt_between(before: Execution, after: Execution) -> str:
-        """Why equal effects would not be enough."""
-        if list(before.calls) != list(after.calls) and before.calls.keys() == after.calls.keys():
-            return "calls that are not modelled come in another order"
-        if before.barriers and not after.barriers:
-            return "a barrier is gone, and nirls runs too few invocations to tell whether it was needed"
-        return before.doubt or after.doubt
-
     def _is_written(self, effect: Effect) -> bool:
         return self._after.final(effect).op != "undef"
 
@@ -176,3 +155,12 @@ def retyped_variables(before: Execution, after: Execution) -> set[Port]:
         for run in (before, after)
     )
     return {port for port in old.keys() & new.keys() if not same_type(old[port], new[port])}
+
+
+def doubt_between(before: Execution, after: Execution) -> str:
+    """Why equal effects would not be enough."""
+    if list(before.calls) != list(after.calls) and before.calls.keys() == after.calls.keys():
+        return "calls that are not modelled come in another order"
+    if before.barriers and not after.barriers:
+        return "a barrier is gone, and nirls runs too few invocations to tell whether it was needed"
+    return before.doubt or after.doubt

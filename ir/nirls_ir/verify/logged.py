@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from nirls_ir.opinfo.signatures import OpInfo
 from nirls_ir.text.parsed_shader import ParsedShader
-from nirls_ir.verify.interface import Context
+from nirls_ir.verify.request import Context
 from nirls_ir.verify.search import Verifier
 from nirls_ir.verify.verdict import Outcome, Verdict, no_verdict, proved
 

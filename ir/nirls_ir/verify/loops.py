@@ -2,17 +2,25 @@
 
 import numpy as np
 
+from nirls_ir.run.control_flow import execute
 from nirls_ir.run.evaluation import Evaluation
 from nirls_ir.run.execution import Execution
+from nirls_ir.run.inputs import MOODS
 from nirls_ir.run.terms import Term, cone
 from nirls_ir.semantics.numpy_primitives import Array
+from nirls_ir.verify.counterexample import endless_example
+from nirls_ir.verify.interface import Interface
+from nirls_ir.verify.request import Request, seeded_inputs
+from nirls_ir.verify.verdict import Outcome, Verdict, no_verdict
 
-_MOST_STEPS = 250_000
+_SPARE_ROUNDS = 2_000
+_PLAIN_MOODS = (0, 1, 3)
+_MOST_STEPS, _MOST_TERMS = 250_000, 40_000
 _ROUNDS_FOR_A_FEW = 70
 """A loop is followed further only while a good share of the inputs is still in it."""
 
 
-class FollowInputs:
+class _FollowInputs:
     """Both sides of every branch are kept, so the terms hold for other inputs too."""
 
     def __init__(
@@ -21,6 +29,7 @@ class FollowInputs:
         """The `wanted` lanes are followed to the end, or for `most_rounds` rounds of all loops together."""
         self._run, self._evaluation, self._wanted, self._most_rounds = run, evaluation, wanted, most_rounds
         self.rounds = 0
+        self._term_limit = run.terms.count + _MOST_TERMS
 
     @property
     def has_given_up(self) -> bool:
@@ -32,7 +41,7 @@ class FollowInputs:
     def goes_on(self, guard: Term, entered: Term, rounds: int) -> bool:
         self.rounds += 1
         running = self._evaluation.holds(guard)
-        if self._run.steps > _MOST_STEPS:
+        if self._run.steps > _MOST_STEPS or self._run.terms.count > self._term_limit:
             return False
         if self._wanted is not None:
             return not self.has_given_up and bool((running & self._wanted).any())
@@ -40,8 +49,32 @@ class FollowInputs:
         return bool(np.count_nonzero(running) >= max(share, 1))
 
 
-def keep_counts_small(*runs: Execution) -> None:
-    """Have the integers that decide when a loop ends drawn small, so that it does end."""
-    for term in cone(run.overrun for run in runs):
-        if term.op == "input" and term.kind == "int":
+def follow_loops(
+    before: Execution, after: Execution, request: Request
+) -> tuple[Execution, Execution, Verdict | None]:
+    """The shaders unrolled as far as the inputs need, and a verdict if a loop stands in the way."""
+    for term in cone([before.overrun, after.overrun]):
+        if term.op == "input" and term.kind == "int":  # drawn small, so that the loop does end
             term.kind = "count"
+    evaluation = Evaluation(seeded_inputs(request.inputs, before, after), request.poll)
+    holds = evaluation.holds
+    if not (holds(before.overrun) | holds(after.overrun)).any():
+        return before, after, None
+    are_loops_alike = before.overrun is after.overrun
+    before, after = (Execution(run.shader, run.terms, run.layout) for run in (before, after))
+    first = _FollowInputs(before, evaluation)
+    execute(before, request.poll, first)
+    ends = ~(holds(before.overrun) | evaluation.undefined(before.overrun) | holds(before.invalid))
+    second = _FollowInputs(after, evaluation, ends, 4 * first.rounds + _SPARE_ROUNDS)
+    execute(after, request.poll, second)
+    running = holds(after.overrun if second.has_given_up else after.endless) & ends
+    running &= np.isin(evaluation.inputs.seeds % MOODS, _PLAIN_MOODS)
+    if running.any():
+        old, new = cone(guard for _, guard in before.blocks), cone([after.overrun])
+        if not Interface(before, after, old, new, request.context).unknown:
+            example = endless_example(before, after, evaluation, int(running.argmax()), request.poll)
+            summary = "the second shader is still in a loop long after the first has ended"
+            return before, after, Verdict(Outcome.DIFFERENT, summary, counterexample=example)
+    if are_loops_alike or not (holds(before.overrun) | holds(after.overrun)).any():
+        return before, after, None
+    return before, after, no_verdict("a loop has changed, and on some inputs it runs too long to follow")

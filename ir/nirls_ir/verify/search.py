@@ -5,13 +5,14 @@ import numpy as np
 from nirls_ir.model.reader import read_shader
 from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.signatures import OpInfo
-from nirls_ir.run.control_flow import Poll
+from nirls_ir.run.control_flow import Poll, execute
 from nirls_ir.run.execution import CannotRun, Execution, terms_for
 from nirls_ir.run.layout import Layout
+from nirls_ir.run.terms import Terms
 from nirls_ir.text.parsed_shader import ParsedShader
-from nirls_ir.verify.comparison import Comparison, Request, executed, matched
-from nirls_ir.verify.interface import Context
+from nirls_ir.verify.comparison import compare, matched
 from nirls_ir.verify.layouts import candidate_layouts, may_alias_buffers
+from nirls_ir.verify.request import Context, Request
 from nirls_ir.verify.verdict import Outcome, Verdict, no_verdict
 
 DEFAULT_INPUTS = 256
@@ -55,8 +56,8 @@ class Verifier:
         is_fresh = first is None or first.shader.parsed is not before or first.terms.count > 500_000
         if first is None or is_fresh:
             shader = read_shader(before, self.opinfo)
-            first = executed(shader, terms_for(shader), _OWN_NAMES, "first", self._poll)
-        second = executed(read_shader(after, self.opinfo), first.terms, _OWN_NAMES, "second", self._poll)
+            first = self._executed(shader, terms_for(shader), _OWN_NAMES, "first")
+        second = self._executed(read_shader(after, self.opinfo), first.terms, _OWN_NAMES, "second")
         self._latest = None if second.results else second
         may_alias = may_alias_buffers(first, second)
         if not may_alias and (verdict := matched(first, second)):
@@ -69,10 +70,10 @@ class Verifier:
                 if is_fresh and layout == _OWN_NAMES
                 else self._afresh(first.shader, second.shader, layout)
             )
-            verdict = Comparison(*runs, request).verdict()
+            verdict = compare(*runs, request)
             if verdict.outcome is Outcome.NO_DIFFERENCE and may_alias:
                 runs = self._afresh(first.shader, second.shader, layout._replace(aliases_buffers=True))
-                aliased = Comparison(*runs, request).verdict()
+                aliased = compare(*runs, request)
                 verdict = verdict if aliased.is_proved else aliased
             if verdict.outcome is Outcome.NO_DIFFERENCE:
                 return verdict
@@ -81,5 +82,13 @@ class Verifier:
 
     def _afresh(self, before: Shader, after: Shader, layout: Layout) -> tuple[Execution, Execution]:
         terms = terms_for(before)
-        first = executed(before, terms, layout, "first", self._poll)
-        return first, executed(after, terms, layout._replace(shifts_ubos=False), "second", self._poll)
+        first = self._executed(before, terms, layout, "first")
+        return first, self._executed(after, terms, layout._replace(shifts_ubos=False), "second")
+
+    def _executed(self, shader: Shader, terms: Terms, layout: Layout, side: str) -> Execution:
+        run = Execution(shader, terms, layout)
+        try:
+            execute(run, self._poll)
+        except CannotRun as error:
+            raise CannotRun(f"the {side} shader cannot be run: {error}") from None
+        return run

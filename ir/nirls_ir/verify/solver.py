@@ -9,35 +9,30 @@ from nirls_ir.run.terms import Term
 from nirls_ir.semantics import symbolic
 from nirls_ir.semantics.symbolic import as_bits, as_bool
 from nirls_ir.verify.effects import Pair
+from nirls_ir.verify.freedom import is_float_operation
 
 _BUDGET = 400_000
 
 
 class Answer(NamedTuple):
-    is_proved: bool = False
-    inputs: dict[Term, int] | None = None
-    """On which the shaders may differ. They prove nothing until they are run."""
+    is_proved: bool
+    model: dict[Term, int]
+    """Values at which the shaders may differ. They prove nothing until they are run."""
 
 
-def solve(pairs: list[Pair], is_valid: Term, terms: list[Term], free: set[Term]) -> Answer:
-    """`terms` has arguments first. Those in `free` may have any value, whatever their arguments."""
+def solve(pairs: list[Pair], is_valid: Term, free: list[Term], encoded: list[Term]) -> Answer:
+    """The `free` terms may have any value. The `encoded` ones come after their arguments."""
     context = z3.Context()
-    values: dict[Term, symbolic.Term] = {}
-    for term in terms:
-        if term in free:
-            values[term] = symbolic.Term(z3.BitVec(f"t{len(values)}", term.bit_size, context))
-        else:
-            values[term] = _encoded(term, [values[arg] for arg in term.args], context)
+    values = {
+        term: symbolic.Term(z3.BitVec(f"t{at}", term.bit_size, context)) for at, term in enumerate(free)
+    }
+    for term in encoded:
+        values[term] = _encoded(term, [values[arg] for arg in term.args], context)
 
     def undefined(term: Term) -> Any:
         return _undefined(values[term], context)
 
-    solver = z3.SolverFor(
-        "QF_FPBV"
-        if any(getattr(term.detail, "is_float", False) for term in terms if term not in free)
-        else "QF_BV",
-        context,
-    )
+    solver = z3.SolverFor("QF_FPBV" if any(map(is_float_operation, encoded)) else "QF_BV", context)
     solver.set("rlimit", _BUDGET)
     solver.add(as_bool(values[is_valid].value))
     cases = []
@@ -47,9 +42,9 @@ def solve(pairs: list[Pair], is_valid: Term, terms: list[Term], free: set[Term])
     solver.add(z3.Or(cases))
     outcome = solver.check()
     if outcome != z3.sat:
-        return Answer(outcome == z3.unsat)
+        return Answer(outcome == z3.unsat, {})
     model = solver.model()
-    found = {term: model[values[term].value] for term in terms if term in free and term.op == "input"}
+    found = {term: model[values[term].value] for term in free}
     return Answer(False, {term: value.as_long() for term, value in found.items() if value is not None})
 
 

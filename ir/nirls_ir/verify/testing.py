@@ -4,16 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nirls_ir.run.control_flow import Poll
 from nirls_ir.run.evaluation import Evaluation
 from nirls_ir.run.execution import Execution
-from nirls_ir.run.inputs import MOODS, QUAD, Inputs
+from nirls_ir.run.inputs import MOODS, Inputs
 from nirls_ir.run.terms import Term, cone
 from nirls_ir.semantics.numpy_primitives import Array
 from nirls_ir.verify.effects import Pair
 from nirls_ir.verify.freedom import Rewrite
-from nirls_ir.verify.interface import Context
 from nirls_ir.verify.relaxation import Relaxation, as_floats
+from nirls_ir.verify.request import Request, invocations_needed
 
 _LAST_PLACES = {16: 2.0**-9, 32: 2.0**-19, 64: 2.0**-48}
 _FAR = 2.0**-3
@@ -33,24 +32,24 @@ class Difference(NamedTuple):
 
 
 class Tester:
-    def __init__(
-        self, before: Execution, after: Execution, pairs: list[Pair], context: Context, poll: Poll
-    ) -> None:
-        terms, self.pairs, self._poll = before.terms, pairs, poll
-        self.group = QUAD if before.uses_quad or after.uses_quad else 1
+    def __init__(self, before: Execution, after: Execution, pairs: list[Pair], request: Request) -> None:
+        self.before, self.after, self.pairs, self.request = before, after, pairs, request
+        self.group, terms = invocations_needed(before, after), before.terms
         self.is_valid = terms.negation(
             terms.either(before.invalid, terms.either(before.overrun, after.overrun))
         )
-        old = set(cone(term for pair in pairs for term in (pair.before, pair.when)))
-        new = set(cone(pair.after for pair in pairs))
-        self.rewrite = Rewrite(pairs, old - new, new - old, after, context)
+        # Where only one shader computes an address, the other's term names it without computing it.
+        indices = {part for pair in pairs for part in pair.effect.key if isinstance(part, Term)}
+        old = _own_terms(before, [term for pair in pairs for term in (pair.before, pair.when)], indices)
+        new = _own_terms(after, [pair.after for pair in pairs], indices)
+        self.rewrite = Rewrite(pairs, old - new, new - old, after, request.context)
         self.terms: list[Term] = cone([*old, *new, self.is_valid])
         self.completed = self.rounded = self.unstable = 0
         """Numbers of inputs. On an unstable one, what NIR allows covers even a large difference."""
         self.compared: set[Pair] = set()
 
     def evaluate(self, inputs: Inputs) -> Evaluation:
-        evaluation = Evaluation(inputs, self._poll)
+        evaluation = Evaluation(inputs, self.request.poll)
         evaluation.evaluate_in_order(self.terms)
         return evaluation
 
@@ -60,9 +59,9 @@ class Tester:
         beyond_rounding = np.zeros(len(inputs), bool)
         with np.errstate(all="ignore"):
             for pair in self.pairs:
-                counts = valid & evaluation.holds(pair.when) & ~evaluation.undefined(pair.before)
-                if counts.any():
+                if (counts := valid & evaluation.holds(pair.when)).any():
                     self.compared.add(pair)
+                counts = counts & ~evaluation.undefined(pair.before)
                 old, new = evaluation.bits(pair.before), evaluation.bits(pair.after)
                 if (differs := counts & (old != new)).any():
                     gap = _gap(old, new) * differs if pair.is_float else differs * 1.0
@@ -98,7 +97,7 @@ class Tester:
         shape = (len(trials), samples, self.group)
         trial, sample, invocation = np.indices(shape).reshape(3, -1)
         lanes = inputs.take(trials[trial] * self.group + invocation)
-        relaxed = Relaxation(lanes, self._poll, self.rewrite, sample > 0, trial * samples + sample)
+        relaxed = Relaxation(lanes, self.request.poll, self.rewrite, sample > 0, trial * samples + sample)
         relaxed.evaluate_in_order(self.terms)
         valid, found = self._valid(relaxed) & ~relaxed.excused, []
         with np.errstate(all="ignore"):
@@ -113,6 +112,13 @@ class Tester:
                 lasts = counts.reshape(shape).all(axis=1) & _are_apart(old, new, pair.is_float)
                 found += [(int(at), int(lane), order) for at, lane in np.argwhere(lasts)]
         return [(int(trials[at]), lane, self.pairs[order]) for at, lane, order in sorted(found)]
+
+
+def _own_terms(run: Execution, roots: list[Term], indices: set[Term]) -> set[Term]:
+    own = indices.intersection(
+        part for stores in run.stores.values() for store in stores for part in store.key
+    )
+    return set(cone([*roots, *own], indices - own))
 
 
 def _gap(old: Array, new: Array) -> Array:

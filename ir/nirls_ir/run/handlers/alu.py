@@ -101,7 +101,7 @@ def _applying(run: Execution, instr: Alu, opcode: Opcode, size: int) -> _Compute
     first: Operation = found[0]
 
     def per_channel(run: Execution, _: Alu, sources: list[Vector]) -> Vector:
-        if first.name.startswith("u2u") and any(map(_is_wide_boolean, sources[0])):
+        if first.name.startswith("u2u") and any(term.args and terms.as_boolean(term) for term in sources[0]):
             run.zero_extends_boolean = True
         return tuple([terms.apply(first, args) for args in zip(*sources, strict=True)])
 
@@ -111,10 +111,3 @@ def _applying(run: Execution, instr: Alu, opcode: Opcode, size: int) -> _Compute
         return result if opcode.output_size else result * instr.dest.num_components
 
     return whole if any(opcode.input_sizes) or opcode.output_size else per_channel
-
-
-def _is_wide_boolean(term: Term, depth: int = 4) -> bool:
-    if term.op == "select" and term.args[1].value == (1 << term.bit_size) - 1 and term.args[2].value == 0:
-        return True
-    is_logic = term.op in ("select", "iand", "ior", "ixor", "inot")
-    return is_logic and depth > 0 and any(_is_wide_boolean(arg, depth - 1) for arg in term.args[-2:])

@@ -22,6 +22,7 @@ _Handler = Callable[[Execution, Intrinsic], Vector]
 _IMAGES = ("image", "image_deref", "bindless_image")
 _ATOMIC_PLACES = ("deref", *_IMAGES, *buffers.SPACES)
 _BIT_SIZES = (1, 8, 16, 32, 64)
+_PER_INVOCATION = re.compile(r"^ipa_|vector_arg|interp|input|attribute")
 # These say what a compiler may assume, and not what the instruction does.
 _HINTS = ("access", "align_mul", "align_offset", "range", "range_base", "write_mask", "wrmask", "divergent")
 
@@ -130,6 +131,7 @@ def _unmodelled(run: Execution, instr: Instr) -> Vector:
     count, bit_size = (dest.num_components or 1, dest.bit_size or 32) if dest else (0, 0)
     key = tuple(key_part(each) if isinstance(each, Term) else each for each in operands)
     if isinstance(instr, ir.Tex):
+        key = tuple(key_part(_coarse(run, each)) if isinstance(each, Term) else each for each in operands)
         details = [*instr.src_types, *(text for _, text in instr.fields)]
     elif isinstance(instr, Intrinsic):
         details = [f"{name}={text}" for name, text in instr.printed_indices if name not in _HINTS]
@@ -138,7 +140,7 @@ def _unmodelled(run: Execution, instr: Instr) -> Vector:
             run.doubt = run.doubt or f"line {instr.row + 1} of the dump is not understood"
         what = f"`{instr.op}`" if instr.op else "a line that cannot be read"
         return tuple(run.unknown(what, bit_size, at, *key) for at in range(count))
-    port = Port("intrinsic", " ".join([instr.op, *details]))
+    port = Port("intrinsic", " ".join([instr.op, *details]), bool(_PER_INVOCATION.search(instr.op)))
     name = instr.op + "".join(f"_{detail}" for detail in re.findall(r"\w+", " ".join(details)))
     run.unmodelled.setdefault(instr.row, f"`{instr.op}` is not modelled, so its result is made up")
     if isinstance(instr, Intrinsic):
@@ -147,6 +149,16 @@ def _unmodelled(run: Execution, instr: Instr) -> Vector:
         if not instr.can_reorder:
             key += (key_part(run.memory.load(run.bookkeeping, ("calls",), 32)),)
     return tuple(run.input(port, (name, *key, CHANNEL, at), bit_size) for at in range(count))
+
+
+def _coarse(run: Execution, term: Term) -> Term:
+    """Without the low bits of what looks like a float, so that rounding seldom gives another texel."""
+    terms = run.terms
+    if term.bit_size != 32:
+        return term
+    exponent = terms.alu("iand", term, terms.const(0x7F80_0000))
+    is_float = terms.alu("ult", terms.offset(exponent, -0x3000_0000), terms.const(0x2000_0000))
+    return terms.select(is_float, terms.alu("iand", terms.offset(term, 0x1555), terms.const(~0x3FFF)), term)
 
 
 def _record_call(run: Execution, calls: Region, operands: Key) -> None:

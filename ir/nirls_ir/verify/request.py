@@ -1,0 +1,34 @@
+"""What a comparison is asked, and what it may assume."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from nirls_ir.run.control_flow import Poll
+from nirls_ir.run.execution import Execution
+from nirls_ir.run.inputs import QUAD, Inputs
+
+
+class Context(NamedTuple):
+    """What is known about the step from one shader to the other."""
+
+    in_log: bool = False
+    follows_pause: Callable[[], bool] = lambda: False
+    """Whether the compiler turned to another stage, or ran out of work, so that it may have linked."""
+    may_move_data: bool = False
+    """Whether the pass may lay out uniforms, inputs and outputs afresh, as a driver's own passes do."""
+    may_narrow: bool = False
+    """Whether the pass may compute at 16 bits what the source declared `mediump`."""
+
+
+class Request(NamedTuple):
+    inputs: int
+    context: Context
+    poll: Poll
+
+
+def invocations_needed(*runs: Execution) -> int:
+    return QUAD if any(run.uses_quad for run in runs) else 1
+
+
+def seeded_inputs(count: int, *runs: Execution) -> Inputs:
+    return Inputs.seeded(range(count), invocations_needed(*runs))
