@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 
 from nirls_ir.diagnostics import Diagnostic, Place, Rule, listed
 from nirls_ir.model.query import InstrQuery, name_at
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_passes.predicates import diagnose
 from nirls_passes.targets import BackEnd, Target, back_ends_for

@@ -8,7 +8,7 @@ from nirls_ir.diagnostics import Diagnostic, Edit, Fix
 from nirls_ir.model.query import InstrQuery, op_at
 from nirls_ir.model.reader import read_shader
 from nirls_ir.model.write_back import edits_of
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.text.refusal import Refusal
 from nirls_ir.validate.driver import opinfo_for, validate

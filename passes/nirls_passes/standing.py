@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from nirls_ir.opinfo.signatures import Opcode, OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
+from nirls_ir.opinfo.signatures import Opcode
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_passes import opcodes
 from nirls_passes.predicates import is_per_channel, must_split, needs_wider_booleans, pass_for

@@ -11,7 +11,7 @@ from nirls.directives import NO_DIRECTIVES, Directives, find_directives
 from nirls.located import NO_DIAGNOSTICS, DiagnosticList, LocatedDiagnostic
 from nirls_ir.history.grouping import Fingerprint, fingerprint, number_shaders
 from nirls_ir.memo import lazy
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.text.document import Document, Dump
 from nirls_ir.text.splice import splice_between
 from nirls_ir.validate.driver import opinfo_for

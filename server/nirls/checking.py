@@ -8,7 +8,7 @@ from nirls.directives import Directives
 from nirls.located import NO_DIAGNOSTICS, DiagnosticList, LocatedDiagnostic, Location
 from nirls.spelling import no_such
 from nirls_ir.diagnostics import Diagnostic, Place
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.text.change import Change, change_between
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.text.section import Section

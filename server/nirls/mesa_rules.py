@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from nirls.errors import UserError
 from nirls_ir.history.log import Entry, Log
 from nirls_ir.model.reader import read_shader
-from nirls_ir.opinfo.signatures import OpInfo, Table
+from nirls_ir.opinfo.lookup import OpInfo
+from nirls_ir.opinfo.table import Table
 from nirls_ir.text.refusal import Refusal
 from nirls_passes.algebraic.expressions import RuleError
 from nirls_passes.algebraic.table import ListedRule, rule_table, rules_of, source_file

@@ -12,7 +12,8 @@ from nirls.errors import UserError
 from nirls.rules import RULES
 from nirls.spelling import no_such
 from nirls_ir.diagnostics import Severity
-from nirls_ir.opinfo.signatures import RELEASES, OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
+from nirls_ir.opinfo.table import RELEASES
 from nirls_passes.targets import Target
 from nirls_passes.targets.loading import target_from_settings
 

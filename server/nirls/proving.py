@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nirls_ir import semantics, user_cache
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_passes import algebraic
 from nirls_passes.algebraic.expressions import UNSIZED_CONVERSIONS, RuleError
 from nirls_passes.algebraic.literals import NotLiteralError

@@ -12,7 +12,8 @@ import webencodings
 from nirls.config import Config
 from nirls.errors import UserError, reason
 from nirls.spelling import no_such
-from nirls_ir.opinfo.signatures import RELEASES, OpInfo, Table, pinned, shipped
+from nirls_ir.opinfo.lookup import OpInfo, pinned
+from nirls_ir.opinfo.table import RELEASES, Table, shipped
 from nirls_passes.targets import Target
 from nirls_passes.targets.cases import imported_cases
 

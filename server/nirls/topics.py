@@ -6,7 +6,7 @@ from typing import NamedTuple, get_args
 from nirls.config import Config
 from nirls.rules import RULES
 from nirls_ir.diagnostics import Rule
-from nirls_ir.opinfo.signatures import OpInfo, for_dialect
+from nirls_ir.opinfo.lookup import OpInfo, for_dialect
 from nirls_ir.semantics.explain import Explanation, Item, Kind, explain, explainable_names
 from nirls_passes.catalogue import PASSES, Pass, passes_for
 from nirls_passes.standing import standings

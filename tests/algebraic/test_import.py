@@ -1,6 +1,6 @@
 import pytest
 
-from nirls_ir.opinfo.signatures import Table, shipped
+from nirls_ir.opinfo.table import Table, shipped
 from nirls_passes.algebraic.expressions import RuleError
 from nirls_passes.algebraic.table import rules_of, source_file
 

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from nirls_ir.opinfo.signatures import for_dialect
+from nirls_ir.opinfo.lookup import for_dialect
 from nirls_passes.algebraic.bit_sizes import BitSizes
 from nirls_passes.algebraic.expressions import RuleError, variables
 from nirls_passes.algebraic.options import parse_condition

@@ -1,7 +1,8 @@
 import pytest
 
 from logs.builders import dump, program
-from nirls_ir.opinfo.signatures import pinned, shipped
+from nirls_ir.opinfo.lookup import pinned
+from nirls_ir.opinfo.table import shipped
 from nirls_ir.opinfo.versions import Version
 from nirls_ir.semantics.evaluate import Program
 from nirls_ir.semantics.expr import U32, const

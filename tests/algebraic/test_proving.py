@@ -1,6 +1,7 @@
 import pytest
 
-from nirls_ir.opinfo.signatures import pinned, shipped
+from nirls_ir.opinfo.lookup import pinned
+from nirls_ir.opinfo.table import shipped
 from nirls_passes.algebraic.proving.judge import judge
 from nirls_passes.algebraic.rules import parse_rule
 from nirls_passes.algebraic.table import ListedRule

@@ -6,7 +6,8 @@ import pytest
 
 from ir.marked import check, check_main, findings_of, in_main
 from nirls_ir.limits import MAX_LINE_LENGTH
-from nirls_ir.opinfo.signatures import pinned, shipped
+from nirls_ir.opinfo.lookup import pinned
+from nirls_ir.opinfo.table import shipped
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 NEW, OLD = ((FIXTURES / name).read_text() for name in ("new.nir", "old.nir"))

@@ -6,7 +6,8 @@ from importlib.resources import files
 import pytest
 
 from ir.marked import findings_of
-from nirls_ir.opinfo.signatures import Table, pinned, shipped
+from nirls_ir.opinfo.lookup import pinned
+from nirls_ir.opinfo.table import Table, shipped
 from nirls_ir.text.change import change_between
 from nirls_ir.text.document import Document
 from nirls_ir.validate.driver import validate

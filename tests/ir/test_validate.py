@@ -1,7 +1,8 @@
 import pytest
 
 from ir.marked import check, check_fix, check_main, findings_of, in_main
-from nirls_ir.opinfo.signatures import pinned, shipped
+from nirls_ir.opinfo.lookup import pinned
+from nirls_ir.opinfo.table import shipped
 from nirls_ir.validate.rules import RULES
 
 DIAMOND = """

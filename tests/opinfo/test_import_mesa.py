@@ -1,6 +1,6 @@
 import pytest
 
-from nirls_ir.opinfo.signatures import Table
+from nirls_ir.opinfo.table import Table
 
 OPCODES = """
 from types import SimpleNamespace

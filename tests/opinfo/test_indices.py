@@ -1,7 +1,9 @@
 import pytest
 
 from nirls_ir.opinfo.indices import C_TYPES, IoSemantics, XfbOutput, decode_index
-from nirls_ir.opinfo.signatures import RELEASES, AluType, for_dialect, shipped
+from nirls_ir.opinfo.lookup import for_dialect
+from nirls_ir.opinfo.signatures import AluType
+from nirls_ir.opinfo.table import RELEASES, shipped
 from nirls_ir.syntax.lines import read_line
 
 

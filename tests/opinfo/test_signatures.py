@@ -4,7 +4,9 @@ from importlib.resources import files
 
 import pytest
 
-from nirls_ir.opinfo.signatures import RELEASES, AluType, Table, for_dialect, pinned, shipped
+from nirls_ir.opinfo.lookup import for_dialect, pinned
+from nirls_ir.opinfo.signatures import AluType
+from nirls_ir.opinfo.table import RELEASES, Table, shipped
 from nirls_ir.opinfo.versions import Version
 
 

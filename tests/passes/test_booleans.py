@@ -1,4 +1,5 @@
-from nirls_ir.opinfo.signatures import pinned, shipped
+from nirls_ir.opinfo.lookup import pinned
+from nirls_ir.opinfo.table import shipped
 from passes.lowering_checks import check_lowering, check_refusal
 
 

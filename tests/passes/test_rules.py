@@ -2,7 +2,8 @@ import pickle
 
 import pytest
 
-from nirls_ir.opinfo.signatures import pinned, shipped
+from nirls_ir.opinfo.lookup import pinned
+from nirls_ir.opinfo.table import shipped
 from nirls_passes.catalogue import passes_for
 from nirls_passes.checks import ADVICE, RULES, advice_summary, check_target
 from nirls_passes.driver import lower

@@ -6,7 +6,7 @@ import random
 import numpy as np
 
 from nirls_ir.constants import float_bits
-from nirls_ir.opinfo.signatures import RELEASES, shipped
+from nirls_ir.opinfo.table import RELEASES, shipped
 from nirls_ir.semantics.evaluate import Lanes, dtype_of
 
 _SIZES = {

@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from nirls_ir.opinfo.signatures import for_dialect
+from nirls_ir.opinfo.lookup import for_dialect
 from nirls_ir.opinfo.versions import Version
 from nirls_ir.semantics.definition import FloatMode, define, fusion
 from nirls_ir.semantics.evaluate import Lanes, fold, kernel

@@ -3,7 +3,8 @@ from collections import Counter
 
 import pytest
 
-from nirls_ir.opinfo.signatures import for_dialect, pinned, shipped
+from nirls_ir.opinfo.lookup import for_dialect, pinned
+from nirls_ir.opinfo.table import shipped
 from nirls_ir.semantics.explain import explain, explainable_names
 
 ALL = for_dialect(False)

@@ -8,7 +8,7 @@ from collections import defaultdict
 import numpy as np
 
 from nirls_ir.constants import as_float
-from nirls_ir.opinfo.signatures import shipped
+from nirls_ir.opinfo.table import shipped
 from nirls_ir.semantics.evaluate import Lanes, dtype_of, kernel
 from semantics.opcode_samples import words_of
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from nirls_ir.opinfo.signatures import for_dialect, pinned, shipped
+from nirls_ir.opinfo.lookup import for_dialect, pinned
+from nirls_ir.opinfo.table import shipped
 from nirls_ir.validate.driver import opinfo_for
 from nirls_passes.catalogue import passes_for
 from nirls_passes.checks import check_target

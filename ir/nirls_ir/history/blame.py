@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from nirls_ir.diagnostics import Diagnostic
 from nirls_ir.history.log import Entry, History, Log
 from nirls_ir.history.pass_names import passes_named
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.validate.driver import validate
 from nirls_ir.verify.verdict import Verdict, no_verdict
 

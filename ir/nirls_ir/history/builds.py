@@ -9,7 +9,7 @@ from nirls_ir.compare.sequences import common_subsequence
 from nirls_ir.compare.statistics import Statistics, statistics
 from nirls_ir.history.log import Entry
 from nirls_ir.history.pairing import Pair, Variant
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.text.normal_form import NAMING_FIELDS, anonymous_code, normal_code
 from nirls_ir.text.skimming import opcodes
 

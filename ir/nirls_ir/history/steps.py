@@ -8,7 +8,7 @@ from nirls_ir.compare.comparison import Comparison, compare, differ
 from nirls_ir.compare.texts import Sides, sides
 from nirls_ir.history.log import Entry, History, Log
 from nirls_ir.model.reader import read_shader
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.text.skimming import count_instructions
 from nirls_ir.validate.driver import validate
 

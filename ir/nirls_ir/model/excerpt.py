@@ -5,7 +5,7 @@ from functools import partial
 
 from nirls_ir.model.reader import FunctionReader, constant_index_rows, read_shader
 from nirls_ir.model.shader import Function, Shader
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.syntax import nodes as n
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader

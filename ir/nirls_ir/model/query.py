@@ -18,7 +18,7 @@ from nirls_ir.model.instrs import Instr
 from nirls_ir.model.reader import FunctionReader
 from nirls_ir.model.shader import Signature
 from nirls_ir.model.variables import Variable
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo
 from nirls_ir.syntax.templates import LineTemplate

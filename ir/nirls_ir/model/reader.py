@@ -12,7 +12,8 @@ from nirls_ir.model.shader import Function, Shader
 from nirls_ir.model.variables import Variable, declared_variable
 from nirls_ir.opinfo import signatures
 from nirls_ir.opinfo.indices import Indices, decode_indices
-from nirls_ir.opinfo.signatures import Opcode, OpInfo, for_dialect
+from nirls_ir.opinfo.lookup import OpInfo, for_dialect
+from nirls_ir.opinfo.signatures import Opcode
 from nirls_ir.opinfo.traits import VIVANTE_PAIRS
 from nirls_ir.syntax import nodes as n
 from nirls_ir.text.parsed_function import ParsedFunction

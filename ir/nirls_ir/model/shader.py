@@ -11,7 +11,7 @@ from nirls_ir.model.defs import Def
 from nirls_ir.model.instrs import Instr
 from nirls_ir.model.style import Style
 from nirls_ir.model.variables import Variable, declared_variable
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.opinfo.versions import Version
 from nirls_ir.syntax import nodes as n
 from nirls_ir.text.parsed_function import ParsedFunction

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from nirls_ir.opinfo.signatures import Table
+from nirls_ir.opinfo.table import Table
 from nirls_ir.opinfo.versions import Version
 
 _DEFINITIONS = ("nir_opcodes.py", "nir_intrinsics.py")

@@ -4,7 +4,7 @@ import numpy as np
 
 from nirls_ir.model.excerpt import read_excerpt
 from nirls_ir.model.instrs import Alu, Instr, LoadConst
-from nirls_ir.opinfo.signatures import OpInfo, for_dialect
+from nirls_ir.opinfo.lookup import OpInfo, for_dialect
 from nirls_ir.run.evaluation import Evaluation
 from nirls_ir.run.execution import Executed, Execution, terms_for
 from nirls_ir.run.handlers.dispatch import result_of

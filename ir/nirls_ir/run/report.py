@@ -8,7 +8,7 @@ from typing import NamedTuple
 from nirls_ir.model.defs import Def
 from nirls_ir.model.instrs import Alu
 from nirls_ir.model.reader import read_shader
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.run.control_flow import Poll, execute
 from nirls_ir.run.evaluation import Evaluation
 from nirls_ir.run.execution import DISCARD, CannotRun, Execution, terms_for

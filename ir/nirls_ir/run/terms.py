@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from nirls_ir.constants import as_float
-from nirls_ir.opinfo.signatures import for_dialect
+from nirls_ir.opinfo.lookup import for_dialect
 from nirls_ir.opinfo.versions import Version
 from nirls_ir.run.operations import Operation, operations
 from nirls_ir.run.places import Place, Port

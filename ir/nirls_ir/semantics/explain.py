@@ -9,7 +9,8 @@ from nirls_ir.opinfo.descriptions import textures
 from nirls_ir.opinfo.descriptions.indices import INDICES, PRINTED_AS
 from nirls_ir.opinfo.descriptions.intrinsics import IntrinsicText, describe_intrinsic
 from nirls_ir.opinfo.descriptions.opcodes import describe_opcode
-from nirls_ir.opinfo.signatures import AluType, OpInfo, for_dialect
+from nirls_ir.opinfo.lookup import OpInfo, for_dialect
+from nirls_ir.opinfo.signatures import AluType
 from nirls_ir.semantics.formula import formula
 
 Kind = Literal["opcode", "intrinsic", "texture operation", "texture source", "index"]

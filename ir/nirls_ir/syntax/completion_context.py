@@ -5,7 +5,7 @@ import string
 from typing import Literal, NamedTuple
 
 from nirls_ir.opinfo.descriptions.indices import PRINTED_AS
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.syntax.lines import Token
 
 _HEAD = re.compile(

@@ -9,8 +9,8 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from nirls_ir.opinfo import indices as typed
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.opinfo.signatures import Intrinsic as Signature
-from nirls_ir.opinfo.signatures import OpInfo
 
 CHANNELS = typed.CHANNELS
 NO_SUCH_CHANNEL = typed.NO_SUCH_CHANNEL

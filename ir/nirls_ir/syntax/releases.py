@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from nirls_ir.memo import Memo
-from nirls_ir.opinfo.signatures import releases_with
+from nirls_ir.opinfo.table import releases_with
 from nirls_ir.opinfo.versions import Version, VersionRange
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import LineTemplate

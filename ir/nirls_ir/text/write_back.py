@@ -17,7 +17,7 @@ _NEARBY = 4  # a prefix may alternate with others, as a log's levels do
 # A mail quote, a comment, a line number, a bullet, or the start of a table cell or a string.
 _EVIDENT_PREFIX = re.compile(r"""(?!##)(?:[\s>*#|;:`"'-]|//)*""")
 # A time, or nothing but tags such as `MESA: info:` and `[gpu]`.
-_LOG_PREFIX = re.compile(r".*\d:\d\d.*|(?>\s*(?:\[[^]]*\]|[^\s:]*:))++\s*")
+_LOG_PREFIX = re.compile(r".*\d:\d\d.*|(?>(?>\s*(?:\[[^]]*\]|[^\s:]*:))+)\s*")
 _LINE_SUFFIX = re.compile(r"""(?:\\n(?:["'],?\s*)?\\?|<br ?/?>|[|`])?""")
 
 _PATCH_MARK = re.compile(r"[\s>]*(?:\+|-(?![->]| *`)|< |@@ -\d|diff -)")

@@ -7,7 +7,7 @@ are in scope and its template, with those def infos, has passed `check_line` bef
 from collections.abc import Hashable, Iterator, Mapping
 from typing import Any
 
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo
 from nirls_ir.syntax.lines import Line, LineTemplate

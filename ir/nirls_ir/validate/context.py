@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from nirls_ir.diagnostics import Diagnostic, error, listed
 from nirls_ir.opinfo.indices import Indices
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.opinfo.versions import Version, VersionRange, only
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo, plain_def_info

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from nirls_ir.diagnostics import Diagnostic
 from nirls_ir.memo import lazy
-from nirls_ir.opinfo.signatures import OpInfo, for_dialect
+from nirls_ir.opinfo.lookup import OpInfo, for_dialect
 from nirls_ir.syntax import nodes as n
 from nirls_ir.text.change import Change
 from nirls_ir.text.parsed_function import ParsedFunction

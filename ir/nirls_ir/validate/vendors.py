@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from nirls_ir.diagnostics import Diagnostic, error
 from nirls_ir.opinfo.indices import Indices
-from nirls_ir.opinfo.signatures import shipped
+from nirls_ir.opinfo.table import shipped
 from nirls_ir.syntax import nodes as n
 from nirls_ir.validate.context import CheckContext, IntrinsicCheck, index_place, wrong_index, wrong_result
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from nirls_ir.model.reader import read_shader
 from nirls_ir.model.shader import Shader
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.run.control_flow import Poll, execute
 from nirls_ir.run.execution import CannotRun, Execution, terms_for
 from nirls_ir.run.layout import Layout

@@ -5,7 +5,8 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Mapping
 
-from nirls_ir.opinfo.signatures import AluType, OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
+from nirls_ir.opinfo.signatures import AluType
 from nirls_passes.algebraic.expressions import (
     Constant,
     Expression,

@@ -12,7 +12,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from nirls_ir.opinfo.signatures import Opcode, OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
+from nirls_ir.opinfo.signatures import Opcode
 
 UNSIZED_CONVERSIONS = frozenset(("i2f", "u2f", "f2f", "f2u", "f2i", "u2u", "i2i", "b2f", "b2i", "i2b", "f2b"))
 """Each stands for the conversions to every size."""

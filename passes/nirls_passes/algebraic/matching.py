@@ -10,7 +10,7 @@ from typing import NamedTuple
 from nirls_ir.constants import as_float
 from nirls_ir.model.defs import Src, Swizzle
 from nirls_ir.model.instrs import Alu
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.run.float_controls import EXACT
 from nirls_passes.algebraic.bit_sizes import BitSizes
 from nirls_passes.algebraic.context import Context

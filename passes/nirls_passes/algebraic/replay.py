@@ -18,7 +18,7 @@ from nirls_ir.analysis.value_numbering import operands, operation
 from nirls_ir.model.instrs import Alu, Instr
 from nirls_ir.model.reader import read_shader
 from nirls_ir.model.shader import Shader
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_passes.algebraic.context import Context
 from nirls_passes.algebraic.matching import Match, Pattern

@@ -11,7 +11,8 @@ import re
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from nirls_ir.opinfo.signatures import OpInfo, Table
+from nirls_ir.opinfo.lookup import OpInfo
+from nirls_ir.opinfo.table import Table
 from nirls_passes.algebraic.expressions import RuleError
 from nirls_passes.algebraic.rules import Rule, parse_rule
 

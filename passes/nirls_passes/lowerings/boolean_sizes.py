@@ -7,7 +7,8 @@ from nirls_ir.model.control_flow import If
 from nirls_ir.model.defs import Def, Register
 from nirls_ir.model.instrs import Alu, Call, Instr, Intrinsic, Phi
 from nirls_ir.model.shader import Shader, Signature
-from nirls_ir.opinfo.signatures import OpInfo, releases_with
+from nirls_ir.opinfo.lookup import OpInfo
+from nirls_ir.opinfo.table import releases_with
 from nirls_ir.text.refusal import Refusal
 
 FULL_SIZE = 32

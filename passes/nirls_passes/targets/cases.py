@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from nirls_ir.opinfo.signatures import Table
+from nirls_ir.opinfo.table import Table
 
 SECTION = "backends"
 """Of a table from `import-mesa`. It has the lists under each target's name."""

@@ -4,7 +4,8 @@ import tomllib
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, get_args
 
-from nirls_ir.opinfo.signatures import OpInfo, for_dialect, shipped
+from nirls_ir.opinfo.lookup import OpInfo, for_dialect
+from nirls_ir.opinfo.table import shipped
 from nirls_ir.opinfo.versions import Version
 from nirls_passes import opcodes
 from nirls_passes.targets import TARGETS, data_path

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.opinfo.versions import Version, VersionRange, only
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_passes.targets.cases import Cases, imported_cases

@@ -9,7 +9,7 @@ from nirls.errors import UserError
 from nirls.files import write_file
 from nirls_ir.diagnostics import listed
 from nirls_ir.opinfo.extract import ExtractionError, extract_table, nir_folder
-from nirls_ir.opinfo.signatures import Table
+from nirls_ir.opinfo.table import Table
 from nirls_passes.algebraic.extract import extract_rules
 from nirls_passes.targets import BUILT_IN
 from nirls_passes.targets.cases import SECTION

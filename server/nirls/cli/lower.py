@@ -14,7 +14,7 @@ from nirls.settings import config_for
 from nirls.spelling import no_such
 from nirls_ir.diagnostics import counted
 from nirls_ir.history.pass_names import caption
-from nirls_ir.opinfo.signatures import OpInfo, for_dialect
+from nirls_ir.opinfo.lookup import OpInfo, for_dialect
 from nirls_ir.text.document import Dump
 from nirls_ir.text.refusal import Refusal
 from nirls_ir.text.rows import line_end

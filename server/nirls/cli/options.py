@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 
 from nirls.errors import UserError
 from nirls.files import TextFile, read_file
-from nirls_ir.opinfo.signatures import RELEASES
+from nirls_ir.opinfo.table import RELEASES
 from nirls_ir.text.document import Document, Dump
 
 

@@ -13,7 +13,8 @@ from nirls.parallel import SMALLEST_SHARE, ordered_map
 from nirls.proving import Proof, Prover, Question, questions_about, questions_in_python
 from nirls.settings import config_for
 from nirls.spelling import no_such
-from nirls_ir.opinfo.signatures import OpInfo, Table, for_dialect, pinned
+from nirls_ir.opinfo.lookup import OpInfo, for_dialect, pinned
+from nirls_ir.opinfo.table import Table
 from nirls_passes.algebraic.bit_sizes import BitSizes
 from nirls_passes.algebraic.expressions import RuleError
 from nirls_passes.algebraic.table import ListedRule, rules_of

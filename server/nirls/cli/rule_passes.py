@@ -6,7 +6,7 @@ from nirls.cli.output import remark
 from nirls.errors import UserError
 from nirls.mesa_rules import MesaRules
 from nirls.spelling import no_such
-from nirls_ir.opinfo.signatures import OpInfo, for_dialect
+from nirls_ir.opinfo.lookup import OpInfo, for_dialect
 from nirls_passes.algebraic.applying import is_enabled, names_in, rules_pass, turned_on_by
 from nirls_passes.algebraic.expressions import RuleError
 from nirls_passes.algebraic.matching import pattern_for

@@ -9,7 +9,7 @@ from nirls.settings import config_for
 from nirls_ir.diagnostics import counted
 from nirls_ir.model.reader import read_shader
 from nirls_ir.model.shader import Shader
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.text.document import Document, Dump
 from nirls_ir.text.refusal import Refusal
 from nirls_ir.validate.driver import validate

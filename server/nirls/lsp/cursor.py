@@ -8,7 +8,7 @@ from nirls.lsp.ir import function_around
 from nirls.lsp.snapshot import Snapshot
 from nirls_ir.model.control_flow import If
 from nirls_ir.model.instrs import Instr
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.syntax.lines import Line, Span, Token
 from nirls_ir.text.document import Dump
 from nirls_ir.text.parsed_function import ParsedFunction

@@ -8,7 +8,7 @@ from nirls_ir.analysis.slices import Dependences
 from nirls_ir.model.excerpt import read_excerpt
 from nirls_ir.model.reader import read_shader
 from nirls_ir.model.shader import Function
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.text.parsed_shader import ParsedShader
 
 _MOST_ROWS_READ_AT_ONCE = 1000

@@ -29,7 +29,7 @@ from nirls.lsp.features import (
 )
 from nirls.lsp.server import Server
 from nirls.lsp.stdio import converse
-from nirls_ir.opinfo.signatures import for_dialect
+from nirls_ir.opinfo.lookup import for_dialect
 from nirls_ir.syntax.grammar import parser
 
 FEATURES = (

@@ -16,7 +16,7 @@ from nirls.lsp.progress import Progress
 from nirls.lsp.server import Server
 from nirls.lsp.snapshot import Snapshot, lsp_range
 from nirls.printable import printable
-from nirls_ir.opinfo.signatures import for_dialect
+from nirls_ir.opinfo.lookup import for_dialect
 
 if TYPE_CHECKING:
     from nirls.proving import Proof

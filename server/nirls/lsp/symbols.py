@@ -7,7 +7,7 @@ from nirls.lsp.cursor import Cursor
 from nirls.lsp.ir import function_around
 from nirls_ir.model.defs import Def, Register
 from nirls_ir.model.instrs import Deref
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.syntax.lines import Span
 from nirls_ir.text.names import KINDS, Kind, name_spans
 from nirls_ir.text.parsed_function import ParsedFunction

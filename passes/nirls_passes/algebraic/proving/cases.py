@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from nirls_ir.diagnostics import listed
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_passes.algebraic.bit_sizes import BitSizes
 from nirls_passes.algebraic.expressions import Expression, RuleError, Value, expressions
 from nirls_passes.algebraic.proving.instance import can_match

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.semantics import functions as f
 from nirls_ir.semantics.definition import FloatMode
 from nirls_ir.semantics.expr import F32, F64, U16, Expr, call, convert, eq, fp

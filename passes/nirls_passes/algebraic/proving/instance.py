@@ -9,7 +9,8 @@ from functools import partial
 from typing import NamedTuple
 
 from nirls_ir.constants import as_float, float_bits
-from nirls_ir.opinfo.signatures import Opcode, OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
+from nirls_ir.opinfo.signatures import Opcode
 from nirls_ir.semantics import functions as f
 from nirls_ir.semantics.definition import Source, define
 from nirls_ir.semantics.expr import BOOL, Expr, Type, const, eq, fp, input_, ne, select, substitute

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 import z3
 
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.semantics import functions as f
 from nirls_ir.semantics.expr import TRANSCENDENTALS, Expr, walk
 from nirls_passes.algebraic.bit_sizes import BitSizes

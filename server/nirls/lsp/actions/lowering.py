@@ -11,7 +11,7 @@ from nirls.located import LocatedDiagnostic
 from nirls.lsp.caching import while_parsed
 from nirls.lsp.offers import QUICK_FIX, REWRITE, Offer, Selection
 from nirls.lsp.server import Server
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.text.document import Dump
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.text.refusal import Refusal

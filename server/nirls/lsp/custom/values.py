@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal
 
 from nirls.printable import printable
-from nirls_ir.opinfo.signatures import OpInfo
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.verify.verdict import Counterexample, Mismatch
 

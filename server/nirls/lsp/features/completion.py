@@ -18,7 +18,8 @@ from nirls.printable import printable
 from nirls_ir.model.excerpt import read_excerpt
 from nirls_ir.model.instrs import DeclReg, Instr, LoadConst
 from nirls_ir.opinfo.descriptions.indices import PRINTED_AS
-from nirls_ir.opinfo.signatures import Opcode, OpInfo, for_dialect
+from nirls_ir.opinfo.lookup import OpInfo, for_dialect
+from nirls_ir.opinfo.signatures import Opcode
 from nirls_ir.semantics.explain import explain
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.completion_context import (
