@@ -4,7 +4,8 @@ from collections.abc import Collection
 from functools import lru_cache, partial
 
 from nirls_ir.diagnostics import Diagnostic, Place, Rule, listed
-from nirls_ir.model.query import InstrQuery, name_at
+from nirls_ir.model.query import InstrQuery
+from nirls_ir.model.rows import name_at
 from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_passes.predicates import diagnose

@@ -5,8 +5,9 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from nirls_ir.diagnostics import Diagnostic, Edit, Fix
-from nirls_ir.model.query import InstrQuery, op_at
+from nirls_ir.model.query import InstrQuery
 from nirls_ir.model.reader import read_shader
+from nirls_ir.model.rows import op_at
 from nirls_ir.model.write_back import edits_of
 from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.text.parsed_shader import ParsedShader

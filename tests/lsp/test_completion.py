@@ -122,3 +122,8 @@ async def test_a_plain_client_gets_no_markdown_and_no_offsets():
         contents = (await editor.open(at(BRANCHES, "fneg $0%3")).ask("hover"))["contents"]
         assert contents["kind"] == "plaintext"
         assert contents["value"].startswith("32x4 %3 = @load_deref (%2) (access=none)\n\n")
+
+
+async def test_indices_are_offered_as_mesa_prints_them(editor):
+    offered = await items(editor, typing("@barrier ($0"))
+    assert set(offered) == {"execution_scope=", "memory_scope=", "mem_semantics=", "mem_modes="}

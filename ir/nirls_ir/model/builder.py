@@ -9,13 +9,13 @@ from nirls_ir.model.control_flow import Block, If
 from nirls_ir.model.defs import Def, Src
 from nirls_ir.model.instrs import NO_FLAGS, Alu, Instr, LoadConst, Undef
 from nirls_ir.model.shader import Function
+from nirls_ir.opinfo.indices import PARTS_OF_EXACT
 from nirls_ir.opinfo.signatures import Opcode
 from nirls_ir.text.refusal import Refusal
 
 Operand = Def | Src
 
 _MESA_19_SPELLING = {"mov": "imov", "fneu": "fne", "fneu32": "fne32"}
-_PARTS_OF_EXACT = ("no-contract", "no-reassoc", "no-transform")
 
 
 class Builder:
@@ -190,7 +190,7 @@ class Builder:
         allowed = info.float_controls
         if not self.fp_math_ctrl or allowed is None or not self._style.prints_float_controls:
             return self.fp_math_ctrl
-        return self.fp_math_ctrl & (allowed.union(_PARTS_OF_EXACT) if "exact" in allowed else allowed)
+        return self.fp_math_ctrl & (allowed.union(PARTS_OF_EXACT) if "exact" in allowed else allowed)
 
 
 def _whole(ssa: Def) -> Src:

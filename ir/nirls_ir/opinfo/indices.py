@@ -9,6 +9,7 @@ from nirls_ir.opinfo.signatures import AluType
 
 CHANNELS = {letter: at for letters in ("xyzw", "abcdefghijklmnop") for at, letter in enumerate(letters)}
 NO_SUCH_CHANNEL = 16
+PARTS_OF_EXACT = frozenset({"no-contract", "no-reassoc", "no-transform"})
 
 _INDICES_OF_C_TYPE = {
     "int": "base",
@@ -46,6 +47,20 @@ _INDICES_OF_C_TYPE = {
 }
 C_TYPES = {name: c_type for c_type, names in _INDICES_OF_C_TYPE.items() for name in names.split()}
 
+# The indices that a dump spells differently from their definition.
+NAME_OF_PRINTED = {
+    "wrmask": "write_mask",
+    "mem_modes": "memory_modes",
+    "mem_semantics": "memory_semantics",
+    "class": "preamble_class",
+    "resource_intel": "resource_access_intel",
+    "cmat_signed": "cmat_signed_mask",
+    "io": "io_semantics",
+    "xfb": "io_xfb",
+    "xfb2": "io_xfb2",
+}
+PRINTED_NAMES = {name: printed for printed, name in NAME_OF_PRINTED.items()}
+
 # From the lowest bit up, for the releases and the indices that print a bare number.
 _ACCESS_BITS = (
     "coherent restrict volatile writeonly readonly non-uniform reorderable non-temporal include-helpers "
@@ -54,6 +69,10 @@ _ACCESS_BITS = (
 )
 _BASE_TYPE_BITS = {0x02: "int", 0x04: "uint", 0x06: "bool", 0x80: "float"}
 _BASE_TYPE_MASK = 0x86
+
+
+def channel_letters(num_components: int) -> str:
+    return "xyzw" if num_components <= 4 else "abcdefghijklmnop"
 
 
 class IoSemantics(NamedTuple):

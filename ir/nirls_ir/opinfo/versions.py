@@ -34,9 +34,6 @@ class VersionRange(NamedTuple):
     def overlaps(self, other: "VersionRange") -> bool:
         return self.since < other.before and other.since < self.before
 
-    def allows(self, version: Version) -> bool:
-        return self.since <= version < self.before
-
 
 def only(version: Version) -> VersionRange:
     return VersionRange(version, Version(version.major, version.minor + 1))

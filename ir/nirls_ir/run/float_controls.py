@@ -3,11 +3,10 @@
 from typing import NamedTuple
 
 from nirls_ir.model.shader import Shader
+from nirls_ir.opinfo.indices import PARTS_OF_EXACT
 from nirls_ir.opinfo.signatures import Opcode
 from nirls_ir.semantics.definition import FloatMode
 from nirls_ir.syntax.releases import FLOAT_CONTROLS
-
-EXACT = frozenset({"no-contract", "no-reassoc", "no-transform"})
 
 _SIZES = (16, 32, 64)
 # Each field of the execution mode has a bit for each size.
@@ -28,7 +27,7 @@ class FloatControls(NamedTuple):
             return controls
         # Mesa 25 writes `isnan(x)` as `fneu! x, x`.
         is_test = self.is_before_26 and opcode.is_comparison
-        return controls - {"exact"} | EXACT | ({"nan", "inf"} if is_test else set())
+        return controls - {"exact"} | PARTS_OF_EXACT | ({"nan", "inf"} if is_test else set())
 
 
 def float_controls(shader: Shader) -> FloatControls:

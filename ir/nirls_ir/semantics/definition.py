@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Literal, NamedTuple
 
+from nirls_ir.opinfo.indices import channel_letters
 from nirls_ir.opinfo.renamed import RENAMED_OPCODES
 from nirls_ir.opinfo.signatures import Opcode
 from nirls_ir.opinfo.versions import Version
@@ -134,7 +135,7 @@ def _read(source: Source, size: int, type_: Type, mode: FloatMode) -> Expr:
         value = f.flush_denormal(value)
     name = "abcdefghijklmnop"[source.position]
     if size > 1:
-        name += "." + ("xyzw" if size <= 4 else "abcdefghijklmnop")[source.channel or 0]
+        name += "." + channel_letters(size)[source.channel or 0]
     return call(name, value)
 
 

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from nirls_ir.opinfo.descriptions import textures
-from nirls_ir.opinfo.descriptions.indices import INDICES, PRINTED_AS
+from nirls_ir.opinfo.descriptions.indices import INDICES
 from nirls_ir.opinfo.descriptions.intrinsics import IntrinsicText, describe_intrinsic
 from nirls_ir.opinfo.descriptions.opcodes import describe_opcode
+from nirls_ir.opinfo.indices import NAME_OF_PRINTED
 from nirls_ir.opinfo.lookup import OpInfo, for_dialect
 from nirls_ir.opinfo.signatures import AluType
 from nirls_ir.semantics.formula import formula
@@ -67,7 +68,7 @@ def explainable_names(opinfo: OpInfo | None = None) -> frozenset[str]:
     """Every name that `explain` knows, for suggesting the nearest one."""
     opinfo = opinfo or for_dialect(False)
     return opinfo.opcode_names.union(
-        opinfo.intrinsic_names, textures.OPERATIONS, textures.SOURCES, INDICES, PRINTED_AS
+        opinfo.intrinsic_names, textures.OPERATIONS, textures.SOURCES, INDICES, NAME_OF_PRINTED
     )
 
 
@@ -146,7 +147,7 @@ def _properties(names: tuple[str, ...]) -> tuple[Item, ...]:
 
 
 def _index_text(name: str) -> str:
-    return INDICES.get(PRINTED_AS.get(name, name), "")
+    return INDICES.get(NAME_OF_PRINTED.get(name, name), "")
 
 
 def _texture_operation(name: str, _opinfo: OpInfo) -> Explanation | None:

@@ -8,21 +8,11 @@ import re
 from functools import lru_cache
 
 from nirls_ir.constants import float_bits
+from nirls_ir.opinfo.indices import NAME_OF_PRINTED
 from nirls_ir.syntax import nodes as n
 
-Pairs = tuple[tuple[str, str], ...]
 Pointee = tuple[tuple[str, ...], str, str]
 
-TABLE_NAME_OF_INDEX = {
-    "wrmask": "write_mask",
-    "mem_modes": "memory_modes",
-    "mem_semantics": "memory_semantics",
-    "class": "preamble_class",
-    "resource_intel": "resource_access_intel",
-    "cmat_signed": "cmat_signed_mask",
-    "xfb": "io_xfb",
-    "xfb2": "io_xfb2",
-}
 _VARIABLE_FLAG = re.compile(
     "bindless|centroid|sample|patch|invariant|per_view|per_primitive|per_vertex|ray_query|fb_fetch_output"
 )
@@ -180,7 +170,7 @@ def _index(text: str) -> tuple[str, str]:
     if not found:
         return "", text
     name = found[1].replace("-", "_")
-    return TABLE_NAME_OF_INDEX.get(name, name), found[2] or found[3] or ""
+    return NAME_OF_PRINTED.get(name, name), found[2] or found[3] or ""
 
 
 def _commented(comments: tuple[str, ...]) -> list[str]:

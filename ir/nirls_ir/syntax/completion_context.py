@@ -4,7 +4,7 @@ import re
 import string
 from typing import Literal, NamedTuple
 
-from nirls_ir.opinfo.descriptions.indices import PRINTED_AS
+from nirls_ir.opinfo.indices import NAME_OF_PRINTED
 from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.syntax.lines import Token
 
@@ -69,7 +69,7 @@ def index_name(text: str) -> str:
     """Of the index at the start of `text`, as the op-info tables spell it. Empty for a bare number."""
     found = _INDEX_NAME.match(text)
     name = found[1].replace("-", "_") if found else ""
-    return PRINTED_AS.get(name, name)
+    return NAME_OF_PRINTED.get(name, name)
 
 
 def swizzled_name(before: str) -> str | None:

@@ -3,19 +3,17 @@
 import re
 
 from nirls_ir.constants import as_signed, base_of_format, float_text, padded_hex
+from nirls_ir.opinfo.indices import PRINTED_NAMES, channel_letters
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.build import TABLE_NAME_OF_INDEX
 from nirls_ir.syntax.lines import Line, Token
 
 Splice = tuple[int, int, str]
 """New text for the columns from a start to an end."""
 
-_PRINTED_NAME_OF_INDEX = {name: printed for printed, name in TABLE_NAME_OF_INDEX.items()}
-
 
 def index_text(name: str, value: str) -> str:
     """An intrinsic's index, from its name in the op-info tables and its printed value."""
-    printed = _PRINTED_NAME_OF_INDEX.get(name, name)
+    printed = PRINTED_NAMES.get(name, name)
     if name == "io_semantics":
         return f"io {value}" if value.startswith("location") else f"{name}={value}"
     if printed.startswith("xfb"):
@@ -25,7 +23,7 @@ def index_text(name: str, value: str) -> str:
 
 def swizzle_text(channels: tuple[int, ...], num_components: int) -> str:
     """With its dot. `num_components` is that of the value that is swizzled, which picks the alphabet."""
-    letters = "xyzw" if num_components <= 4 and max(channels, default=0) < 4 else "abcdefghijklmnop?"
+    letters = channel_letters(max(num_components, max(channels, default=0) + 1)) + "?"
     return "." + "".join(letters[channel] for channel in channels)
 
 

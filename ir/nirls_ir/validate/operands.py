@@ -11,7 +11,7 @@ from nirls_ir.syntax.spelling import format_constant_like, spliced, with_role
 from nirls_ir.validate.context import CheckContext
 
 BIT_SIZES = (1, 8, 16, 32, 64)
-WIDTHS = (1, 2, 3, 4, 5, 8, 16)
+NUM_COMPONENTS = (1, 2, 3, 4, 5, 8, 16)
 
 
 def check_size(name: str, bit_size: int, num_components: int) -> Iterator[Diagnostic]:
@@ -19,7 +19,7 @@ def check_size(name: str, bit_size: int, num_components: int) -> Iterator[Diagno
         yield error(
             "bit-size", f"{name} has {bit_size} bits; a value has 1, 8, 16, 32 or 64", "dest", 0, (name,)
         )
-    if num_components not in WIDTHS:
+    if num_components not in NUM_COMPONENTS:
         message = f"{name} has {num_components} components; a value has 1 to 5, 8 or 16"
         yield error("component-count", message, "dest", 0, (name,))
 
@@ -27,7 +27,7 @@ def check_size(name: str, bit_size: int, num_components: int) -> Iterator[Diagno
 def check_operands(node: n.Instruction | n.If, context: CheckContext) -> Iterator[Diagnostic]:
     dest = getattr(node, "dest", None)
     if isinstance(dest, n.Def):
-        if dest.bit_size not in BIT_SIZES or dest.num_components not in WIDTHS:
+        if dest.bit_size not in BIT_SIZES or dest.num_components not in NUM_COMPONENTS:
             yield from check_size(dest.name, dest.bit_size, dest.num_components)
     elif dest is not None:
         yield from _check_element(dest, "dest", 0, context)

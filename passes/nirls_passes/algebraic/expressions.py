@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
+from nirls_ir.opinfo.indices import CHANNELS
 from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.opinfo.signatures import Opcode
 
@@ -34,9 +35,6 @@ _FLAGS = frozenset(
         "many-comm-expr",
     )
 )
-_CHANNELS = {
-    letter: index for letters in ("abcdefghijklmnop", "xyzw") for index, letter in enumerate(letters)
-}
 _VARIABLE = re.compile(r"(#)?([A-Za-z]+)(?:@(int|uint|bool|float)?(\d\d?)?)?(?:\((\w+)\))?(?:\.([a-pw-z]+))?")
 _OPCODE = re.compile(r"([~!])?(\w+)(?:@(\d\d?))?(?:\(([\w, -]+)\))?(?:\.([a-pw-z]))?")
 
@@ -74,7 +72,7 @@ class Variable:
         if not found or found[2] in ("True", "False"):
             raise RuleError(f"{spelling!r} is no variable: write [#]name[@bits][(condition)][.swizzle]")
         mark, name, type_, bits, condition, swizzle = found.groups()
-        channels = tuple(_CHANNELS[letter] for letter in swizzle) if swizzle else None
+        channels = tuple(CHANNELS[letter] for letter in swizzle) if swizzle else None
         return cls(spelling, name, bool(mark), type_, int(bits) if bits else None, condition, channels)
 
     def __str__(self) -> str:
@@ -117,7 +115,7 @@ class Expression:
             bit_size=int(bits) if bits else None,
             condition=min(words - _FLAGS, default=None),
             flags=words & _FLAGS,
-            channel=_CHANNELS[letter] if letter else None,
+            channel=CHANNELS[letter] if letter else None,
             ignores_exact=ignores_exact,
         )
 

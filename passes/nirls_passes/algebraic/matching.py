@@ -10,8 +10,8 @@ from typing import NamedTuple
 from nirls_ir.constants import as_float
 from nirls_ir.model.defs import Src, Swizzle
 from nirls_ir.model.instrs import Alu
+from nirls_ir.opinfo.indices import PARTS_OF_EXACT
 from nirls_ir.opinfo.lookup import OpInfo
-from nirls_ir.run.float_controls import EXACT
 from nirls_passes.algebraic.bit_sizes import BitSizes
 from nirls_passes.algebraic.context import Context
 from nirls_passes.algebraic.expressions import (
@@ -189,7 +189,7 @@ class _Attempt:
 def _needed_freedoms(node: Expression, inherited: frozenset[str]) -> dict[Expression, frozenset[str]]:
     """For each expression, the float controls that its instruction must not have."""
     if node.inexact:
-        inherited = EXACT
+        inherited = PARTS_OF_EXACT
     elif "contract" in node.flags:
         inherited |= {"no-contract"}
     own = {_NEEDS_FREEDOM_FROM[flag] for flag in node.flags if flag in _NEEDS_FREEDOM_FROM}

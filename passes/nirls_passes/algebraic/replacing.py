@@ -7,7 +7,7 @@ from nirls_ir.constants import float_bits
 from nirls_ir.model.builder import Builder
 from nirls_ir.model.defs import Def, Src
 from nirls_ir.model.instrs import Alu, Instr
-from nirls_ir.run.float_controls import EXACT
+from nirls_ir.opinfo.indices import PARTS_OF_EXACT
 from nirls_passes.algebraic.context import Context
 from nirls_passes.algebraic.expressions import Constant, Expression, Value, Variable
 from nirls_passes.algebraic.matching import Match
@@ -98,8 +98,8 @@ class _Construction:
     def _controls_of(self, node: Expression) -> frozenset[str]:
         controls = self._controls.union(*(_ADDED_CONTROLS.get(flag, ()) for flag in node.flags))
         if node.exact or "exact" in controls or {"no-contract", "no-reassoc"} <= controls:
-            controls = controls - EXACT | {"exact"}
-        elif len(controls & EXACT) > 1:  # each of the others implies it
+            controls = controls - PARTS_OF_EXACT | {"exact"}
+        elif len(controls & PARTS_OF_EXACT) > 1:  # each of the others implies it
             controls -= {"no-transform"}
         if controls and not self._context.controls.is_before_26:
             self._b.function.style.prints_float_controls = True  # even if no line has shown them yet

@@ -6,8 +6,8 @@ from nirls_ir.history.log import Entry, Log
 from nirls_ir.model.defs import Src
 from nirls_ir.model.excerpt import read_rows
 from nirls_ir.model.instrs import Alu
-from nirls_ir.model.query import is_constant_at, op_at, producer_rows, rows_with_ops, user_rows
 from nirls_ir.model.reader import read_shader
+from nirls_ir.model.rows import is_constant_at, op_at, producer_rows, rows_with_ops, user_rows
 from nirls_ir.opinfo.lookup import OpInfo, for_dialect
 from nirls_ir.syntax.spelling import swizzle_text
 from nirls_ir.text.document import Dump

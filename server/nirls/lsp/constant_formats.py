@@ -6,6 +6,7 @@ from nirls.lsp.markdown import code_block
 from nirls_ir.constants import as_float, as_signed, float_bits, padded_hex
 from nirls_ir.model.defs import Src
 from nirls_ir.model.instrs import Alu
+from nirls_ir.opinfo.indices import channel_letters
 
 _SIZES = (1, 8, 16, 32, 64)
 _LARGEST_LIKELY_INTEGER = 1 << 16
@@ -18,10 +19,9 @@ def format_table(values: tuple[int, ...], bit_size: int) -> str:
     bases = ["bool"] if bit_size == 1 else ["hex", *(["float"] if bit_size > 8 else []), "int", "uint"]
     if bit_size > 1 and all(value in (0, (1 << bit_size) - 1) for value in values):
         bases.append("bool")
-    letters = "xyzw" if len(values) <= 4 else "abcdefghijklmnop"
     rows = [["", *bases]] + [
         [letter, *(_formatted(value, bit_size, base) for base in bases)]
-        for letter, value in zip(letters, values, strict=False)
+        for letter, value in zip(channel_letters(len(values)), values, strict=False)
     ]
     columns = list(zip(*rows, strict=True))[len(values) == 1 :]
     padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in columns]

@@ -52,14 +52,3 @@ INDICES = {
     "ucp_id": "The user clip plane's number.",
     "write_mask": "The channels of the value that are written.",
 }
-
-PRINTED_AS = {
-    "wrmask": "write_mask",
-    "io": "io_semantics",
-    "xfb": "io_xfb",
-    "xfb2": "io_xfb2",
-    "mem_modes": "memory_modes",
-    "mem_scope": "memory_scope",
-    "mem_semantics": "memory_semantics",
-}
-"""Indices that a dump spells differently from their definition."""

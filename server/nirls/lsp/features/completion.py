@@ -17,7 +17,7 @@ from nirls.lsp.server import Job, Server
 from nirls.printable import printable
 from nirls_ir.model.excerpt import read_excerpt
 from nirls_ir.model.instrs import DeclReg, Instr, LoadConst
-from nirls_ir.opinfo.descriptions.indices import PRINTED_AS
+from nirls_ir.opinfo.indices import PRINTED_NAMES
 from nirls_ir.opinfo.lookup import OpInfo, for_dialect
 from nirls_ir.opinfo.signatures import Opcode
 from nirls_ir.semantics.explain import explain
@@ -118,9 +118,8 @@ def _resolve(server: Server, item: Item) -> Item:
 
 def _index_names(cursor: Cursor, context: CompletionContext) -> Iterator[Item]:
     explanation = explain(context.op, cursor.opinfo, "intrinsic")
-    printed = {name: spelling for spelling, name in PRINTED_AS.items()}
     for at, (name, text) in enumerate(explanation.indices if explanation else ()):
-        label = "io location=" if name == "io_semantics" else f"{printed.get(name, name)}="
+        label = "io location=" if name == "io_semantics" else f"{PRINTED_NAMES.get(name, name)}="
         if not has_index(cursor.line.text, label):
             yield Item(label, kind=Kind.Property, sort_text=f"{at:02}", documentation=text)
 

@@ -8,7 +8,7 @@ from nirls.lsp.cursor import Cursor, cursor_at
 from nirls.lsp.markdown import markup, prose
 from nirls.lsp.server import Server
 from nirls_ir.model.instrs import Intrinsic
-from nirls_ir.opinfo.descriptions.indices import PRINTED_AS
+from nirls_ir.opinfo.indices import PRINTED_NAMES
 from nirls_ir.semantics.explain import Item, explain
 from nirls_ir.syntax.completion_context import CompletionContext, context_at, index_name
 
@@ -69,8 +69,9 @@ def _active_index(cursor: Cursor, context: CompletionContext, names: list[str]) 
     given = {index_name(item) for item in cursor.line.text.replace("(", ",").split(",")}
     if not typed and given.isdisjoint(names):
         return context.nth if context.nth < len(names) else None
-    printed = {name: spelling for spelling, name in PRINTED_AS.items()}
-    fitting = (name for name in names if name.startswith(typed) or printed.get(name, "").startswith(typed))
+    fitting = (
+        name for name in names if name.startswith(typed) or PRINTED_NAMES.get(name, "").startswith(typed)
+    )
     return next((names.index(name) for name in fitting if name not in given), None)
 
 

@@ -1,0 +1,41 @@
+"""What a row of a dump holds, for searches and messages that cannot wait for its IR."""
+
+from collections.abc import Collection
+from itertools import compress
+
+from nirls_ir.syntax import nodes as n
+from nirls_ir.text.parsed_shader import ParsedShader
+
+
+def op_at(shader: ParsedShader, row: int) -> str:
+    """To word an answer: the opcode of an ALU instruction, an intrinsic or a texture operation."""
+    return getattr(shader.lines.templates[row].node, "op", "")
+
+
+def is_constant_at(shader: ParsedShader, row: int) -> bool:
+    return isinstance(shader.lines.templates[row].node, n.Constant)
+
+
+def rows_with_ops(shader: ParsedShader, ops: Collection[str]) -> list[int]:
+    templates = shader.lines.templates
+    wanted = {each for each in set(templates) if getattr(each.node, "op", "") in ops}
+    return list(compress(range(len(templates)), map(wanted.__contains__, templates)))
+
+
+def producer_rows(shader: ParsedShader, row: int) -> list[int | None]:
+    """For each name that the row uses, where it is defined."""
+    function = shader.function_at(row)
+    return list(map(function.definitions.get, shader.lines.uses(row))) if function else []
+
+
+def user_rows(shader: ParsedShader, row: int) -> list[int]:
+    function = shader.function_at(row)
+    return function.users.get(shader.lines.defines[row] or "", []) if function else []
+
+
+def name_at(shader: ParsedShader, row: int, source: int | None = None) -> str:
+    """To word an answer: the name of a source, or else of what the row defines, writes or declares."""
+    if source is not None:
+        return shader.lines.uses(row)[source]
+    node = shader.lines.templates[row].node
+    return shader.lines.defines[row] or getattr(getattr(node, "dest", None) or node, "name", "this")
