@@ -209,30 +209,3 @@ async def test_a_patch_is_neither_renamed_in_nor_formatted(editor):
     buffer.apply(await buffer.ask("formatting"))
     assert buffer.text == expected
     assert "part of a patch" in (await editor.wait_for("window/showMessage"))["message"]
-
-
-@pytest.mark.parametrize(
-    ("title", "gone"),
-    [
-        ("Propagate copies with `copy-prop`", "mov"),
-        ("Fold constants with `constant-folding`", "iadd"),
-        ("Merge common subexpressions with `cse`", "%4"),
-        ("Remove dead code with `dce`", "imul"),
-        ("Optimize the shader with `optimize`", "mov"),
-    ],
-)
-async def test_each_clean_up_works_in_a_log_and_is_then_no_longer_offered(editor, title, gone):
-    text = shader("""
-        32    %0 = load_const (0x00000001)
-        32    %1 = iadd %0 (0x1), %0 (0x1)
-        32    %2 = mov %1
-        32    %3 = ineg %2
-        32    %4 = ineg %2
-        32    %5 = imul %3, %3
-                   @store_shared (%3, %4) (base=0, wrmask=x, align_mul=4, align_offset=0)
-    """)
-    buffer = editor.open(prefixed(at(text, "$0%0 ="), end="\r\n"))
-    await buffer.perform((await buffer.actions())[title])
-    assert gone not in buffer.text and "@store_shared" in buffer.text
-    assert await buffer.diagnostics() == []
-    assert title not in await buffer.actions()

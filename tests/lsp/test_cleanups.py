@@ -5,7 +5,7 @@ import re
 import pytest
 
 from lsp.editor import shader
-from lsp.samples import BRANCHES, OLD, prefixed
+from lsp.samples import BRANCHES, OLD, at, prefixed
 
 OPTIONS = {"tabSize": 2, "insertSpaces": True}
 MARKED = """\
@@ -98,3 +98,30 @@ async def test_renumbering_follows_deref_chains_and_captures_no_undefined_name(e
     body = "32 %{0} = deref_var &%5 (uniform int[2])\n"
     body += "32 %{1} = deref_array &(*%{0})[%1] (uniform int)  // &a[%{0}]"
     await check_action(editor, "Renumber", shader(body.format(5, 7)), shader(body.format(0, 2)))
+
+
+@pytest.mark.parametrize(
+    ("title", "gone"),
+    [
+        ("Propagate copies with `copy-prop`", "mov"),
+        ("Fold constants with `constant-folding`", "iadd"),
+        ("Merge common subexpressions with `cse`", "%4"),
+        ("Remove dead code with `dce`", "imul"),
+        ("Optimize the shader with `optimize`", "mov"),
+    ],
+)
+async def test_each_clean_up_works_in_a_log_and_is_then_no_longer_offered(editor, title, gone):
+    text = shader("""
+        32    %0 = load_const (0x00000001)
+        32    %1 = iadd %0 (0x1), %0 (0x1)
+        32    %2 = mov %1
+        32    %3 = ineg %2
+        32    %4 = ineg %2
+        32    %5 = imul %3, %3
+                   @store_shared (%3, %4) (base=0, wrmask=x, align_mul=4, align_offset=0)
+    """)
+    buffer = editor.open(prefixed(at(text, "$0%0 ="), end="\r\n"))
+    await buffer.perform((await buffer.actions())[title])
+    assert gone not in buffer.text and "@store_shared" in buffer.text
+    assert await buffer.diagnostics() == []
+    assert title not in await buffer.actions()
