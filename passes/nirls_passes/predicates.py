@@ -14,7 +14,7 @@ from nirls_passes import opcodes
 from nirls_passes.lowering import Subject
 from nirls_passes.swizzle_rule import illegal_swizzle
 from nirls_passes.targets import BackEnd
-from nirls_passes.targets.remedies import remedy_for, remedy_for_size
+from nirls_passes.targets.remedies import is_opt_in, remedy_for, remedy_for_size
 
 _OTHER_RELEASE = " in the releases that nirls describes, but this dump is from another"
 
@@ -128,16 +128,20 @@ def missing_case(back_end: BackEnd, subject: Subject) -> Diagnostic | None:
     kind = role = "opcode" if isinstance(subject, Alu) else "intrinsic"
     if isinstance(subject, Tex):
         kind, role = "texture-op", "texture_op" if subject.dest_type else "untyped_texture_op"
-    message, remedy = f"{{target}} has no case for `{name}`", remedy_for(name)
+    message = f"{{target}} has no case for `{name}`"
+    remedy = remedy_for(name, subject.dest.bit_size) if isinstance(subject, Alu) else remedy_for(name)
     severity: Severity = "error"
     if kind != "opcode" and not back_end.aborts_on_unknown:
         message, severity = f"{message}, and goes on with a wrong result", "warning"
-    if remedy:
-        message += f"; Mesa normally removes it with {remedy}"
-    elif back_end.is_other_release and back_end.accepts.verdict(name) is None:
+    # Back ends gain and lose these from release to release.
+    if (
+        back_end.is_other_release
+        and back_end.accepts.verdict(name) is None
+        and (not remedy or is_opt_in(name))
+    ):
         message, severity = message + _OTHER_RELEASE, "info"
     else:
-        message += "; the driver must lower it first"
+        message += _way_out(remedy)
     return Diagnostic(Place(-1, role), f"unsupported-{kind}", message, severity)
 
 
@@ -158,8 +162,11 @@ def missing_size(back_end: BackEnd, alu: Subject) -> Diagnostic | None:
     place, message = Place(-1, "opcode"), f"{{target}} has no {bit_size}-bit `{alu.op}`"
     if back_end.is_other_release:
         return Diagnostic(place, "unsupported-size", message + _OTHER_RELEASE, "info")
-    remedy = remedy_for_size(alu.info, bit_size)
-    return Diagnostic(place, "unsupported-size", f"{message}; Mesa normally removes it with {remedy}")
+    return Diagnostic(place, "unsupported-size", message + _way_out(remedy_for_size(alu.info, bit_size)))
+
+
+def _way_out(remedy: str | None) -> str:
+    return f"; Mesa normally removes it with {remedy}" if remedy else "; the driver must lower it first"
 
 
 # ---- Widths
@@ -188,7 +195,7 @@ def too_wide(back_end: BackEnd, alu: Subject) -> Diagnostic | None:
         )
     if num_components < 2 or not is_per_channel(alu.info):
         return None
-    if num_components <= back_end.most_channels(op, alu.dest.bit_size):
+    if num_components <= back_end.most_channels(op, _channel_size(alu)):
         return None
     if alu.dest.bit_size == 1 and _packs_booleans(back_end, alu):
         return None
@@ -197,6 +204,13 @@ def too_wide(back_end: BackEnd, alu: Subject) -> Diagnostic | None:
     code = "vector-transcendental" if op in opcodes.TRANSCENDENTALS else "vector-op"
     what = f"is a {num_components}-channel `{op}`"
     return _refusal(back_end, code, what, "opcode", remedy="`nir_lower_alu_width`")
+
+
+def _channel_size(alu: Alu) -> int:
+    """Packed comparisons and conversions to an integer read one register, so their sources count too."""
+    if alu.dest.bit_size in (8, 16) and (alu.info.is_comparison or alu.op.startswith(("f2i", "f2u"))):
+        return max(alu.dest.bit_size, alu.srcs[0].bit_size)
+    return alu.dest.bit_size
 
 
 def _packs_booleans(back_end: BackEnd, alu: Alu) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from nirls_ir.diagnostics import listed
 from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.opinfo.signatures import Opcode
 from nirls_ir.text.parsed_shader import ParsedShader
@@ -46,7 +47,7 @@ def _standing(name: str, opcode: Opcode | None, back_end: BackEnd) -> str:
 
 def _limits(opcode: Opcode, back_end: BackEnd) -> Iterator[str]:
     op, missing = opcode.name, back_end.missing_bit_sizes(opcode.name)
-    if all(kind.bit_size for kind in (opcode.output_type, *opcode.input_types)):
+    if all(kind.bit_size or kind.base == "bool" for kind in (opcode.output_type, *opcode.input_types)):
         missing = []
     only_size = opcodes.SIZED_SELECTS.get(op) if back_end.sized_selects else None
     if is_per_channel(opcode) and (widest := back_end.most_channels(op, 32)) < UNLIMITED:
@@ -63,7 +64,7 @@ def _limits(opcode: Opcode, back_end: BackEnd) -> Iterator[str]:
             else "scalar only"
         )
     if missing := [bit_size for bit_size in missing if bit_size > 8 or not _is_float(opcode)]:
-        yield f"not at {' or '.join(map(str, missing))} bits"
+        yield f"not at {listed(map(str, missing), 'or')} bits"
     if only_size:
         yield f"only on {only_size}-bit data"
     if encoding := SWIZZLE_TABLES.get(back_end.swizzles, {}).get(op):
@@ -71,7 +72,9 @@ def _limits(opcode: Opcode, back_end: BackEnd) -> Iterator[str]:
 
 
 def _narrow_sizes(opcode: Opcode, missing: list[int]) -> list[int]:
-    """That its result can have."""
+    """That its result can have, or the sources of a 1-bit comparison."""
+    if opcode.is_comparison and opcode.output_type.bit_size == 1:
+        return [] if 16 in missing else [16]
     if fixed := opcode.output_type.bit_size:
         return [fixed] if fixed in (8, 16) else []
     return [bit_size for bit_size in ((16,) if _is_float(opcode) else (16, 8)) if bit_size not in missing]

@@ -60,6 +60,12 @@ def lowered(target, code, mesa=None, field="name: t"):
         ("64 %1 = fadd %64, %64", "unsupported-size", "ir3 agx etnaviv bifrost vc4"),
         ("32 %1 = f2i32 %64", "unsupported-size", "ir3 agx etnaviv bifrost vc4"),
         ("16 %1 = imin %16.x, %16.x", "unsupported-size", "nak vc4"),
+        ("16 %1 = iadd %16.x, %16.x", "unsupported-size", "nak vc4"),
+        ("32 %1 = imul %32.a, %32.b", "unsupported-size", "ir3"),
+        ("64 %1 = ishl %64, %32.a", "unsupported-size", "ir3 etnaviv bifrost vc4"),
+        ("32 %1 = i2i32 %64", "unsupported-size", "ir3 agx etnaviv"),
+        ("16x2 %1 = f2i16 %32.ab", "vector-op", "aco brw nak agx bifrost vc4 dxil"),
+        ("16x2 %1 = f2i16 %16.xy", "vector-op", "aco brw nak agx vc4 dxil"),
         ("32 %1 = @load_global_invocation_index", "unsupported-intrinsic", EVERY),
         (
             "32x2 %1 = (int32)txs %32 (lod), 0 (texture)",
@@ -82,12 +88,16 @@ def test_which_targets_refuse(code, rule, refusing):
             "aco has no case for `fmod`; Mesa normally removes it with the option `lower_fmod`",
         ),
         ("brw", "32 %1 = fsub %32.a, %32.b", "the option `has_fsub` turned off"),
+        ("aco", "16 %1 = flrp %16.x, %16.y, %16.z", "the option `lower_flrp16`"),
+        ("nak", "32 %1 = f2u32_sat %32.a", "the option `has_f2u_sat` turned off"),
         ("agx", "32 %1 = udiv %32.a, %32.b", "`nir_lower_idiv`"),
         (
             "ir3",
             "64 %1 = iadd %64, %64",
             "ir3 has no 64-bit `iadd`; Mesa normally removes it with `nir_lower_int64`",
         ),
+        ("ir3", "32 %1 = imul %32.a, %32.b", "ir3 has no 32-bit `imul`; the driver must lower it first"),
+        ("nak", "64 %1 = fsin %64", "nak has no 64-bit `fsin`; the driver must lower it first"),
         ("vc4", "32 %1 = fneg %32.a", "lower it with `fneg`, as Mesa does with the option `lower_fneg`"),
         ("bifrost", "16x2 %1 = iand %16.yx, %16.xy", "cannot encode `%16.yx`"),
         ("bifrost", "16x2 %1 = iand %16.yx, %16.xy", "costs up to one more instruction"),
@@ -117,9 +127,10 @@ def test_a_newer_name_is_not_accused():
 
 
 def test_a_missing_case_is_no_error_in_a_release_that_was_not_read():
-    code = "32 %1 = @load_core_id\n32 %2 = fmod %32.a, %32.b\n64 %3 = iadd %64, %64"
-    assert [each.severity for each in found("ir3", code, "26.1")] == ["error"] * 3
-    assert [each.severity for each in found("ir3", code, "26.2")] == ["info", "error", "info"]
+    code = "32 %1 = @load_core_id\n32 %2 = fmod %32.a, %32.b\n64 %3 = iadd %64, %64\n"
+    code += "32 %4 = uclz %32.a"
+    assert [each.severity for each in found("ir3", code, "26.1")] == ["error"] * 4
+    assert [each.severity for each in found("ir3", code, "26.2")] == ["info", "error", "info", "info"]
 
 
 def test_a_case_that_some_possible_release_has_is_enough():
@@ -178,6 +189,10 @@ def test_a_selects_condition_is_converted():
     assert "= i2i16 %1" in text and "= b16csel " in text
 
 
+def test_a_conversion_that_would_read_two_registers_is_split():
+    assert lowered("bifrost", "16x2 %1 = f2u16 %32.ab\n16x2 %2 = f2u16 %16.xy", "26.1").count("= f2u16 ") == 3
+
+
 def test_standings():
     def of(name, kind="opcode"):
         grouped = standings(kind, name, TARGETS.values(), for_dialect(old=False))
@@ -188,6 +203,9 @@ def test_standings():
     assert of("fadd")["scalar, or vec2 at 16 bits"] == "aco nak"
     assert of("fadd")["up to vec4; not at 64 bits"] == "ir3 etnaviv"
     assert of("bcsel")["not at 1 bit; lower it with `bool-to-int32`"] == "brw etnaviv vc4"
+    assert of("flt")["scalar, or vec2 at 16 bits"] == "nak"
+    assert of("imin")["scalar only; not at 8, 16 or 64 bits"] == "nak vc4"
+    assert not any("not at" in words for words in of("b2f32"))
     assert of("load_const_ir3", "intrinsic")["legal"] == "ir3"
     assert any("CSEL" in words for words in of("imin"))
 

@@ -22,6 +22,7 @@ ADVISED = "1 %1 = flt %0.x, %0.y"
         (dump(ADVISED, "32 %2 = @load_scalar_arg_amd (base=0, arg_upper_bound_u32_amd=0)"), "aco"),
         (dump(ADVISED) + "SHADER KEY\n", "aco"),
         (dump(ADVISED, heading="nak_nir_lower_tex"), "nak"),
+        (dump(ADVISED, heading="NIR for fragment shader:"), "nak"),
         (dump(ADVISED, heading="NIR (final form) for fragment shader:"), "brw"),
         (dump(ADVISED, heading="NIR (final form) for FRAG shader GLSL1:"), "ir3"),
         (dump(ADVISED) + dump("32 %2 = @load_sm_id_nv").replace("name: t", "name: u"), "nak"),
@@ -36,6 +37,28 @@ def test_a_file_for_other_hardware_gets_one_note_and_no_advice(nirls, write, tex
         == nirls.json("lint", "a.log", "--ignore", "no-target")
         == []
     )
+
+
+NATIVE = "Native code for unnamed fragment shader (src_hash 0x00000000) (blake3 00)\n"
+
+
+def intel_log(statistics):
+    forms = (dump(ADVISED, heading=f"NIR ({form} form) for fragment shader:") for form in ("SSA", "final"))
+    return "".join(forms).replace("name: t", f"source_sha1: {'0' * 60}") + NATIVE + statistics
+
+
+@pytest.mark.parametrize(
+    ("text", "notes"),
+    [
+        (intel_log("SIMD8 shader: Promoted 0 constants. GRF registers: 9. Compacted 16 to 16 bytes"), 1),
+        (intel_log("SIMD8 shader: Promoted 0 constants. Compacted 16 to 16 bytes"), 0),
+        (intel_log("VS vec4 shader: 1 instructions."), 0),
+        (dump(ADVISED) + "\nr300: Initial fragment program\n", 0),
+        (dump(ADVISED) + "\n# Radeon Compiler Program\n", 0),
+    ],
+)
+def test_a_back_end_with_no_target_gets_no_note_and_no_advice(nirls, write, text, notes):
+    assert [each["code"] for each in nirls.json("lint", write("a.log", text))] == ["no-target"] * notes
 
 
 def test_advice_names_the_guessed_target(nirls, write):
@@ -92,6 +115,12 @@ def test_what_an_older_nirls_toml_allows_stays_allowed(nirls, write):
     assert (
         own_target_finds(nirls, write, settings, ADVISED, "32 %2 = fdot4 %0, %0", "32x4 %3 = fneg %0") == []
     )
+
+
+def test_a_target_without_negation_takes_the_subtractions_that_replace_it(nirls, write):
+    code = ["32 %1 = ineg %0.x", "32 %2 = fneg %0.y", "32 %3 = fadd %0.x, %2"]
+    assert len(own_target_finds(nirls, write, 'extends = "etnaviv"\nnegation = false', *code)) == 2
+    assert nirls("lint", "a.nir", "--fix").returncode == 0
 
 
 def test_a_users_target_may_have_a_built_in_ones_name(nirls, write):

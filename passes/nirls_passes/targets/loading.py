@@ -54,8 +54,10 @@ def target_from_settings(name: str, mapping: Mapping[str, object], branch: OpInf
 
 
 def _with_implied_cases(back_end: BackEnd, settings: Mapping[str, object]) -> BackEnd:
-    """Who changes the booleans or widths of a target has the opcodes to go with the change."""
+    """Who changes the booleans, widths or negation of a target has the opcodes to go with the change."""
     implied = ["reductions"] if "scalar" in settings else []
+    if settings.get("negation") is False:
+        implied += "fsub", "isub"
     if settings.get("booleans", back_end.booleans) != back_end.booleans:
         implied.append("booleans")
         back_end = back_end._replace(sized_selects=False)

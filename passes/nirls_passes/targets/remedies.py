@@ -13,8 +13,8 @@ _HAVE_OWN_OPTION = names(
 # Fields of nir_shader_compiler_options, and of nir_lower_tex_options. A `has_` option must be off.
 _OPTIONS = {
     "lower_fmod": "fmod frem",
-    "lower_ffma32": "ffma",
-    "lower_flrp32": "flrp",
+    "lower_ffma{size}": "ffma",
+    "lower_flrp{size}": "flrp",
     "lower_scmp": "seq sne slt sge",
     "lower_iadd_sat": "isub_sat",
     "lower_hadd": "?hadd ?rhadd",
@@ -44,7 +44,15 @@ _OPTIONS = {
     "has_umad24": "umad24",
     "has_amul": "amul",
     "has_mul24_relaxed": "?mul24_relaxed",
-    "has_rotate32": "urol uror",
+    "has_umul_16x16": "umul_16x16",
+    "has_rotate{size}": "urol uror",
+    "has_shfr32": "shfr",
+    "has_icsel_eqz{size}": "icsel_eqz",
+    "has_f2i_sat": "f2i*_sat",
+    "has_f2u_sat": "f2u*_sat",
+    "has_f2i32_rtne": "f2i32_rtne",
+    "has_pack_32_4x8": "pack_32_4x8_split",
+    "has_pack_half_2x16_rtz": "pack_half_2x16_rtz_split",
     "has_bfe": "?bfe",
     "has_bfi": "bfi",
     "has_bfm": "bfm",
@@ -84,19 +92,27 @@ _PASSES = {
     "nir_lower_subgroups": "@ballot_bit* @ballot_find_* @load_subgroup_??_mask @vote_?eq @rotate "
     "@shuffle_xor @shuffle_up @shuffle_down",
 }
+_NEVER_ON_DOUBLES = names("fexp2 flog2 fpow fsin* fcos*")  # `nir_lower_doubles` has no case for them
 
 
-def remedy_for(name: str) -> str | None:
+def is_opt_in(name: str) -> bool:
+    """Whether Mesa keeps it only for a back end that asks for it."""
+    return any(option.startswith("has_") and name in names(ops) for option, ops in _OPTIONS.items())
+
+
+def remedy_for(name: str, bit_size: int = 32) -> str | None:
     """Such as "the option `lower_fmod`"."""
     if name in _HAVE_OWN_OPTION:
         return f"the option `lower_{name}`"
     for option, removed in _OPTIONS.items():
         if name in names(removed):
-            return f"the option `{option}`" + " turned off" * option.startswith("has_")
+            return f"the option `{option.format(size=bit_size)}`" + " turned off" * option.startswith("has_")
     return next((f"`{each}`" for each, removed in _PASSES.items() if name in names(removed)), None)
 
 
-def remedy_for_size(opcode: Opcode, bit_size: int) -> str:
-    if bit_size < 64:
+def remedy_for_size(opcode: Opcode, bit_size: int) -> str | None:
+    if bit_size < 32:
         return "`nir_lower_bit_size`"
+    if bit_size == 32 or opcode.name in _NEVER_ON_DOUBLES:
+        return None
     return "`nir_lower_doubles`" if opcode.input_types[0].base == "float" else "`nir_lower_int64`"
