@@ -9,7 +9,7 @@ from nirls_ir.opinfo.signatures import AluType, Opcode
 from nirls_ir.run.execution import Execution, Unmodelled
 from nirls_ir.run.handlers.subgroups import derivative
 from nirls_ir.run.operations import Operation, has_floats, operations
-from nirls_ir.run.terms import HIGH_HALF, LOW_HALF, PACK, Term, Vector
+from nirls_ir.run.terms import HIGH_HALF, LOW_HALF, PACK, Vector
 
 _Compute = Callable[[Execution, Alu, list[Vector]], Vector]
 _WRAP_FLAGS = frozenset({"nsw", "nuw"})
