@@ -4,6 +4,8 @@ from collections.abc import Collection
 from itertools import compress
 
 from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax.lines import read_line
+from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
 
 
@@ -39,3 +41,12 @@ def name_at(shader: ParsedShader, row: int, source: int | None = None) -> str:
         return shader.lines.uses(row)[source]
     node = shader.lines.templates[row].node
     return shader.lines.defines[row] or getattr(getattr(node, "dest", None) or node, "name", "this")
+
+
+def written_size(shader: ParsedShader, function: ParsedFunction, head: str) -> tuple[int, int] | None:
+    """The bit size and the number of channels that a half-typed line writes, from what precedes its `=`."""
+    dest = getattr(read_line(f"{head}= mov %0").node, "dest", None)
+    size = shader.def_info(function, dest.name) if isinstance(dest, n.Register) else dest
+    if size is None or not 0 < size.num_components <= 16:
+        return None
+    return size.bit_size, len(getattr(dest, "mask", None) or ()) or size.num_components

@@ -17,11 +17,11 @@ from nirls.lsp.server import Job, Server
 from nirls.printable import printable
 from nirls_ir.model.excerpt import read_excerpt
 from nirls_ir.model.instrs import DeclReg, Instr, LoadConst
+from nirls_ir.model.rows import written_size
 from nirls_ir.opinfo.indices import PRINTED_NAMES
 from nirls_ir.opinfo.lookup import OpInfo, for_dialect
 from nirls_ir.opinfo.signatures import Opcode
 from nirls_ir.semantics.explain import explain
-from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.completion_context import (
     CompletionContext,
     context_at,
@@ -29,7 +29,7 @@ from nirls_ir.syntax.completion_context import (
     phi_predecessor,
     swizzled_name,
 )
-from nirls_ir.syntax.lines import Span, read_line
+from nirls_ir.syntax.lines import Span
 from nirls_ir.syntax.spelling import swizzle_text
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_passes.targets import back_ends_for
@@ -192,8 +192,5 @@ def _typed_alu(
 ) -> tuple[Opcode, int, int] | None:
     """The opcode of the instruction that is being typed, and the bit size and channels that it writes."""
     opcode = None if context.is_intrinsic else cursor.opinfo.opcode(context.op)
-    dest = getattr(read_line(f"{cursor.before.partition('=')[0]}= mov %0").node, "dest", None)
-    size = cursor.shader.def_info(function, dest.name) if isinstance(dest, n.Register) else dest
-    if opcode is None or size is None or not 0 < size.num_components <= 16:
-        return None
-    return opcode, size.bit_size, len(getattr(dest, "mask", None) or ()) or size.num_components
+    size = written_size(cursor.shader, function, cursor.before.partition("=")[0])
+    return (opcode, *size) if opcode and size else None
