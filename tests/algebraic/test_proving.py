@@ -21,6 +21,8 @@ MENDED = [
     ("('iand', 'a{}', 3), 0", "(is_unsigned_multiple_of_4)"),
     ("('ilt', a, ('iadd{}', a, 1)), True", "(no_signed_wrap)"),
     ("('ult', ('iadd{}', a, b), a), False", "(no_unsigned_wrap)"),
+    ("('ushr', ('ishl{}', a, b), b), a", "(no_unsigned_wrap)"),
+    ("('ishr', ('ishl{}', a, b), b), a", "(no_signed_wrap)"),
     ("('ior@32{}', a, 0x100), a", "(only_lower_8_bits_used)"),
     ("('feq', 'a{}', a), True", "(is_a_number)"),
     ("('flt', 'a{}', 0.0), False", "(is_not_negative)"),
@@ -58,6 +60,8 @@ def test_a_mark_makes_a_wrong_rule_right(template, mark):
         "('ineg', ('vec2', a, b)), ('vec2', ('ineg', a), ('ineg', b))",
         "('~fmul', ('fsqrt', a), ('fsqrt', a)), a",
         "('f2f32', ('f2fmp', a)), a",
+        "('iadd', ('idiv', a, -1), a), 0",
+        "('ilt', ('ufind_msb_rev', a), 0), ('ieq', a, 0)",
         "('ffloor', a), ('fsub', a, ('ffract', a)), 'options->lower_ffloor'",
     ],
 )
@@ -82,6 +86,12 @@ def test_proved(text):
         ("('fdot2', a, b), ('fmul', 'a.x', 'b.x')", "for a@32 = ("),
         ("('~fadd', ('fmul', a, b), c), ('fmul', a, ('fadd', b, c))", "the 32-bit result changes"),
         ("('~fexp2', ('fmin', a, 8.0)), ('fexp2', a)", "for a@32 = 9.0,"),
+        ("('iadd', a, b), ('iadd', 'a.x', b)", "for a@32 = ("),
+        ("('~fmin', a, 1000000.0), a", "changes from 1e+06 to"),
+        ("('~fadd@32', a, 2.0**-14), a", "the 32-bit result changes"),
+        ("('~fsin', ('fmin', a, 1024.0)), ('fsin', a)", "for a@32 = 2048.0,"),
+        ("('fexp2', a), ('fexp2', ('fmin', a, 32.0)), 'options->x'", "for a@32 = 64.0,"),
+        ("('ixor', 'a@32', 1 << 31), ('fsub', 0.0, a), 'options->x'", "from -0.0 to 0.0"),
         ("('~fmul', a, 1.0009765625), a", "the 32-bit result changes"),
         ("('~flog2', ('fadd', a, b)), ('fmul', ('flog2', a), ('flog2', b))", "the 32-bit result changes"),
         ("('fround_even', a), ('ffloor', ('fadd', a, 0.5)), 'options->x'", "for a@32 = 0.5,"),
@@ -97,8 +107,9 @@ def test_wrong(text, summary):
     assert (found.outcome, summary in found.summary) == ("wrong", True), found
 
 
-def test_what_the_solver_cannot_settle_is_only_tested():
-    assert verdict("('~fexp2', ('flog2', a)), a").outcome == "tested"
+@pytest.mark.parametrize("text", ["('~fexp2', ('flog2', a)), a", "('~fdiv', a, 3.0), ('fmul', a, 1 / 3)"])
+def test_what_the_solver_cannot_settle_is_only_tested(text):
+    assert verdict(text).outcome == "tested"
 
 
 @pytest.mark.parametrize(
@@ -108,6 +119,7 @@ def test_what_the_solver_cannot_settle_is_only_tested():
         ("('iabs(is_lucky)', a), a", "`is_lucky` is not known"),
         ("('fmul@32', a, 0.1), a", "never matches"),
         ("('fadd@8', a, a), a", "never matches"),
+        ("('extract_u8', 'a@32', 7), 5", "undefined for every input"),
         ("('iand', '#a(is_odd)', 'a(is_unsigned_multiple_of_2)'), 7", "never matches"),
     ],
 )
@@ -128,6 +140,11 @@ def test_a_drivers_rule_is_a_lowering():
     extraction = "('iand', ('ushr', 'a@32', b), 1), ('ubitfield_extract', a, b, {})"
     assert "relies on its back end" in verdict(extraction.format(1), "acme_nir_fuse").reason
     assert verdict(extraction.format(2), "acme_nir_fuse").outcome == "wrong"
+
+
+def test_a_lowering_of_integers_may_lose_nothing():
+    rule = "('ushr', 'a@32', 4), ('f2u32', ('u2f32', ('ushr', a, 4)))"
+    assert verdict(rule, "acme_nir_lower").outcome == "wrong"
 
 
 def test_conditions_follow_the_release():

@@ -11,7 +11,7 @@ from nirls_ir.semantics import functions as f
 from nirls_ir.semantics.definition import FloatMode
 from nirls_ir.semantics.expr import F32, F64, U16, Expr, call, convert, eq, fp
 from nirls_ir.semantics.opcodes.conversions import E4M3FN, E5M2, from_bfloat16
-from nirls_passes.algebraic.expressions import Constant, Expression, Value, expressions
+from nirls_passes.algebraic.expressions import Constant, Expression, Value, expressions, nodes
 from nirls_passes.algebraic.options import ALWAYS, OptionCondition
 from nirls_passes.algebraic.rules import Rule
 
@@ -34,13 +34,13 @@ class Freedom(NamedTuple):
     is_inexact: bool
     """Marked `~` or `contract`, or of medium precision: it need hold only over the reals."""
     is_lowering: bool
-    """It depends on an option or is a driver's: it may lose precision and the sign of a zero."""
+    """It is on floats, and depends on an option or is a driver's: it may lose precision and a zero's sign."""
     is_drivers: bool
     """It serves one back end, which may have no NaN, or define what NIR leaves undefined."""
     mode: FloatMode
 
     @classmethod
-    def of(cls, rule: Rule, pass_name: str | None) -> Freedom:
+    def of(cls, rule: Rule, pass_name: str | None, opinfo: OpInfo) -> Freedom:
         is_inexact = any(
             node.inexact or "contract" in node.flags or node.opcode in _MEDIUM_PRECISION
             for node in expressions(rule.search)
@@ -49,7 +49,13 @@ class Freedom(NamedTuple):
             *(_required_sizes(rule.condition, name) for name in ("denorm_flush_to_zero", "rounding_mode_rtz"))
         )
         is_drivers = pass_name is not None and not pass_name.startswith("nir_")
-        return cls(is_inexact, is_drivers or rule.condition != ALWAYS, is_drivers, mode)
+        is_lowering = (is_drivers or rule.condition != ALWAYS) and _has_floats(rule.search, opinfo)
+        return cls(is_inexact, is_lowering, is_drivers, mode)
+
+
+def _has_floats(search: Expression, opinfo: OpInfo) -> bool:
+    read = (type_.base for node in expressions(search) for type_ in node.signature(opinfo).input_types)
+    return "float" in read or any(floats_in(node, opinfo) for node in nodes(search))
 
 
 def has_free_zeros(node: Expression) -> bool:

@@ -14,7 +14,15 @@ from nirls_ir.opinfo.signatures import Opcode
 from nirls_ir.semantics import functions as f
 from nirls_ir.semantics.definition import Source, define
 from nirls_ir.semantics.expr import BOOL, Expr, Type, const, eq, fp, input_, ne, select, substitute
-from nirls_passes.algebraic.expressions import Constant, Expression, RuleError, Value, Variable, nodes
+from nirls_passes.algebraic.expressions import (
+    Constant,
+    Expression,
+    RuleError,
+    Value,
+    Variable,
+    nodes,
+    variables,
+)
 from nirls_passes.algebraic.proving.assumptions import STRUCTURAL_CONDITIONS, assumption
 from nirls_passes.algebraic.proving.domains import CONDITIONS_ON_WRAPPING, outside_domain
 from nirls_passes.algebraic.proving.freedom import (
@@ -92,7 +100,9 @@ class Instance:
         self._sign_choices: Iterator[bool] = iter(())
         self._sign_choice_count = 0
 
-        num_components = self._num_components(rule.search) or 1
+        # One channel stands for any number of them, unless a swizzle tells them apart.
+        has_swizzle = any(variable.swizzle for variable in variables(rule.replace))
+        num_components = self._num_components(rule.search) or (2 if has_swizzle else 1)
         self._bind(rule.search, num_components, "uint")
         self.before = self._evaluate(rule.search, num_components, is_search=True)
         self.after = self._evaluate(rule.replace, num_components, is_search=False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 
@@ -9,9 +10,9 @@ import z3
 
 from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.semantics import functions as f
-from nirls_ir.semantics.expr import TRANSCENDENTALS, Expr, walk
+from nirls_ir.semantics.expr import BOOL, TRANSCENDENTALS, Expr, const, walk
 from nirls_passes.algebraic.bit_sizes import BitSizes
-from nirls_passes.algebraic.expressions import RuleError
+from nirls_passes.algebraic.expressions import Constant, RuleError, nodes, variables
 from nirls_passes.algebraic.proving.cases import Case, cases_of, describe, size_conflict
 from nirls_passes.algebraic.proving.counterexample import refutation
 from nirls_passes.algebraic.proving.freedom import Freedom
@@ -25,6 +26,7 @@ from nirls_passes.algebraic.table import ListedRule
 
 # Of a result, or of 1 where the result is smaller.
 _COARSE_TOLERANCE, _FINE_TOLERANCE = 2.0**-6, 2.0**-12
+_MOST_BITS_OF_EXACT_CONSTANT = 16
 _ROUNDING = TRANSCENDENTALS | {"fp_add", "fp_sub", "fp_mul", "fp_div", "fp_fma", "fp_sqrt", "int_to_fp"}
 _RELIES_ON_BACK_END = "it relies on its back end to define more than NIR does"
 
@@ -38,7 +40,7 @@ def judge(
     sizes = BitSizes(rule.search, rule.replace, opinfo)
     try:
         cases = cases_of(rule.search, sizes)
-        verdict = _Judge(rule, opinfo, Freedom.of(rule, pass_name), earlier).verdict(cases)
+        verdict = _Judge(rule, opinfo, Freedom.of(rule, pass_name, opinfo), earlier).verdict(cases)
     except RuleError as error:
         verdict = Verdict("unknown", str(error))
     except RecursionError:
@@ -73,8 +75,11 @@ class _Judge:
             return Verdict("unknown", f"the meaning of `{unknown}` is not known; without it, {wrong.summary}")
         if wrong:
             return wrong
-        if instances[0].promises and not any(map(self._may_match, instances)):
+        if instances[0].promises and not any(self._is_possible(each, each.assumed) for each in instances):
             return Verdict("unknown", "it never matches, since no value meets its conditions")
+        is_about_undef = any(each.condition == "is_undef" for each in variables(self._rule.search))
+        if not is_about_undef and not any(self._is_possible(each, each.applies) for each in instances):
+            return Verdict("unknown", "its search expression is undefined for every input")
         if not self._unproved:
             how = "over the reals " if self._is_over_reals else ""
             return Verdict("proved", f"it holds {how}{describe(cases)}", notes=self._notes)
@@ -95,9 +100,10 @@ class _Judge:
             else:
                 yield self._refute(instance, self._solve)
 
-    def _may_match(self, instance: Instance) -> bool:
-        is_met = first_sample(instance, instance.assumed) is not None
-        return is_met or solve(instance, instance.assumed, self._context) != "impossible"
+    def _is_possible(self, instance: Instance, goal: Expr) -> bool:
+        return (
+            first_sample(instance, goal) is not None or solve(instance, goal, self._context) != "impossible"
+        )
 
     def _may_lose_precision(self, instance: Instance) -> bool:
         rounds = any(map(_rounds, walk(*(channel.bits for channel in (*instance.before, *instance.after)))))
@@ -133,12 +139,18 @@ class _Judge:
             return None
         (self._for_solver if inexact is None else self._unproved).append(exact)
 
-        def replay(real: Instance, goal: Expr) -> Assignment | None:
-            return answer if isinstance(answer, dict) and holds(real, goal, answer) else None
+        def replay(instance: Instance, goal: Expr) -> Assignment | None:
+            return answer if isinstance(answer, dict) and holds(instance, goal, answer) else None
 
         # The solver's input may be one on which a lowering loses all its precision, and that is no fault.
-        wrong = self._refute(real, first_sample)
-        return wrong if wrong or self._freedom.is_lowering else self._refute(real, replay)
+        if (wrong := self._refute(real, first_sample)) or self._freedom.is_lowering:
+            return wrong
+        wrong = self._refute(real, replay)
+        found = replay(exact, exact.fails)
+        if wrong or found is None or _has_rounded_constant(self._rule):
+            return wrong
+        # The sides differ over the reals, however little. Any simpler input might only show rounding.
+        return refutation(exact, const(False, BOOL), found)
 
     def _solve(self, instance: Instance, goal: Expr) -> Assignment | None:
         answer = solve(instance, goal, self._context)
@@ -182,4 +194,14 @@ def _rounds(node: Expr) -> bool:
         node.op in _ROUNDING
         or node.detail == "to_bfloat16"
         or (node.op == "fp_to_fp" and node.bit_size < node.args[0].bit_size)
+    )
+
+
+def _has_rounded_constant(rule: Rule) -> bool:
+    """One with many digits stands for a number such as 1/3 or pi, so the sides can only be close."""
+    return any(
+        math.frexp(node.value)[0] * 2**_MOST_BITS_OF_EXACT_CONSTANT % 1
+        for side in (rule.search, rule.replace)
+        for node in nodes(side)
+        if isinstance(node, Constant)
     )

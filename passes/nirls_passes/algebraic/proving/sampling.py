@@ -22,7 +22,13 @@ Samples = Mapping[InputKey, Array]
 LANES = 4096
 _MOST_BITS_TO_EXHAUST = 17
 _LARGEST_ORDINARY = 16
+_LARGEST_LIMIT = 4096
 
+# Where the formats' denormals, fractions and ranges end, and those of the integers.
+_EDGE_EXPONENTS = (
+    *(-1074, -1022, -149, -126, -24, -14, -1, 0, 1, 7, 8, 10, 15, 16, 23, 24, 31, 32, 52, 63, 64),
+    *(127, 1023, math.inf),
+)
 _SIMPLE_INTEGERS = (0, 1, -1, 2, -2, 3, 4, 8, 16, 32, 64)
 _SIMPLE_FLOATS = (0.0, 1.0, -1.0, 2.0, -2.0, 0.5, -0.5, 1.5, 3.0, -0.0, math.inf, -math.inf, math.nan)
 
@@ -56,33 +62,7 @@ def _pools(bit_size: int, is_float: bool, is_ordinary: bool) -> tuple[Array, Arr
             [step / 8 for step in range(-32, 33)], bit_size
         )
     if is_float:
-        exponents = (
-            -1074,
-            -1022,
-            -149,
-            -126,
-            -24,
-            -14,
-            -1,
-            0,
-            1,
-            7,
-            8,
-            10,
-            15,
-            16,
-            23,
-            24,
-            31,
-            32,
-            52,
-            63,
-            64,
-            127,
-            1023,
-            math.inf,
-        )
-        powers = _words([sign * 2.0**exponent for exponent in exponents for sign in (1, -1)], bit_size)
+        powers = _words([sign * 2.0**exponent for exponent in _EDGE_EXPONENTS for sign in (1, -1)], bit_size)
         halves = _words([step / 2 for step in range(-12, 13)], bit_size)
         moderate = ((noise >> 11) * 2.0**-50 - 4).astype(f"f{dtype.itemsize}").view(dtype)
         edges = np.concatenate([powers, powers - 1, powers + 1, halves])
@@ -144,7 +124,10 @@ def _draw_input(instance: Instance, node: Expr, constants: Sequence[float], earl
     near_own = simple if size == 1 else np.concatenate([own, own - 1, own + 1])
     if is_ordinary:
         whole = [round(value) for value in constants if abs(value) <= _LARGEST_ORDINARY]
-        near_own = _words([value + step for value in (0, *whole) for step in (-1.0, 0.0, 1.0)], size)
+        near = [value + step for value in (0, *whole) for step in (-1.0, 0.0, 1.0)]
+        # A clamp shows only past its limit.
+        past = [2.0 * value for value in constants if _LARGEST_ORDINARY < abs(value) <= _LARGEST_LIMIT]
+        near_own = _words([*near, *past], size)
     kinds = [_draw(pool, seed) for pool in (simple, simple, edges, edges, near_own, random, random)]
     # Many rules turn on two of their variables being equal.
     alike = [
