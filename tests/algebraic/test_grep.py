@@ -52,3 +52,15 @@ def test_a_bad_pattern_is_no_all_clear(nirls, pattern):
     result = nirls("grep", pattern, "dumps")
     assert result.returncode == 2
     assert "cannot read the pattern" in result.stderr
+
+
+def test_lines_that_look_alike_are_told_apart(nirls, write):
+    body = program(
+        *("32 %3 = fsin %1", "32 %4 = fadd %3, %1"),
+        *("32 %5 = fsin %2", "32 %6 = fadd %5, %2"),
+        *("32 %7 = fsin %1", "32 %8 = fadd %7, %2"),
+        *("32 %9 = fsin %2", "32 %10 = fadd %9, %2", "32 %11 = fneg %9"),
+    )
+    write("alike.nir", dump(body=body))
+    found = nirls.json("grep", "('fadd', ('fsin(is_used_once)', a), a)", "alike.nir")
+    assert [match["variables"] for match in found] == [{"a": "%1"}, {"a": "%2"}]

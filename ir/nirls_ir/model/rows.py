@@ -1,6 +1,6 @@
 """What a row of a dump holds, for searches and messages that cannot wait for its IR."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Hashable, Sequence
 from itertools import compress
 
 from nirls_ir.syntax import nodes as n
@@ -33,6 +33,13 @@ def producer_rows(shader: ParsedShader, row: int) -> list[int | None]:
 def user_rows(shader: ParsedShader, row: int) -> list[int]:
     function = shader.function_at(row)
     return function.users.get(shader.lines.defines[row] or "", []) if function else []
+
+
+def shape_of(shader: ParsedShader, rows: Sequence[int]) -> tuple[Hashable, list[str | None]]:
+    """A key that is equal for rows that differ only in how their values are named, and those names."""
+    lines = shader.lines
+    names = [name for row in rows for name in (lines.defines[row], *lines.uses(row))]
+    return (*map(lines.templates.__getitem__, rows), *map(names.index, names)), names
 
 
 def name_at(shader: ParsedShader, row: int, source: int | None = None) -> str:
