@@ -10,6 +10,7 @@ from nirls_ir.model.builder import Builder
 from nirls_ir.model.defs import Src
 from nirls_ir.model.instrs import Alu
 from nirls_ir.model.reader import read_shader
+from nirls_ir.run.report import run_shader
 from nirls_ir.semantics.evaluate import fold
 
 
@@ -30,6 +31,7 @@ def function_of(body):
         ("32 %2 = extract_u8 %0, %1\n32 %9 = ishl %2, %1", "0 to 1,020, a multiple of 4"),
         ("32 %2 = load_const (0x00000005)\n32 %9 = iand %0, %2", "0 to 5, bits ?0?"),
         ("32 %9 = iadd %0, %1", None),
+        ("32 %2 = load_const (0x00000018)\n32 %3 = ishl %0, %2\n32 %9 = ishr %3, %2", None),
     ],
 )
 def test_describes(lines, expected):
@@ -92,3 +94,51 @@ def test_every_computed_value_is_within_its_range(ops, values):
             bounds = ranges.int_range(Src(ssa))
             assert bounds.low <= bits <= bounds.high, where
             assert (bits & bounds.zeros, bits & bounds.ones) == (0, bounds.ones), where
+
+
+def random_line(rng, sizes, is_float):
+    """Its last source is often a constant, since that is what makes bounds and bits known."""
+    source = rng.choice(list(sizes)[-6:])
+    size = sizes[source]
+    if rng.random() < 0.2:
+        size = rng.choice((16, 32, 64))
+        return size, f"{rng.choice(('f2f', 'i2f', 'u2f') if is_float else ('u2u', 'i2i'))}{size} {source}", []
+    op = rng.choice(
+        [each for each in (FLOAT_OPS if is_float else INTEGER_OPS).split() if each not in ONLY_32]
+    )
+    count = 3 if op in ("ffma", "flrp") else 1 if op in UNARY.split() else 2
+    sources = [source, *rng.choices([name for name in sizes if sizes[name] == size], k=count - 1)]
+    if count == 1 or not ("sh" in op or rng.random() < 0.5):
+        return size, f"{op} {', '.join(sources)}", []
+    width = 32 if "sh" in op else size
+    bits = float_bits(rng.choice(NUMBERS[:8]), size) if is_float else rng.choice((*INTEGERS, 8, 12, 24))
+    constant = f"{width} %{1000 + len(sizes)} = load_const (0x{bits % (1 << width):0{width // 4}x})"
+    return size, f"{op} {', '.join(sources[:-1])}, %{1000 + len(sizes)}", [constant]
+
+
+ONLY_32 = ("slt", "ubfe", "bit_count", "i2f32", "u2f32")
+UNARY = """fneg fabs fsat ffloor fceil ftrunc fround_even frcp fsqrt frsq fexp2 flog2 fsign ffract fsin
+    inot"""
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_interpreter_stays_within_the_ranges_at_every_size(seed):
+    rng, is_float = random.Random(seed), seed % 2
+    sizes, lines = {"%0": 32, "%1": 32}, ["32 %0 = @load_sample_id", "32 %1 = @load_vertex_id"]
+    for number in range(2, 80):
+        if number % 8 == 0:
+            size, code, above = 32, f"mov %{rng.randrange(2)}", []
+        else:
+            size, code, above = random_line(rng, sizes, is_float)
+        sizes[f"%{number}"] = size
+        lines += [*above, f"{size} %{number} = {code}"]
+    function, ranges = function_of("\n".join(lines)), Ranges()
+    for _ in range(4):
+        settings = {name: hex(rng.choice(FLOATS if is_float else INTEGERS)) for name in ("%0", "%1")}
+        for value in run_shader(function.shader.parsed, settings=settings).values:
+            if isinstance(bits := value.channels[0], int):
+                src, size = Src(function.defs[value.name]), value.bit_size
+                bounds, where = ranges.int_range(src), (value.name, settings)
+                assert not class_of(as_float(bits, size), size) & ~ranges.float_class(src), where
+                assert bounds.low <= bits <= bounds.high, where
+                assert (bits & bounds.zeros, bits & bounds.ones) == (0, bounds.ones), where

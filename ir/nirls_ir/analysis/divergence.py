@@ -4,34 +4,58 @@ from collections.abc import Iterator
 
 from nirls_ir.model.control_flow import Block, If, Loop, enclosing
 from nirls_ir.model.defs import Def
-from nirls_ir.model.instrs import Instr, Phi
+from nirls_ir.model.instrs import Call, Deref, Instr, Intrinsic, Phi, Tex
+
+_ONLY_PASS_IT_ON = (
+    "load_reg",
+    "decl_reg",
+    "load_ubo",
+    "load_uniform",
+    "load_push_constant",
+    "load_scalar_arg",
+)
 
 
 def divergence_chain(value: Def) -> list[Instr | If]:
-    """The shortest way from its instruction to one that has no divergent cause but its own nature.
+    """The shortest way from its instruction to a source of divergence.
 
-    A branch stands in it where invocations that took different paths meet. Empty if there is no such way.
+    A branch stands in it where invocations that took different paths meet. Mesa marks a new value `div`
+    until it analyses the shader again, so there may be no source. Then the way leads to such a value.
     """
     if not value.divergent or value.parent is None:
         return []
     effect_of: dict[Instr | If, Instr | If | None] = {value.parent: None}
     queue: list[Instr | If] = [value.parent]
+    end = None
     for node in queue:
         causes = list(_causes(node))
-        if not causes:
-            chain = [node]
-            while effect := effect_of[chain[-1]]:
-                chain.append(effect)
-            return chain[::-1]
+        if not causes and may_be_source(node):
+            end = node
+            break
+        end = end or (None if causes else node)
         for cause in causes:
             if cause not in effect_of:
                 effect_of[cause] = node
                 queue.append(cause)
-    return []
+    chain = []
+    while end:
+        chain.append(end)
+        end = effect_of[end]
+    return chain[::-1]
+
+
+def may_be_source(node: Instr | If) -> bool:
+    """Whether its result can differ between invocations that give it the same operands."""
+    return isinstance(node, (Intrinsic, Tex, Deref, Call)) and not node.op.startswith(_ONLY_PASS_IT_ON)
 
 
 def _causes(node: Instr | If) -> Iterator[Instr | If]:
     around = set(enclosing(node.block)) if node.block else set()
+    if node.op.startswith("load_reg") and node.srcs:
+        users = (use.parent for use in node.srcs[0].ssa.uses)
+        for store in (each for each in users if each and each.op.startswith("store_reg")):
+            yield from (src.producer for src in store.srcs[:1] if src.producer and src.ssa.divergent)
+            yield from _branches(store.block, around) if store.block else ()
     for src in node.srcs:
         if (maker := src.producer) and src.ssa.divergent:
             yield maker

@@ -89,12 +89,9 @@ def _shift_right(size: int, a: IntRange, count: IntRange) -> IntRange:
 
 
 def _shift_right_signed(size: int, a: IntRange, count: IntRange) -> IntRange:
-    shifted = _shift_right(size, a, count)
-    return (
-        IntRange.of(size, zeros=_low_bits(a.trailing_zeros) & shifted.zeros)
-        if _may_be_negative(a)
-        else shifted
-    )
+    if not _may_be_negative(a):
+        return _shift_right(size, a, count)
+    return IntRange.of(size, zeros=0 if count.constant is None else a.zeros >> count.constant % size)
 
 
 def _may_be_negative(a: IntRange) -> bool:

@@ -12,7 +12,7 @@ from nirls.lsp.markdown import code, code_block, explained, markup, prose, quote
 from nirls.lsp.progress import Progress
 from nirls.lsp.server import Server
 from nirls.lsp.symbols import Symbol, symbol_at
-from nirls_ir.analysis.divergence import divergence_chain
+from nirls_ir.analysis.divergence import divergence_chain, may_be_source
 from nirls_ir.model.control_flow import If
 from nirls_ir.model.defs import Def
 from nirls_ir.model.instrs import Instr, Intrinsic, LoadConst, Phi
@@ -81,7 +81,7 @@ async def _why_divergent(server: Server, cursor: Cursor, value: Def) -> list[Ins
     chain = divergence_chain(value)
     is_in_sight = (
         0 < len(chain) <= DEPTH
-        and isinstance(chain[-1], Intrinsic)
+        and may_be_source(chain[-1])
         and not any(isinstance(each, Phi) for each in chain)
     )
     if is_in_sight or not value.divergent or is_small(cursor.shader):

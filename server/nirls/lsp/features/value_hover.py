@@ -3,6 +3,7 @@
 from nirls.lsp.constant_formats import beside_use, format_table
 from nirls.lsp.cursor import Cursor
 from nirls.lsp.markdown import code, code_block, prose, quoted
+from nirls_ir.analysis.divergence import may_be_source
 from nirls_ir.analysis.ranges import Ranges
 from nirls_ir.analysis.type_inference import infer_type
 from nirls_ir.diagnostics import counted
@@ -79,12 +80,17 @@ def _range(value: Def) -> str:
 
 
 def _divergence(cursor: Cursor, chain: list[Instr | If]) -> str:
-    if len(chain) < 2:
-        return "It is a source of divergence." if chain and isinstance(chain[0], Intrinsic) else ""
+    if not chain:
+        return ""
     listed = [_listed(cursor, each.row) for each in chain[1:]]
     if len(listed) > _MOST_LISTED:
         listed[2:-4] = [f"// {len(listed) - 6:,} more"]
-    return f"**Divergent because of**\n{code_block(listed)}"
+    if may_be_source(chain[-1]):
+        return (
+            f"**Divergent because of**\n{code_block(listed)}" if listed else "It is a source of divergence."
+        )
+    words = "No source of divergence leads to it, so its `div` may be out of date."
+    return f"{words} The mark comes from:\n{code_block(listed)}" if listed else words
 
 
 def _listed(cursor: Cursor, row: int) -> str:
