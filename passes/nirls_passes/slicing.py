@@ -10,6 +10,8 @@ from nirls_ir.syntax.spelling import spliced
 from nirls_ir.text.names import name_spans
 from nirls_ir.text.refusal import Refusal
 
+_PREAMBLE = "@preamble"
+
 
 def sliced_text(shader: Shader, row: int) -> str:
     """The dump with only the instruction at `row` and all that it needs, free of log prefixes.
@@ -26,6 +28,8 @@ def sliced_text(shader: Shader, row: int) -> str:
     others = _functions_needed(function, instrs)
     texts = dict(enumerate(shader.parsed.code.split("\n")[:-1]))
     kept = dict(_kept_lines(function, nodes, texts))
+    if any(each.name == _PREAMBLE for each in others):
+        kept |= {row: texts[row] for row in function.rows if texts[row].split() == ["preamble", _PREAMBLE]}
     for each in shader.functions:
         for dropped in () if each in others else each.rows:
             del texts[dropped]
@@ -44,14 +48,15 @@ def sliced_text(shader: Shader, row: int) -> str:
 
 
 def _functions_needed(function: Function, instrs: list[Instr]) -> list[Function]:
-    """The others that stay whole: those that it calls, or all if they are what leads to it."""
+    """The others that stay whole: those that it calls or loads from, or all if they are what leads to it."""
     shader = function.shader
     if function is not shader.entrypoint:
         return [each for each in shader.functions if each is not function]
     needed: dict[Function, None] = {}
     pending = instrs.copy()
     for instr in pending:
-        callee = shader.function_named(instr.callee) if isinstance(instr, Call) else None
+        name = instr.callee if isinstance(instr, Call) else _PREAMBLE * (instr.op == "load_preamble")
+        callee = shader.function_named(name) if name else None
         if callee and callee is not function and callee not in needed:
             needed[callee] = None
             pending += callee.instrs

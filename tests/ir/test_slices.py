@@ -6,7 +6,7 @@ from textwrap import dedent
 
 import pytest
 
-from nirls_ir.analysis.divergence import divergence_chain
+from nirls_ir.analysis.divergence import divergence_chain, may_be_source
 from nirls_ir.analysis.slices import Dependences
 from nirls_ir.model.reader import read_shader
 from nirls_ir.run.report import run_shader
@@ -99,6 +99,35 @@ def test_in_a_loop_a_load_sees_the_stores_below_it_and_depends_on_the_break():
         block b5:
         @store_ssbo (%0, %0, %0)
     """)
+
+
+def test_a_constant_depends_on_the_inlined_preamble_that_stores_it():
+    check_slice("""
+        32 %0 = undefined  <+
+        @store_const_ir3 (%0) (base=4)  <+
+        @store_shared (%0, %0)
+        32 %1 = @load_const_ir3 (%0) (base=4)  <-
+    """)
+
+
+def test_storing_a_matrix_reads_it():
+    check_slice("""
+        32 %0 = deref_var &m (function_temp float)  <+
+        32 %1 = deref_var &s (shared float)  <+
+        32 %2 = undefined  <+
+        @cmat_construct (%0, %2)  <+
+        @cmat_store (%1, %0, %2)  <-
+    """)
+
+
+def test_a_slice_keeps_the_preamble_only_if_it_loads_from_it():
+    shader = read(
+        "impl main {\npreamble @preamble\nblock b0:\n32 %0 = @load_preamble (base=0)\n"
+        "32 %1 = undefined\nblock b1:\n}\n"
+        "impl @preamble {\nblock b0:\n32 %0 = undefined\n@store_preamble (%0) (base=0)\nblock b1:\n}\n"
+    )
+    assert sliced_text(shader, 3) == shader.parsed.code.replace("32 %1 = undefined\n", "")
+    assert "preamble" not in sliced_text(shader, 4)
 
 
 def test_a_value_affects_what_its_discard_may_prevent():
@@ -194,3 +223,28 @@ LOOP = """
 )
 def test_the_shortest_chain_to_a_divergent_source(name, ops):
     assert [each.op for each in divergence_chain(function_of(LOOP).defs[name])] == ops.split()
+
+
+STALE = """
+    div 32 %0 = load_const (0x00000001)
+    div 32 %1 = @load_subgroup_invocation
+    div 32 %2 = ineg %1
+    div 32 %3 = iadd %0, %2
+    div 32 %4 = ineg %0
+    con 32 %5 = @decl_reg () (num_components=1, num_array_elems=0, bit_size=32, divergent=1)
+    @store_reg (%2, %5) (base=0, wrmask=x, legacy_fsat=0)
+    div 32 %6 = @load_reg (%5) (base=0, legacy_fabs=0, legacy_fneg=0)
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "ops", "has_source"),
+    [
+        ("%3", "iadd ineg load_subgroup_invocation", True),
+        ("%4", "ineg load_const", False),
+        ("%6", "load_reg ineg load_subgroup_invocation", True),
+    ],
+)
+def test_neither_a_stale_mark_nor_a_register_is_a_source(name, ops, has_source):
+    chain = divergence_chain(function_of(STALE).defs[name])
+    assert ([each.op for each in chain], may_be_source(chain[-1])) == (ops.split(), has_source)

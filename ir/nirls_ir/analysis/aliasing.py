@@ -11,6 +11,17 @@ PRIVATE_SPACES = ("function_temp", "shader_temp", "register")
 # Buffers, images and pointers may all be the same memory.
 _BUFFER_MODES = ("ssbo", "global", "image")
 _SHARED_SPACES = ("global", "shared", "shader_out", "task_payload", "other")
+# A preamble fills it, and ir3 inlines that, although the loads stay marked as free to move.
+_CONSTANT_FILE = frozenset(
+    (
+        "load_uniform",
+        "load_const_ir3",
+        "store_uniform_ir3",
+        "store_const_ir3",
+        "load_preamble",
+        "store_preamble",
+    )
+) | {f"copy_{source}_to_uniform_ir3" for source in ("ubo", "global", "push_const")}
 
 
 class Access(NamedTuple):
@@ -40,6 +51,8 @@ def accesses(instr: Instr) -> tuple[list[Access], list[Access]]:
     if write := instr.reg_write:
         is_whole = not write.element and len(write.write_mask or range(16)) >= write.register.num_components
         writes.append(Access("register", write.register, is_whole=is_whole))
+    if instr.op in _CONSTANT_FILE:
+        (reads if instr.dest else writes).append(Access("constant"))
     if isinstance(instr, Intrinsic) and not instr.can_reorder:
         more_reads, more_writes = _of_intrinsic(instr)
         return reads + more_reads, writes + more_writes
@@ -65,7 +78,8 @@ def _of_intrinsic(instr: Intrinsic) -> tuple[list[Access], list[Access]]:
     touched = [] if use.is_image else [access for each in pointed for access in each]
     touched = touched or [Access(use.space)]
     is_written = not instr.can_eliminate and not (instr.dest and use.is_load)
-    return [] if use.is_store else touched, touched if is_written else []
+    is_read = not use.is_store or len(touched) > 1  # `cmat_store` copies from one deref to another
+    return touched if is_read else [], touched if is_written else []
 
 
 def _pointed_at(src: Src) -> list[Access]:
