@@ -120,8 +120,8 @@ def test_the_report_has_totals_and_a_command_that_shows_each_difference(nirls, b
 
 def test_in_markdown_a_name_stays_text(nirls, builds):
     report = nirls("compare", "a", "b", "--format=markdown").stdout
-    assert "| alu | 5 | 4 | -20.00% | -20.00% | 2 | 1 |" in report
-    assert r"a\|\<b\>" in report
+    assert "| `alu` | 5 | 4 | -20.00% | -20.00% | 2 | 1 |" in report
+    assert "\n\n    b/one.log: shader 1 (fragment, a|<b>)\n      the builds part at" in report
 
 
 def test_behaviour_names_the_pass_that_broke_it_not_the_first_that_differs(nirls, write):
@@ -140,6 +140,42 @@ def test_a_cut_off_log_gets_no_all_clear_and_no_accusation(nirls, write):
     result = nirls("compare", "a.log", write("b.log", whole[: whole.rindex("@store")]))
     assert result.returncode == 3
     assert "dump 3 of B is cut off" in result.stdout
+
+
+def test_a_log_that_stops_between_dumps_has_no_final_dump(nirls, write):
+    write("a.log", passes(nir_a=MOVE, nir_b=PLAIN, nir_c=FUSED, nir_d=WRONG))
+    write("b.log", passes(nir_a=MOVE, nir_b=PLAIN) + "nir_c\n")
+    write("c.log", passes(nir_a=MOVE, nir_b=WRONG))
+    (found,) = nirls.json("compare", "a.log", "b.log", "--behaviour")
+    assert found["damage"] == "the log of B stops at nir_c, before this shader reaches nir_d"
+    assert (found["b"]["statistics"], found["behaviour"]) == (None, None)
+    assert nirls("compare", "a.log", "b.log", "--behaviour").returncode == 3
+    (found,) = nirls.json("compare", "a.log", "c.log", "--behaviour")
+    assert found["behaviour"]["since"]["pass"] == "nir_b"
+
+
+def test_a_header_that_is_cut_off_is_no_new_shader(nirls, write):
+    result = nirls(
+        "compare", write("a.log", life(1)), write("b.log", life(1) + "nir_x\nshader: MESA_SHADER_VERTEX\n")
+    )
+    assert result.returncode == 3
+    assert "only in B, but dump 4 of B is cut off" in result.stdout
+
+
+def test_a_difference_that_the_final_dumps_hide_gets_no_all_clear(nirls, write):
+    write("a.log", passes(nir_a=MOVE, nir_fuse=FUSED, nir_other_variant=PLAIN))
+    write("b.log", passes(nir_a=MOVE, nir_fuse=WRONG, nir_other_variant=PLAIN))
+    result = nirls("compare", "a.log", "b.log", "--behaviour")
+    assert result.returncode == 3
+    assert "B behaves differently after nir_fuse" in result.stdout
+
+
+def test_a_difference_that_went_away_is_not_blamed_for_a_later_one(nirls, write):
+    write("a.log", passes(nir_a=MOVE, nir_b=PLAIN, nir_c=MOVE, nir_d=FUSED))
+    write("b.log", passes(nir_a=MOVE, nir_b=program("32 %5 = fneg %1"), nir_c=MOVE, nir_d=WRONG))
+    (found,) = nirls.json("compare", "a.log", "b.log", "--behaviour")
+    assert found["behaviour"]["since"]["pass"] == "nir_d"
+    assert " in A and " in found["behaviour"]["message"]
 
 
 def test_diff_says_when_two_logs_dumps_are_of_different_shaders(nirls, write):

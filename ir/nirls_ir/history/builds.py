@@ -1,20 +1,25 @@
 """Compares what two builds of Mesa made of one shader. Only dumps whose text differs are parsed."""
 
 from collections import deque
+from functools import cache
+from itertools import takewhile
 from math import inf
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from nirls_ir.compare.comparison import compare
 from nirls_ir.compare.sequences import common_subsequence
 from nirls_ir.compare.statistics import Statistics, statistics
-from nirls_ir.history.log import Entry
+from nirls_ir.history.log import Log
 from nirls_ir.history.pairing import Pair, Variant
+from nirls_ir.history.pass_names import passes_named
 from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.text.normal_form import NAMING_FIELDS, anonymous_code, normal_code
 from nirls_ir.text.skimming import opcodes
+from nirls_ir.verify.verdict import Outcome, Verdict, no_verdict, proved
 
-if TYPE_CHECKING:
-    from nirls_ir.verify.verdict import Verdict
+_UNJUDGED = "; the pass before got no verdict, so the fault may be older"
+_LINKED = "; the linker may have run before this pass, so the fault may be in another stage"
+_NOT_IN_FINAL = "; the final dumps agree, but another stage or variant may have taken this on"
 
 
 class Difference(NamedTuple):
@@ -46,24 +51,17 @@ class Result(NamedTuple):
 def compare_pair(pair: Pair, behaviour: bool = False, opinfo: OpInfo | None = None) -> Result:
     a, b = pair
     if a is None or b is None:
-        return Result()
+        return Result(damage=_damage(a, b, -1, -1))
     difference = _first_difference(a, b)
     if difference and (damage := _damage(a, b, difference.a, difference.b)):
         return Result(damage=damage)
-    if damage := _damage(a, b, len(a.entries) - 1, len(b.entries) - 1):
-        return Result(difference, damage)
+    damage = _damage(a, b, -1, -1) or (difference and (_early_end("A", a, b) or _early_end("B", b, a)))
+    judged = _behaviour(a, b, difference, damage, opinfo) if behaviour else None
+    if damage:
+        return Result(difference, damage, None, judged)
     after = statistics(b.entries[-1].dump.shader)
-    if difference is None or _are_same(a, b, -1, -1):
-        return Result(
-            difference,
-            None,
-            (after, after),
-            Behaviour("no-difference-found", "the final dumps are equal") if behaviour else None,
-        )
-    before = statistics(a.entries[-1].dump.shader)
-    return Result(
-        difference, None, (before, after), _behaviour(a, b, difference, opinfo) if behaviour else None
-    )
+    before = statistics(a.entries[-1].dump.shader) if difference and not _are_same(a, b, -1, -1) else after
+    return Result(difference, None, (before, after), judged)
 
 
 def _first_difference(a: Variant, b: Variant) -> Difference | None:
@@ -120,34 +118,79 @@ def _are_same(a: Variant, b: Variant, at_a: int, at_b: int) -> bool:
     )
 
 
-def _damage(a: Variant, b: Variant, at_a: int, at_b: int) -> str | None:
-    for name, entries in (("A", a.entries[at_a : at_a + 1]), ("B", b.entries[at_b : at_b + 1])):
-        if entries and entries[0].damage:
-            return f"dump {entries[0].number} of {name} is {entries[0].damage}"
+def _damage(a: Variant | None, b: Variant | None, at_a: int, at_b: int) -> str | None:
+    for name, variant, at in (("A", a, at_a), ("B", b, at_b)):
+        if variant and at < len(variant.entries) and (entry := variant.entries[at]).damage:
+            return f"dump {entry.number} of {name} is {entry.damage}"
     return None
 
 
-def _behaviour(a: Variant, b: Variant, first: Difference, opinfo: OpInfo | None) -> Behaviour:
+def _early_end(name: str, own: Variant, other: Variant) -> str | None:
+    """A log may stop between two dumps, as after a crash. Then its last dump of a shader is not final."""
+    last, others = own.entries[-1], other.entries[-1]
+    is_behind = (
+        len(own.entries) + 1 < len(other.entries)
+        and not last.caption.mda_object
+        and others.pass_name not in (None, last.pass_name, *passes_named(last.dump.section))
+    )
+    if is_behind and (stop := _last_pass(own.log)) != _last_pass(other.log):
+        return f"the log of {name} stops at {stop or 'a dump'}, before this shader reaches {others.pass_name}"
+    return None
+
+
+def _last_pass(log: Log) -> str | None:
+    return [log.entries[-1].pass_name, *log.passes_at_end()][-1]
+
+
+def _behaviour(
+    a: Variant, b: Variant, first: Difference | None, damage: str | None, opinfo: OpInfo | None
+) -> Behaviour | None:
     """After one pass both builds have one interface, so even a pass that changes it can be judged."""
+    if first is None:
+        return None if damage else Behaviour("no-difference-found", "all dumps are equal")
     from nirls_ir.verify.search import verify  # it loads NumPy
-    from nirls_ir.verify.verdict import Outcome
 
-    def judge(old: Entry, new: Entry) -> "Verdict":
-        return verify(old.dump.shader, new.dump.shader, opinfo)
+    @cache
+    def judge(place: Difference) -> Verdict:
+        at_a, at_b = place.shown
+        if damage := _damage(a, b, at_a, at_b):
+            return no_verdict(damage)
+        if _are_same(a, b, at_a, at_b):
+            return proved("the dumps are equal")
+        return verify(a.entries[at_a].dump.shader, b.entries[at_b].dump.shader, opinfo)
 
-    final = judge(a.entries[-1], b.entries[-1])
-    if final.outcome is Outcome.NO_DIFFERENCE:
-        return Behaviour("no-difference-found", final.summary)
+    def guilty(places: list[Difference]) -> Behaviour | None:
+        doubt = ""
+        for place in places:
+            if (verdict := judge(place)).outcome is Outcome.DIFFERENT:
+                return Behaviour("different", verdict.describe("A", "B") + (doubt or _link(b, place)), place)
+            doubt = _UNJUDGED if verdict.outcome is Outcome.NO_VERDICT else ""
+        return None
+
+    if damage:  # the passes that both logs still have must do
+        is_in_both = first.a < len(a.entries) and first.b < len(b.entries)
+        return guilty(_places_since_agreeing(a, b, first)) if is_in_both else None
+    end = Difference(len(a.entries) - 1, len(b.entries) - 1)
+    final = judge(end)
+    if final.outcome is Outcome.DIFFERENT:
+        return guilty([*_places_since_agreeing(a, b, first), end])
+    # The final dumps do not show what the linker moved into another stage, nor a driver's earlier variants.
+    is_one_pass = not first.only_in and a.entries[first.a].title == b.entries[first.b].title
+    if is_one_pass and (found := guilty([first])):
+        is_lost = final.outcome is Outcome.NO_DIFFERENCE
+        return Behaviour("no-verdict", found.summary + _NOT_IN_FINAL, first) if is_lost else found
+    return Behaviour(final.outcome.value, final.describe("A", "B"))
+
+
+def _places_since_agreeing(a: Variant, b: Variant, first: Difference) -> list[Difference]:
+    """The passes that both builds ran. Passes in another order differ for a while, and are not to blame."""
     titles = [each.title for each in a.entries[first.a :]], [each.title for each in b.entries[first.b :]]
     places = [Difference(first.a + at_a, first.b + at_b) for at_a, at_b in common_subsequence(*titles)]
-    places = places if first in places or not first.only_in else [first, *places]
-    # Where the final dumps get no verdict, neither would most of those before them.
-    for place in places if final.outcome is Outcome.DIFFERENT else places[:1]:
-        at_a, at_b = place.shown
-        if not (_damage(a, b, at_a, at_b) or _are_same(a, b, at_a, at_b)):
-            verdict = judge(a.entries[at_a], b.entries[at_b])
-            if verdict.outcome is Outcome.DIFFERENT:
-                return Behaviour("different", verdict.summary, place)
-    if final.outcome is Outcome.DIFFERENT:
-        return Behaviour("different", final.summary, Difference(len(a.entries) - 1, len(b.entries) - 1))
-    return Behaviour("no-verdict", final.summary)
+    places = places if first in places else [first, *places]
+    return list(takewhile(lambda place: not _are_same(a, b, *place.shown), reversed(places)))[::-1]
+
+
+def _link(b: Variant, place: Difference) -> str:
+    entry = b.entries[place.shown[1]]
+    above = b.log.entry(entry.number - 1)
+    return _LINKED if above and b.log.history_of(above).stage != b.history.stage else ""

@@ -17,13 +17,13 @@ Build = Mapping[str, Log]
 class Variant:
     """One compilation of a shader."""
 
-    def __init__(self, path: str, history: History, entries: list[Entry]) -> None:
+    def __init__(self, path: str, log: Log, history: History, entries: list[Entry]) -> None:
         self.path = path
+        self.log = log
         self.history = history
         self.entries = entries
-        self.has_hash = bool(
-            re.search("[1-9a-f]", history.source_hash or "")
-        )  # Mesa's own shaders have zeros
+        # Mesa's own shaders have a hash of zeros.
+        self.has_hash = bool(re.search("[1-9a-f]", history.source_hash or ""))
 
     @cached_property
     def digests(self) -> tuple[int, ...]:
@@ -104,7 +104,7 @@ def _variants(build: Build) -> Iterator[Variant]:
     for path, log in build.items():
         for history in log.histories:
             for entries in _compilations(history.entries):
-                yield Variant(path, history, entries)
+                yield Variant(path, log, history, entries)
 
 
 def _compilations(entries: list[Entry]) -> Iterator[list[Entry]]:

@@ -1,12 +1,12 @@
 """`nirls compare`: where two builds part, and what got better or worse."""
 
-import re
 import shlex
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from textwrap import indent
 from typing import NamedTuple
 
 from nirls.builds import as_json, read_build
@@ -71,47 +71,40 @@ def _exit_code(compared: _Compared, behaviour: bool) -> int:
     if behaviour:
         outcomes = {result.behaviour and result.behaviour.outcome for _, result in compared}
         return 1 if "different" in outcomes else 0 if outcomes == {"no-difference-found"} else 3
-    if any(result.difference or None in pair for pair, result in compared):
+    if any(result.difference or (None in pair and not result.damage) for pair, result in compared):
         return 1
     return 3 if any(result.damage for _, result in compared) else 0
 
 
 def _print_text(compared: _Compared, arguments: Namespace) -> None:
-    for pair, result in compared:
-        if differences := list(_differences(pair, result)):
-            lines = [
-                _title(pair, arguments),
-                *(f"  {each}" for each in (*differences, *_commands(pair, result))),
-            ]
-            print(inert("\n".join(map(one_line, lines))), end="\n\n")
+    for report in _reports(compared, arguments):
+        print(report, end="\n\n")
     for number, table in enumerate(_statistics(compared)):
         print(end="\n" * bool(number))
         print_table(*table)
 
 
 def _print_markdown(compared: _Compared, arguments: Namespace) -> None:
-    def cell(text: object) -> str:
-        return inert(re.sub(r"([\\`*_\[\]<>|&~$#@!:])", r"\\\1", one_line(str(text))))
-
-    def print_markdown_table(titles: Sequence[str], alignments: str, rows: list[Sequence[object]]) -> None:
+    """Text from a dump is set as code, since a forge finds links and mentions even behind a backslash."""
+    print(f"{_summary(compared)}.\n")
+    for titles, alignments, rows in _statistics(compared):
         rules = ["---:" if each == ">" else "---" for each in alignments]
-        for row in (titles, rules, *(map(cell, row) for row in rows)):
-            print(f"| {' | '.join(row)} |")
+        for row in (titles, rules, *((f"`{name}`", *figures) for name, *figures in rows)):
+            print(f"| {' | '.join(map(str, row))} |")
         print()
-
-    print(f"{cell(_summary(compared))}.\n")
-    for table in _statistics(compared):
-        print_markdown_table(*table)
-    described = (
-        (_title(pair, arguments), "; ".join(_differences(pair, result))) for pair, result in compared
-    )
-    if rows := list[Sequence[object]](row for row in described if row[1]):
-        print(f"<details><summary>{counted(len(rows), 'shader')} in detail</summary>\n")
-        print_markdown_table(("shader", "difference"), "<<", rows)
-        print("</details>")
+    if reports := list(_reports(compared, arguments)):
+        print(f"<details><summary>{counted(len(reports), 'shader')} in detail</summary>\n")
+        print(indent("\n\n".join(reports), "    "), end="\n\n</details>\n")
 
 
 # ---- Each shader
+
+
+def _reports(compared: _Compared, arguments: Namespace) -> Iterator[str]:
+    for pair, result in compared:
+        if differences := list(_differences(pair, result)):
+            lines = (_title(pair, arguments), *differences, *_commands(pair, result))
+            yield inert("\n  ".join(map(one_line, lines)))
 
 
 def _title(pair: Pair, arguments: Namespace) -> str:
@@ -127,7 +120,7 @@ def _title(pair: Pair, arguments: Namespace) -> str:
 def _differences(pair: Pair, result: Result) -> Iterator[str]:
     a, b = pair
     if a is None or b is None:
-        yield f"only in {'A' if a else 'B'}"
+        yield f"only in {'A' if a else 'B'}" + f", but {result.damage}" * bool(result.damage)
         return
     if result.difference:
         yield f"the builds part at {_describe_place(a, b, result.difference)}"
@@ -144,7 +137,8 @@ def _differences(pair: Pair, result: Result) -> Iterator[str]:
             "no-difference-found": "no difference found in behaviour",
             "no-verdict": "no verdict on behaviour",
         }
-        since = behaviour.since and f"B behaves differently since {_describe_place(a, b, behaviour.since)}"
+        when = "since" if behaviour.outcome == "different" else "after"
+        since = behaviour.since and f"B behaves differently {when} {_describe_place(a, b, behaviour.since)}"
         yield f"{since or headline[behaviour.outcome]}: {behaviour.summary}"
 
 
