@@ -148,7 +148,9 @@ class _DumpChecker(NamedTuple):
 
 
 def _unknown_targets(task: Task) -> list[LocatedDiagnostic]:
-    code, known = "unknown-target", task.config.targets if task.directives.targets else {}
+    if not task.directives.targets:
+        return []
+    code, known = "unknown-target", task.config.targets
     severity = dict(task.config.severities).get(code, "error")
     return [
         LocatedDiagnostic(Location(row, start, end), code, severity, no_such("target", name, known))

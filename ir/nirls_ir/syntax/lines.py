@@ -107,12 +107,16 @@ read_line: Callable[[str], Line] = Memo(_read_line, 30_000).__getitem__
 class Lines(Sequence[Line]):
     def __init__(self, code: str) -> None:
         self._code: str | None = code
-        self.templates, self.names = spelling_of(code).read(code)
-        self.starts: list[int] = []  # where each line's names begin in `names`
-        self.defines: list[str | None] = []  # `Line.defines` for each row
-        self.notable: list[int] = []
+        head, rest = _known_head(code)
+        templates, self.names = spelling_of(code).read(rest)
+        self.templates: list[LineTemplate] = head.templates + templates if head else templates
+        self.starts: list[int] = (
+            head.starts.copy() if head else []
+        )  # where each line's names begin in `names`
+        self.defines: list[str | None] = head.defines.copy() if head else []  # `Line.defines` for each row
+        self.notable: list[int] = head.notable.copy() if head else []
         names, starts, defines, at = self.names, self.starts, self.defines, 0
-        for template in self.templates:
+        for template in templates:
             if template.notable:
                 self.notable.append(len(starts))
             starts.append(at)
@@ -200,6 +204,17 @@ class Lines(Sequence[Line]):
         self.names[self.starts[row] : self.starts[row] + len(line.names)] = line.names
         self.templates[row], self.texts[row], self._made[row] = line.template, line.text, line
         self.defines[row], self._put[row] = line.defines, line
+
+
+def _known_head(code: str) -> tuple[Lines | None, str]:
+    """The lines above the first function, which most passes leave alone, and the rest of the code."""
+    end = code.find("\nimpl ")
+    if end > 0 and not (head := _heads[code[:end]]).names:
+        return head, code[end + 1 :]
+    return None, code
+
+
+_heads = Memo(Lines, 64)
 
 
 def spliced_rows(rows: list[int], old: range, new: list[int], growth: int) -> list[int]:

@@ -1,7 +1,7 @@
 """One parsed dump. It is immutable, and does not know where in a file it stands."""
 
 import weakref
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
 
@@ -86,13 +86,28 @@ class ParsedShader:
     @lazy
     def outer_rows(self) -> list[int]:
         """The rows outside every function."""
+        return list(chain.from_iterable(self._outer_ranges))
+
+    @property
+    def _outer_ranges(self) -> Iterable[range]:
         ends = [0, *(function.rows.stop for function in self.functions)]
         starts = [*(function.rows.start for function in self.functions), len(self.lines)]
-        return list(chain.from_iterable(map(range, ends, starts)))
+        return map(range, ends, starts)
+
+    @property
+    def notable_outer_rows(self) -> list[int]:
+        notable = self.lines.notable
+        ends = (
+            (bisect_left(notable, rows.start), bisect_left(notable, rows.stop)) for rows in self._outer_ranges
+        )
+        return [row for start, stop in ends for row in notable[start:stop]]
 
     @lazy
     def _outer(self) -> "_Declarations":
-        return _declarations[tuple(map(self.lines.templates.__getitem__, self.outer_rows))]
+        templates: list[LineTemplate] = []
+        for rows in self._outer_ranges:
+            templates += self.lines.templates[rows.start : rows.stop]
+        return _declarations[tuple(templates)]
 
     @lazy
     def header(self) -> dict[str, str]:
@@ -115,7 +130,7 @@ class ParsedShader:
     @lazy
     def declarations(self) -> dict[str, int]:
         """The row of each `decl_function`."""
-        nodes = ((row, self.lines.templates[row].node) for row in self.outer_rows)
+        nodes = ((row, self.lines.templates[row].node) for row in self.notable_outer_rows)
         return {node.name: row for row, node in nodes if isinstance(node, n.FunctionDecl)}
 
     def declaration(self, function: str) -> n.FunctionDecl | None:
@@ -132,7 +147,7 @@ class ParsedShader:
 
     @lazy
     def _first_declarations(self) -> dict[str, int]:
-        nodes = ((row, self.lines.templates[row].node) for row in reversed(self.outer_rows))
+        nodes = ((row, self.lines.templates[row].node) for row in reversed(self.notable_outer_rows))
         return {node.name: row for row, node in nodes if isinstance(node, n.FunctionDecl)}
 
     @lazy
@@ -143,13 +158,13 @@ class ParsedShader:
     @lazy
     def is_old_dialect(self) -> bool:
         """Whether it is written as before Mesa 23.2: `vec4 32 ssa_1`, `block_0`."""
-        for row in (row for function in self.functions for row in function.rows):
+        for row in chain.from_iterable(function.rows for function in self.functions):
             template = self.lines.templates[row]
+            if not template.in_body:
+                continue
             if isinstance(template.node, n.Label):
                 return template.node.name.startswith("block_")
-            if template.in_body and (
-                name := self.lines.defines[row] or next(iter(self.lines.uses(row)), None)
-            ):
+            if name := self.lines.defines[row] or next(iter(self.lines.uses(row)), None):
                 return not name.startswith("%")
         return False
 

@@ -113,15 +113,15 @@ def opinfo_for(shader: ParsedShader, pinned: OpInfo | None = None) -> OpInfo:
 
 def validate(shader: ParsedShader, pinned: OpInfo | None = None) -> Validation:
     opinfo = opinfo_for(shader, pinned)
+    suspects = [(function, _cache_for(opinfo).suspects(shader, function)) for function in shader.functions]
+    by_row = _check_lines(shader, opinfo, [*suspects, (None, shader.notable_outer_rows)])
     structure = _check_structure(shader, opinfo)
-    suspects = {function: _cache_for(opinfo).suspects(shader, function) for function in shader.functions}
     # The cache knows a value by its nearest definition, and the checks by its first.
     twice = [each.place.row for each in structure if each.code == "duplicate-value"]
     for function, rows in groupby(twice, shader.function_at):
         if function:
-            suspects[function] += function.rows_using(*(shader.lines.defines[row] for row in rows))
-    declarations = set(shader.lines.notable).intersection(shader.outer_rows)
-    by_row = _check_lines(shader, opinfo, [*suspects.items(), (None, declarations)])
+            users = function.rows_using(*(shader.lines.defines[row] for row in rows))
+            by_row |= _check_lines(shader, opinfo, [(function, users)])
     return Validation(shader, opinfo, by_row, structure, _check_subscripts(shader))
 
 

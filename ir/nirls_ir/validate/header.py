@@ -16,6 +16,8 @@ def check_subgroup_sizes(shader: ParsedShader) -> Iterator[Diagnostic]:
         row = next(row for row in shader.outer_rows if getattr(shader.lines[row].node, "key", "") == key)
         return error("shader-info", f"{key} {problem}").at(row)
 
+    if "min_subgroup_size" not in shader.header:
+        return
     smallest, largest, api = size("min"), size("max"), size("api")
     if smallest is None or largest is None:
         return
