@@ -108,6 +108,16 @@ def test_an_edit_among_instructions_checks_no_function_in_full(new, monkeypatch)
     assert document.sections[0].is_spliced
 
 
+def test_an_edit_that_adds_a_vendor_intrinsic_changes_the_guess():
+    text = generate(1, statements=100)
+    row = max(at for at, each in enumerate(text.split("\n")) if " = " in each)
+    analysis = Analysis(Document(text), Config())
+    for line, hardware in [("32 %9000 = undefined\n", None), ("32 %9001 = @load_sm_id_nv\n", "NVIDIA")]:
+        analysis.check(0, remember=True)
+        analysis = analysis.updated(analysis.document.edited(Position(row, 0), Position(row, 0), line))
+        assert getattr(analysis.guess(), "hardware", None) == hardware
+
+
 def test_a_stray_brace_and_its_removal_check_no_function_in_full(monkeypatch):
     text = generate(1)
     row = max(at for at, each in enumerate(text.split("\n")) if " = " in each)

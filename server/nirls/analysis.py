@@ -13,6 +13,7 @@ from nirls_ir.history.grouping import Fingerprint, fingerprint, number_shaders
 from nirls_ir.memo import lazy
 from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.text.document import Document, Dump
+from nirls_ir.text.section import Section
 from nirls_ir.text.splice import splice_between
 from nirls_ir.validate.driver import opinfo_for
 from nirls_passes.checks import advised_rules
@@ -50,13 +51,17 @@ class Analysis:
         """For a later version of the document, keeping what is known of the sections that stayed."""
         later = Analysis(document, self.config, self._hints)
         later._remembered = self._remembered
-        head, _, stop = splice_between(self.document.sections, document.sections)
+        head, old_stop, stop = splice_between(self.document.sections, document.sections)
         tail = len(document.sections) - stop
         # A thread may be in `check`, which writes these in the other order: no task comes without its report.
         _copy_ends(self._reported_tasks, later._reported_tasks, head, tail)
         _copy_ends(self._reports, later._reports, head, tail)
         # A survey also looks at the end of the section above, and at the start of the one below.
         _copy_ends(self._surveys, later._surveys, max(0, head - 1), max(0, tail - 1))
+        if stop == head + 1 and _is_surveyed_alike(
+            self.document.sections[head:old_stop], document.sections[head]
+        ):
+            later._surveys[head] = self._surveys[head]
         later._earlier_plan = (self._surveys, self.tasks) if "tasks" in vars(self) else self._earlier_plan
         return later
 
@@ -182,6 +187,19 @@ class Analysis:
         for number, report in self.reports():
             first_row = self.document.section_rows[number]
             yield from (diagnostic.shifted(first_row) for diagnostic in report)
+
+
+def _is_surveyed_alike(earlier: list[Section], section: Section) -> bool:
+    """A survey reads a section's opening, its directives, its declarations and its intrinsics."""
+    edit = section.edit
+    if (
+        edit is None
+        or [edit.earlier()] != earlier
+        or edit.row < _IDENTIFYING_LENGTH
+        or section.mentions_nirls
+    ):
+        return False
+    return not any(sign in edit.text for sign in ("decl_", "@", "intrinsic "))
 
 
 def _with_note(tasks: list[Task]) -> list[Task]:

@@ -16,6 +16,7 @@ from nirls_ir.opinfo.lookup import OpInfo, for_dialect
 from nirls_ir.opinfo.signatures import Opcode
 from nirls_ir.opinfo.traits import VIVANTE_PAIRS
 from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax.templates import LineTemplate
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
 
@@ -76,6 +77,7 @@ class FunctionReader:
         self._opinfo = function.shader.opinfo
         self._defs: dict[str, Def] = Memo(self._not_yet_defined)
         self._blocks = Memo(self._new_block)
+        self._first_alu: dict[LineTemplate, ir.Alu] = {}
         self._infers_num_components = not function.is_complete  # of the defs that are out of sight
 
     def read_all(self) -> None:
@@ -107,11 +109,9 @@ class FunctionReader:
             template = lines.templates[row]
             node = template.node
             if template.is_instruction or isinstance(node, n.RegisterDecl):
-                # Only for a register's subscript or a copy does the template not say where the names go.
-                if (template.fixed_uses and template.name_count) or isinstance(node, n.ParallelCopy):
-                    node = lines[row].node
-                instr = by_row[row] = self._instr(node, row)
-                instr.row = row
+                alike = self._first_alu.get(template)
+                instr = self._alu_like(alike, row) if alike and row not in self._errors else self._instr(row)
+                by_row[row], instr.row = instr, row
                 block.insert(instr)
             elif isinstance(node, n.If):
                 by_row[row] = If(self._srcs(node.sources, lines.uses(row))[0], block, row)
@@ -128,12 +128,22 @@ class FunctionReader:
 
     # ---- Instructions
 
-    def _instr(self, node: n.Node, row: int) -> ir.Instr:
+    def _instr(self, row: int) -> ir.Instr:
+        template = self._lines.templates[row]
+        node = template.node
+        # Only for a register's subscript or a copy does the template not say where the names go.
+        is_variable = isinstance(node, n.Deref) and node.kind == "var" and len(template.fixed_uses) == 1
+        has_subscript = template.fixed_uses and template.name_count and not is_variable
+        if has_subscript or isinstance(node, n.ParallelCopy):
+            node = self._lines[row].node
         names, written = self._lines.uses(row), getattr(node, "dest", None)
         if isinstance(node, n.RegisterDecl):
             return ir.DeclReg(self._declared_register(node), [])
         if not isinstance(written, n.Register):
-            return self._with_dest(node, self._define(self._lines.defines[row], written), names, row)
+            instr = self._with_dest(node, self._define(self._lines.defines[row], written), names, row)
+            if isinstance(instr, ir.Alu) and self._is_settled_by_its_line(instr, template):
+                self._first_alu[template] = instr
+            return instr
         register = self._defs[written.name]
         assert isinstance(register, Register)
         dest = Def(register.name, register.bit_size, len(written.mask or ()) or register.num_components)
@@ -184,6 +194,23 @@ class FunctionReader:
         is_known = self._opinfo.opcode(node.op)
         reason = f"the sources do not fit `{node.op}`" if is_known else f"no op-info table has `{node.op}`"
         return ir.Unknown(dest, node.op, srcs, reason)
+
+    def _is_settled_by_its_line(self, alu: ir.Alu, template: LineTemplate) -> bool:
+        """Whether every line of its template gives the same instruction, but for the values."""
+        is_pair = alu.op in VIVANTE_PAIRS and alu.dest.num_components == 2
+        has_only_operands = template.name_count == 1 + len(template.numbered_uses) == 1 + len(template.uses)
+        return has_only_operands and not (is_pair or self._infers_num_components)
+
+    def _alu_like(self, alike: ir.Alu, row: int) -> ir.Instr:
+        """Most lines of a large shader take this short way."""
+        lines, defs = self._lines, self._defs
+        template, start = lines.templates[row], lines.starts[row]
+        dest = self._define(lines.defines[row], template.node.dest)  # type: ignore[union-attr,arg-type]
+        assert dest
+        srcs = []
+        for at, src in enumerate(alike.srcs, start + 1):
+            srcs.append(Src(defs[lines.names[at]], src.swizzle, src.negate, src.absolute, None, src.inline))
+        return ir.Alu(dest, alike.op, alike.info, srcs, alike.flags, alike.fp_math_ctrl)
 
     def _spell_out_swizzles(self, info: Opcode, num_components: int, srcs: list[Src]) -> bool:
         """False if one has the wrong length."""

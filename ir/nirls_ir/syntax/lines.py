@@ -194,6 +194,7 @@ class Lines(Sequence[Line]):
         odd = _odd_rows([line.template for line in new], start)
         lines.odd_rows = spliced_rows(self.odd_rows, old, odd, growth)
         lines._put = {row + growth * (row >= stop): line for row, line in self._put.items() if row not in old}
+        lines._put |= {row: line for row, line in enumerate(new, start) if line._parsed_text != line.text}
         lines._made = lines._put.copy()
         return lines
 
@@ -229,6 +230,9 @@ def _odd_rows(templates: list[LineTemplate], first: int) -> list[int]:
 
 
 def _spliced(items: list[T], old: range, new: list[T]) -> list[T]:
+    """The same list if nothing changes, as neither is changed again."""
+    if items[old.start : old.stop] == new:
+        return items
     items = items.copy()
     items[old.start : old.stop] = new
     return items

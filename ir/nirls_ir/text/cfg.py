@@ -83,8 +83,8 @@ class _Builder:
         self._awaited: int | None = 0  # the line after which a label is due
         self._returns: list[int] = []
         self._gotos: list[tuple[int, int, str]] = []
-        self.is_unstructured = any(isinstance(node, n.Jump) and node.op == "goto" for node in nodes)
-        self._last_label = max((at for at, node in enumerate(nodes) if isinstance(node, n.Label)), default=0)
+        self.is_unstructured = any(node.op == "goto" for node in nodes if type(node) is n.Jump)
+        self._last_label = next((at for at in reversed(range(len(nodes))) if type(nodes[at]) is n.Label), 0)
         self._ends_with_label = all(isinstance(node, n.Edges) for node in nodes[self._last_label + 1 : -1])
         self._has_end_block = False
         certain = 0  # how many errors hold even if the function is cut off
@@ -99,20 +99,20 @@ class _Builder:
             self.open_blocks = set(range(len(self.blocks))) if self.is_unstructured else loops
 
     def _read(self, line: int, node: n.Node) -> None:
-        if isinstance(node, n.Label):
+        if type(node) is n.Label:  # a failing `isinstance` is slow
             self._label(line, node)
             return
         self._ensure_block()
-        if isinstance(node, n.Edges):
+        if type(node) is n.Edges:
             self.edge_comments[line] = len(self.blocks) - 1
-        elif isinstance(node, n.Jump):
+        elif type(node) is n.Jump:
             self._jump(line, node)
-        elif isinstance(node, n.If):
+        elif type(node) is n.If:
             self.blocks[-1].branch = line
             self._enter(line, "if", len(self.blocks) - 1)
-        elif isinstance(node, n.Brace) and node.kind == "loop":
+        elif type(node) is n.Brace and node.kind == "loop":
             self._enter(line, "loop", len(self.blocks))
-        elif isinstance(node, n.Brace):
+        elif type(node) is n.Brace:
             self._leave(line, node.kind)
 
     def _error(self, line: int, message: str, code: str = "block-structure") -> None:

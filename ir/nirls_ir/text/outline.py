@@ -151,18 +151,18 @@ class _Finder:
         depth = 0
         for at in range(first, len(notable)):
             node = templates[notable[at]].node
-            if isinstance(node, (n.Label, n.Edges)):
+            if type(node) is n.Label or type(node) is n.Edges:  # a failing `isinstance` is slow
                 continue
-            if isinstance(node, n.If):
+            if type(node) is n.If:
                 depth += 1
-            elif isinstance(node, n.Brace):
+            elif type(node) is n.Brace:
                 if node.kind == "loop":
                     depth += 1
                 elif node.kind == "close":
-                    is_last = self._is_end_block(at - 1, first) or (
-                        depth <= 0 and not self._is_among_code(notable[at])
-                    )
-                    if is_last and not self._goes_on(at):
+                    if not self._goes_on(at) and (
+                        self._is_end_block(at - 1, first)
+                        or (depth <= 0 and not self._is_among_code(notable[at]))
+                    ):
                         return None if self._follows_other_text(notable[at]) else at
                     depth -= 1
             elif isinstance(node, (n.Impl, n.FunctionDecl, n.Field)) or (

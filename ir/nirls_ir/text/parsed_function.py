@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Collection
 from copy import copy
 from itertools import compress, count, repeat
 from operator import contains, ne
@@ -18,7 +19,7 @@ from nirls_ir.text.splice import Splice
 # All that is lazy, but for the CFG.
 _OUTDATED_BY_A_SPLICE = (
     "has_known_dominance", "has_broken_control_flow", "has_broken_register", "block_starts", "blocks",
-    "regions", "definitions", "redefinitions", "users", "_copied_values",
+    "regions", "definitions", "defined_names", "redefinitions", "users", "_copied_values",
 )  # fmt: skip
 
 
@@ -165,13 +166,17 @@ class ParsedFunction:
         return rows
 
     @lazy
+    def defined_names(self) -> Collection[str | None]:
+        """With None for the lines that define nothing."""
+        return set(self.lines.defines[self.rows.start : self.rows.stop])
+
+    @lazy
     def redefinitions(self) -> list[int]:
         """The rows that define a name again."""
         defines = self.lines.defines[self.rows.start : self.rows.stop]
-        names = list(filter(None, defines))
-        is_known = "definitions" in vars(self) and not self._copied_values  # else a set is quicker
-        if len(names) == len(self.definitions if is_known else set(names)):
+        if len(defines) - defines.count(None) == len(self.defined_names) - (None in self.defined_names):
             return []
+        names = list(filter(None, defines))
         rows = list(compress(self.rows, defines))
         return list(compress(rows, map(ne, map(self.definitions.get, names), rows)))
 

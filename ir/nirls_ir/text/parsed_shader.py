@@ -242,9 +242,9 @@ class ParsedShader:
         function = self.function_at(old.start)
         if function is None or not function.encloses(old) or not all(map(is_body_line, new)):
             return None
+        new = [line.past_debug_names(function.debug_names) for line in new]
         lines = self.lines.spliced(old, new)
         splice = Splice(old.start, old.stop, old.start + len(new))
-        _read_past_debug_names(lines, function.debug_names, splice.new)
         shader = ParsedShader(lines, [], source, self._start, self.is_piece)
         if function.is_plain(old) and all(map(is_plain_line, new)):
             shader.functions = [each.spliced(lines, splice) for each in self.functions]

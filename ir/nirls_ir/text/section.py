@@ -28,17 +28,38 @@ class Found(NamedTuple):
 class _Parsed:
     """What is many times the size of a section's text, and so is kept only for the last few."""
 
-    def __init__(self, text: str) -> None:
-        self.source = Source(text)
+    def __init__(self, text: str | list[str]) -> None:
+        self.source = Source(text) if isinstance(text, str) else Source(rows=text)
         self.found: list[Found] | None = None
 
 
+class SectionEdit(NamedTuple):
+    earlier: "weakref.ref[Section]"
+    row: int
+    text: str  # of the rows that went and of those that came
+
+
 class Section:
-    def __init__(self, text: str, headed: bool) -> None:
-        self.text = text
+    def __init__(self, text: str | list[str], headed: bool) -> None:
+        """Rows are joined only if someone asks for the text: checking an edit does not."""
+        self._given = text
+        if isinstance(text, str):
+            self.text = text
         self.headed = headed
-        self.is_spliced = False  # whether only its edited lines had to be parsed
+        self.edit: SectionEdit | None = None  # if only its edited lines had to be parsed
         self._kept: _Parsed | None = None
+
+    @lazy
+    def text(self) -> str:
+        return "".join(self._given)
+
+    @property
+    def is_spliced(self) -> bool:
+        return self.edit is not None
+
+    @lazy
+    def is_ascii(self) -> bool:
+        return self.text.isascii()
 
     @lazy
     def line_ends(self) -> int:
@@ -47,7 +68,7 @@ class Section:
     @lazy
     def mentions_nirls(self) -> bool:
         """Whether it may hold a directive."""
-        return "nirls:" in self.text
+        return self.text.rfind("nirls:") >= 0  # twice as fast as `in`
 
     @lazy
     def prefix(self) -> Prefix | None:
@@ -86,15 +107,12 @@ class Section:
         """With other rows in place of some. Inside a function, only they are parsed."""
         before, rows = self._parsed, self.rows.copy()
         rows[old.start : old.stop] = new
-        section = Section("".join(rows), self.headed)
-        section.line_ends = (
-            self.line_ends
-            + count_line_ends("".join(new))
-            - count_line_ends("".join(self.rows[old.start : old.stop]))
-        )
-        section.mentions_nirls = self.mentions_nirls or any("nirls:" in row for row in new)
+        gone, come = "".join(self.rows[old.start : old.stop]), "".join(new)
+        section = Section(rows, self.headed)
+        section.line_ends = self.line_ends + count_line_ends(come) - count_line_ends(gone)
+        section.mentions_nirls = self.mentions_nirls or "nirls:" in come
+        section.is_ascii = self.is_ascii and come.isascii()
         after = section._parsed
-        after.source.rows = rows
         at = bisect_right(before.found or [], old.start, key=lambda found: found.row) - 1
         if before.found is None or at < 0:
             return section
@@ -116,14 +134,15 @@ class Section:
         ):
             below = [Found(row + len(new) - len(old), each) for row, each in before.found[at + 1 :]]
             after.found = [*before.found[:at], Found(start, edited), *below]
-            section.is_spliced = True
+            section.edit = SectionEdit(weakref.ref(self), old.start, gone + come)
+            section.prefix = self.prefix
         return section
 
     @property
     def _parsed(self) -> _Parsed:
         parsed = self._kept
         if parsed is None:
-            parsed = self._kept = _Parsed(self.text)
+            parsed = self._kept = _Parsed(self._given)
             _recently_parsed.append(weakref.ref(self))
             if len(_recently_parsed) > _SECTIONS_KEPT_PARSED and (oldest := _recently_parsed.popleft()()):
                 oldest._kept = None

@@ -60,6 +60,7 @@ class ValidationCache:
                     if not self._clears(shader, function, template, def_infos):
                         suspects.append(row)
                 scope[defines[row]] = template.def_info
+        function.defined_names = scope.keys()  # which saves it a set of its own
         return suspects
 
     def passes(
@@ -116,8 +117,10 @@ def _def_infos(names: tuple[str, ...], scope: _Scope, outer: _Scope) -> DefInfos
 
 
 def _likeness(template: LineTemplate, def_infos: DefInfos) -> Hashable:
-    """Equal for lines that pass or fail alike, so that the many ALU templates share verdicts."""
+    """Equal for lines that pass or fail alike, so that the many ALU and deref templates share verdicts."""
     node = template.node
+    if isinstance(node, n.Deref) and not node.indices:  # a variable's def info stands for its name
+        return node._replace(name="") if node.kind == "var" else node, def_infos
     if not isinstance(node, n.Alu) or template.fixed_uses or len(def_infos) != len(node.sources):
         return template, def_infos
     likeness: list[object] = [node.dest, node.op, node.flags, node.controls]

@@ -113,15 +113,14 @@ def opinfo_for(shader: ParsedShader, pinned: OpInfo | None = None) -> OpInfo:
 
 def validate(shader: ParsedShader, pinned: OpInfo | None = None) -> Validation:
     opinfo = opinfo_for(shader, pinned)
-    suspects = [(function, _cache_for(opinfo).suspects(shader, function)) for function in shader.functions]
-    by_row = _check_lines(shader, opinfo, [*suspects, (None, shader.notable_outer_rows)])
+    suspects = {function: _cache_for(opinfo).suspects(shader, function) for function in shader.functions}
     structure = _check_structure(shader, opinfo)
     # The cache knows a value by its nearest definition, and the checks by its first.
     twice = [each.place.row for each in structure if each.code == "duplicate-value"]
     for function, rows in groupby(twice, shader.function_at):
         if function:
-            users = function.rows_using(*(shader.lines.defines[row] for row in rows))
-            by_row |= _check_lines(shader, opinfo, [(function, users)])
+            suspects[function] += function.rows_using(*(shader.lines.defines[row] for row in rows))
+    by_row = _check_lines(shader, opinfo, [*suspects.items(), (None, shader.notable_outer_rows)])
     return Validation(shader, opinfo, by_row, structure, _check_subscripts(shader))
 
 

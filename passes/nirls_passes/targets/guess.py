@@ -51,7 +51,7 @@ def guess_back_end(heading: str, text: str) -> Guess | None:
     """
     if _INTEL_HEADING.search(heading):
         return (_ELK if _ELK_STATISTICS.search(text) else _INTEL) if text else None
-    if guess := _by_heading(heading):
+    if (guess := _by_heading(heading)) or not text:
         return guess
     below = text[text.rfind("\n}") :]
     if guess := next((each for sign, each in _BY_TEXT_BELOW.items() if sign in below), None):

@@ -73,7 +73,7 @@ class Reporter:
     ) -> list[lsp.Diagnostic]:
         first_row = snapshot.document.section_rows[number]
         # Elsewhere, equal columns need not be equal code units.
-        is_ascii = snapshot.document.sections[number].text.isascii()
+        is_ascii = snapshot.document.sections[number].is_ascii
         published = []
         for diagnostic in found:
             key = first_row, diagnostic
@@ -106,7 +106,7 @@ def to_lsp(snapshot: Snapshot, diagnostic: LocatedDiagnostic, with_related: bool
 def _range(snapshot: Snapshot, location: Location) -> lsp.Range:
     row, start, end = location
     document = snapshot.document
-    if not document.sections[document.section_number(row)].text.isascii():
+    if not document.sections[document.section_number(row)].is_ascii:
         start, end = (snapshot.encoding.units(document.row(row), column) for column in (start, end))
     return lsp_range(row, start, row, end)
 
