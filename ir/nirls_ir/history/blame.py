@@ -1,12 +1,14 @@
 """Finds the first pass after which a shader is invalid, or does something else."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from nirls_ir.diagnostics import Diagnostic
 from nirls_ir.history.log import Entry, History, Log
 from nirls_ir.history.pass_names import passes_named
 from nirls_ir.opinfo.lookup import OpInfo
+from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.validate.driver import validate
 from nirls_ir.verify.verdict import Verdict, no_verdict
 
@@ -72,7 +74,7 @@ def judge_pass(
 
 
 def _judged(log: Log, entry: Entry, verifier: "Verifier") -> Verdict:
-    from nirls_ir.verify.logged import Step, judge
+    from nirls_ir.verify.logged import LoggedPass, Step, judge
 
     previous = log.previous(entry)
     if previous is None:
@@ -80,16 +82,24 @@ def _judged(log: Log, entry: Entry, verifier: "Verifier") -> Verdict:
     for each in (previous, entry):
         if each.damage:
             return no_verdict(f"dump {each.number} is {each.damage}")
-        if errors := validate(each.dump.shader, verifier.opinfo).errors:
+        if errors := _errors(each.dump.shader, verifier.opinfo):
             return no_verdict(
                 f"dump {each.number} is {_MIXED if _is_mixed(log, each, errors) else 'invalid'}"
             )
-    steps = [
-        Step(each.pass_name, each.dump.shader)
-        for each in log.history_of(entry).entries
-        if each.number <= entry.number
-    ]
-    return judge(verifier, steps, lambda: _follows_pause(log, previous, entry))
+
+    def earlier() -> list[Step]:
+        entries = log.history_of(entry).entries
+        return [Step(each.pass_name, each.dump.shader) for each in entries if each.number < entry.number]
+
+    follows_pause = partial(_follows_pause, log, previous, entry)
+    return judge(
+        verifier, LoggedPass(entry.pass_name, previous.dump.shader, entry.dump.shader, follows_pause, earlier)
+    )
+
+
+@lru_cache(maxsize=2)  # each dump is the second of one pair, and the first of the next
+def _errors(shader: ParsedShader, opinfo: OpInfo | None) -> list[Diagnostic]:
+    return validate(shader, opinfo).errors
 
 
 def _follows_pause(log: Log, previous: Entry, entry: Entry) -> bool:

@@ -1,26 +1,27 @@
 """Walks a shader's control flow: both sides of each branch under a guard, and loops by unrolling them."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
-from functools import reduce
+from collections.abc import Callable, Collection, Sequence
+from functools import cache, reduce
 from itertools import count
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from nirls_ir.model import instrs as ir
-from nirls_ir.model.control_flow import Block, CfNode, If, Loop, enclosing
+from nirls_ir.model.control_flow import Block, CfNode, If, Loop
 from nirls_ir.model.defs import Def
 from nirls_ir.model.shader import Function
 from nirls_ir.run.execution import TERMINATED, CannotRun, Executed, Execution
 from nirls_ir.run.handlers.dispatch import result_of
+from nirls_ir.run.loop_facts import LoopFacts, loop_facts
 from nirls_ir.run.memory import Snapshot
 from nirls_ir.run.terms import Term, Vector
 
 Poll = Callable[[], None]
 """Called every few milliseconds of work. It may raise, to cancel."""
 
-_ROUNDS_BY_DEPTH = (8, 4, 2, 1)
+ROUNDS_BY_DEPTH = (8, 4, 2, 1)
 """How often a loop is unrolled whose end depends on inputs, by the number of such loops around it."""
 _MOST_FIXED_ROUNDS = 256
 _GENERIC_ROUNDS = 2
@@ -48,16 +49,23 @@ class _Edge(NamedTuple):
 
 class _Exits(NamedTuple):
     loop: Loop
+    facts: LoopFacts
     breaks: list[_Edge]
     continues: list[_Edge]
 
 
-def execute(run: Execution, poll: Poll, guide: Guide | None = None, pinned: Collection[Def] = ()) -> None:
-    """Without a guide, loops are unrolled a few times whatever the inputs. Raises CannotRun."""
+def execute(
+    run: Execution,
+    poll: Poll,
+    guide: Guide | None = None,
+    pinned: Collection[Def] = (),
+    rounds: Sequence[int] = ROUNDS_BY_DEPTH,
+) -> None:
+    """Without a guide, loops are unrolled for a few `rounds` whatever the inputs. Raises CannotRun."""
     entry = run.shader.entrypoint
     if entry is None:
         raise CannotRun("it has no function with a body")
-    walk = _Walk(run, poll, guide, pinned)
+    walk = _Walk(run, poll, guide, pinned, rounds)
     with np.errstate(all="ignore"):
         if preamble := run.shader.function_named("@preamble"):
             walk.call(preamble, [])
@@ -69,9 +77,12 @@ def execute(run: Execution, poll: Poll, guide: Guide | None = None, pinned: Coll
 
 
 class _Walk:
-    def __init__(self, run: Execution, poll: Poll, guide: Guide | None, pinned: Collection[Def]) -> None:
+    def __init__(
+        self, run: Execution, poll: Poll, guide: Guide | None, pinned: Collection[Def], rounds: Sequence[int]
+    ) -> None:
         self._run, self._terms = run, run.terms
-        self._poll, self._guide, self._pinned = poll, guide, pinned
+        self._poll, self._guide, self._pinned, self._rounds = poll, guide, pinned, rounds
+        self._facts = cache(loop_facts)
         self._first_term, self._next_poll = run.terms.count, 0
         self._depth = self._open_loops = 0
         self._block: Block | None = None
@@ -160,7 +171,7 @@ class _Walk:
         if jump.targets:
             return
         if jump.op == "break" and self._loops:
-            self._loops[-1].breaks.extend(self.leave(self._live_out(self._loops[-1].loop)))
+            self._loops[-1].breaks.extend(self.leave(self._loops[-1].facts.live_out))
         elif jump.op == "continue" and self._loops:
             self._loops[-1].continues.extend(self.leave())
         else:
@@ -220,22 +231,29 @@ class _Walk:
     def _loop(self, loop: Loop) -> None:
         run, terms = self._run, self._terms
         entered, escapes, open_loops = run.guard, len(self._returns) + len(self.halts), self._open_loops
-        allowed = _ROUNDS_BY_DEPTH[min(open_loops, len(_ROUNDS_BY_DEPTH) - 1)]
-        exits, (edge,) = _Exits(loop, [], []), self.leave()
+        allowed = self._rounds[min(open_loops, len(self._rounds) - 1)]
+        exits, (edge,) = _Exits(loop, self._facts(loop), [], []), self.leave()
         self._loops.append(exits)
         self.join([edge])
         open_rounds = generic_rounds = 0
         for rounds in count(1):
-            previous, edge = edge, self._round(exits, edge)
+            previous, edge = edge, self._round(exits)
             if run.guard is terms.false:
                 break
             if edge.guard is not previous.guard:
                 open_rounds += 1
                 self._open_loops = open_loops + 1
+            if edge == previous or exits.facts.has_fixed_path:
+                run.endless = terms.either(run.endless, run.active)
+                break
             if self._guide:
-                if edge == previous or not self._guide.goes_on(run.active, entered, rounds):
+                if not self._guide.goes_on(run.active, entered, rounds):
                     break
-            elif edge == previous or generic_rounds == _GENERIC_ROUNDS:
+            elif generic_rounds == _GENERIC_ROUNDS:
+                run.left_in_loops.update(*edge.values.values())
+                for region, cells in edge.memory.items():
+                    if cells is not previous.memory.get(region):
+                        run.left_in_loops.update(cells.values())
                 break
             elif generic_rounds:
                 generic_rounds += 1
@@ -244,8 +262,6 @@ class _Walk:
                 self._hide_counters(previous, edge)
         if run.guard is not terms.false:
             run.overrun, run.overrun_row = terms.either(run.overrun, run.active), loop.row
-            if edge[1:] == previous[1:] and edge.guard is previous.guard:
-                run.endless = terms.either(run.endless, run.active)
             # What a terminated invocation has done so far still counts.
             run.guard = terms.both(run.guard, run.flag(TERMINATED))
             exits.breaks.extend(self.leave())
@@ -253,7 +269,7 @@ class _Walk:
         self._open_loops = open_loops
         self.join(exits.breaks, entered if escapes == len(self._returns) + len(self.halts) else None)
 
-    def _round(self, exits: _Exits, start: _Edge) -> _Edge:
+    def _round(self, exits: _Exits) -> _Edge:
         """Run a loop's body once, and give the state at the start of the next round."""
         edges: list[_Edge] = []
         for nodes in filter(None, (exits.loop.body, exits.loop.continue_list)):
@@ -320,18 +336,3 @@ class _Walk:
             at += 1
         self._block = None
         self.join(arriving[-1])
-
-    def _live_out(self, loop: Loop) -> list[Def]:
-        """What the loop defines and later code uses. Each invocation leaves with those of its last round."""
-        if loop not in self._run.cache:
-            assert self._block
-            inside = {block for block in self._block.function.blocks if loop in enclosing(block)}
-            self._run.cache[loop] = [
-                ssa
-                for block in sorted(inside, key=lambda block: block.index)
-                for instr in block.instrs
-                for ssa in instr.defs
-                if any(use.parent and use.parent.block not in inside for use in ssa.uses)
-            ]
-        live_out: list[Def] = self._run.cache[loop]
-        return live_out

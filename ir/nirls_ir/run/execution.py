@@ -55,8 +55,8 @@ class Effect(NamedTuple):
     bit_size: int
 
 
-def terms_for(shader: Shader) -> Terms:
-    return Terms(shader.semantics_version)
+def terms_for(shader: Shader, sort: type[Terms] = Terms) -> Terms:
+    return sort(shader.semantics_version)
 
 
 class Execution:
@@ -82,6 +82,7 @@ class Execution:
         # Where the shader does what NIR forbids, is still in a loop when nirls leaves it, or never ends.
         self.invalid = self.overrun = self.endless = terms.false
         self.overrun_row = 0
+        self.left_in_loops: set[Term] = set()  # what loops carried where nirls left them
         self.trace: list[Executed] = []
         self.blocks: list[tuple[Block, Term]] = []  # each time that one is entered, with the guard
         self.reads: list[Read] = []

@@ -18,9 +18,16 @@ class Operation:
     """It takes the channels of its sources as one flat list of operands."""
 
     def __init__(
-        self, opcode: Opcode, bit_size: int, compute: Kernel, controls: frozenset[str], channel: int
-    ):
-        self.opcode = opcode
+        self,
+        opcode: Opcode,
+        bit_size: int,
+        compute: Kernel,
+        controls: frozenset[str],
+        channel: int,
+        mode: FloatMode,
+        version: Version | None,
+    ) -> None:
+        self.opcode, self.bit_size, self.mode, self.version = opcode, bit_size, mode, version
         self.name = opcode.name
         self.kernel = compute
         self.controls = controls  # float controls, and `nsw` or `nuw`
@@ -73,7 +80,10 @@ def _operations(
     compute = kernel(opcode, bit_size, mode, version)
     if compute is None:
         return ()
-    return tuple(Operation(opcode, bit_size, compute, controls, at) for at in range(opcode.output_size or 1))
+    return tuple(
+        Operation(opcode, bit_size, compute, controls, at, mode, version)
+        for at in range(opcode.output_size or 1)
+    )
 
 
 def _stacked(channels: Sequence[Lanes]) -> Lanes:

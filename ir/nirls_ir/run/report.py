@@ -114,7 +114,9 @@ def run_shader(
             run.row, ending, reason = (
                 run.overrun_row,
                 Ending.STEP_LIMIT,
-                f"it is still running after {run.steps:,} steps",
+                "the loop never ends"
+                if reader.holds(run.endless)
+                else f"it is still running after {run.steps:,} steps",
             )
     except _Stop as stop:
         ending, reason = stop.ending, stop.reason

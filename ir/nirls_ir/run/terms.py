@@ -104,7 +104,7 @@ class Terms:
         key = (operation, args)
         term = self._known.get(key)
         if term is None:
-            term = self._known[key] = self._simplified(operation, args) or self._applied(operation, args)
+            term = self._known[key] = self.simplified(operation, args) or self._applied(operation, args)
         return term
 
     def alu(self, name: str, *args: Term) -> Term:
@@ -142,7 +142,7 @@ class Terms:
         is_certain &= all(_is_round(term) for term, type_ in typed if type_.base == "float")
         return result if undefined is None and is_certain else None
 
-    def _simplified(self, operation: Operation, args: Vector) -> Term | None:
+    def simplified(self, operation: Operation, args: Vector) -> Term | None:
         name, first, last = operation.name, args[0], args[-1]
         if last.value is not None and last.value == _NEUTRAL.get(name):
             return first
@@ -205,6 +205,8 @@ class Terms:
             if_true = if_true.args[1]
         if if_false.op == "select" and if_false.args[0] is condition:
             if_false = if_false.args[2]
+        if if_true.bit_size == 1:
+            if_true, if_false = self._given(condition, True, if_true), self._given(condition, False, if_false)
         if if_true is if_false:
             return if_true
         if if_true.bit_size != if_false.bit_size or not (if_true.index and if_false.index):
@@ -219,6 +221,11 @@ class Terms:
         term = self.make("select", if_true.bit_size, (condition, if_true, if_false))
         if term.kind is None and (kind := if_true.kind or if_false.kind):
             hint(term, kind)
+        return term
+
+    def _given(self, condition: Term, holds: bool, term: Term) -> Term:
+        if term is condition or (term.op == "inot" and term.args[0] is condition):
+            return self.true if holds == (term is condition) else self.false
         return term
 
     def truth(self, term: Term) -> Term:

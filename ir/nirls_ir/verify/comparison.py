@@ -1,7 +1,9 @@
 """Compares two shaders under one naming of places: match first, then test, then solve."""
 
 from nirls_ir.diagnostics import counted
+from nirls_ir.run.evaluation import Evaluation
 from nirls_ir.run.execution import PARTLY_TRUE, Execution
+from nirls_ir.run.places import spell
 from nirls_ir.run.terms import Term, cone, place_of
 from nirls_ir.verify.counterexample import counterexample
 from nirls_ir.verify.coverage import Coverage
@@ -9,30 +11,15 @@ from nirls_ir.verify.effects import pair_effects
 from nirls_ir.verify.input_search import InputSearch
 from nirls_ir.verify.interface import Interface, doubt_between
 from nirls_ir.verify.loops import follow_loops
+from nirls_ir.verify.matching import NO_EFFECT, matched
 from nirls_ir.verify.request import Request, seeded_inputs
 from nirls_ir.verify.solving import solve_if_small
 from nirls_ir.verify.testing import Difference, Tester
 from nirls_ir.verify.verdict import Outcome, Verdict, describe_values, no_verdict, proved
 
-_NO_EFFECT = "the first shader has no effect to compare"
 _SEARCH_STEPS, _STEPS_TO_REACH_A_CHANGE = 3, 8
 _SEARCHED_TERMS = 30_000
 """Steps times terms. Large shaders get fewer steps, so that time stays in line with size."""
-
-
-def matched(before: Execution, after: Execution) -> Verdict | None:
-    """The verdict, if every effect is the same term in both."""
-    pairs = pair_effects(before, after)
-    if before.overrun is not after.overrun or any(pair.before is not pair.after for pair in pairs):
-        return None
-    if doubt := doubt_between(before, after):
-        return no_verdict(doubt)
-    if not pairs:
-        return no_verdict(_NO_EFFECT)
-    summary = f"both compute {counted(len(pairs), 'effect')} in the same way"
-    if before.overrun is before.terms.false:
-        return proved(summary)
-    return Verdict(Outcome.NO_DIFFERENCE, f"{summary}, for as many rounds of their loops as were followed")
 
 
 def compare(before: Execution, after: Execution, request: Request) -> Verdict:
@@ -56,17 +43,19 @@ def compare(before: Execution, after: Execution, request: Request) -> Verdict:
         if verdict.outcome is not Outcome.NO_DIFFERENCE:
             return verdict
     if rest := [pair for pair in excuses if excuses[pair]]:  # they may well agree, and that needs no excuse
-        others = _tested(Tester(before, after, rest, request), wants_example=False)
+        others = _tested(
+            Tester(before, after, rest, request._replace(context=request.context._replace(may_differ=True)))
+        )
         if others.outcome is not Outcome.NO_DIFFERENCE:
             return no_verdict(
                 excuses[rest[0]] or "", is_suspect=others.outcome is Outcome.DIFFERENT and interface.is_linked
             )
         verdict = others._replace(is_proved=others.is_proved and (verdict.is_proved or not comparable))
-    doubt = doubt_between(before, after) or (not pairs and _NO_EFFECT)
+    doubt = doubt_between(before, after) or (not pairs and NO_EFFECT)
     return of_loops or (no_verdict(doubt) if doubt else verdict)
 
 
-def _tested(tester: Tester, wants_example: bool = True) -> Verdict:
+def _tested(tester: Tester) -> Verdict:
     runs = before, after = tester.before, tester.after
     coverage, search = Coverage(runs, tester.rewrite.rewritten), InputSearch(tester.terms, tester.group)
     inputs, is_unstable = seeded_inputs(tester.request.inputs, *runs), False
@@ -74,7 +63,7 @@ def _tested(tester: Tester, wants_example: bool = True) -> Verdict:
     for step in range(1 + last_step):
         evaluation = tester.evaluate(inputs)
         if difference := tester.difference(evaluation):
-            return _different(tester, difference) if wants_example else Verdict(Outcome.DIFFERENT, "")
+            return _different(tester, difference)
         is_unstable = is_unstable if step else 2 * tester.unstable > tester.completed
         coverage.add(evaluation)
         if step == last_step or not search or (step >= _SEARCH_STEPS and coverage.unreached_row() is None):
@@ -82,7 +71,7 @@ def _tested(tester: Tester, wants_example: bool = True) -> Verdict:
         inputs = search.step(evaluation)
     is_proved, suggested = (False, None) if tester.rounded else solve_if_small(tester)
     if suggested and (difference := tester.difference(tester.evaluate(suggested))):
-        return _different(tester, difference) if wants_example else Verdict(Outcome.DIFFERENT, "")
+        return _different(tester, difference)
     if is_proved and before.overrun is after.overrun is before.terms.false:
         return proved("the solver shows that what has changed computes the same")
     if len(tester.compared) < len(tester.pairs):
@@ -105,6 +94,9 @@ def _tested(tester: Tester, wants_example: bool = True) -> Verdict:
 
 def _different(tester: Tester, difference: Difference) -> Verdict:
     pair, inputs, lane = difference
+    if tester.request.context.may_differ:
+        key = Evaluation(inputs).key_at(pair.effect.region.name + pair.effect.key, lane)
+        return Verdict(Outcome.DIFFERENT, f"{spell(key)} changes")
     example = counterexample(
         tester.before, tester.after, pair, tester.evaluate(inputs), lane, tester.request.poll
     )

@@ -20,6 +20,7 @@ _CONVERSION = re.compile(r"([fiu])2[fiu]")
 _SHARES = np.array([1, 1, 1, 0.9, 0.5, 0.5, 0.2])
 """How many of the comparisons are steered, by seed."""
 _DEEPEST = 6
+_FEW_TERMS = 20
 
 
 class InputSearch:
@@ -41,10 +42,11 @@ class InputSearch:
             if min(map(self._depths.__getitem__, sides))
             < (_DEEPEST if term.detail.opcode.is_comparison else 2)
         ]
+        self._has_tests = len(terms) < _FEW_TERMS or any(term.bit_size == 1 and term.args for term in terms)
         self._turn = 0
 
     def __bool__(self) -> bool:
-        return bool(self._targets)
+        return self._has_tests and bool(self._targets)
 
     def step(self, evaluation: Evaluation) -> Inputs:
         self._evaluation, inputs = evaluation, evaluation.inputs

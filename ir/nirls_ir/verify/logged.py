@@ -6,7 +6,7 @@ nothing, and a driver starts each variant of a shader from an earlier state.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -42,6 +42,16 @@ class Step(NamedTuple):
     shader: ParsedShader
 
 
+class LoggedPass(NamedTuple):
+    name: str | None
+    before: ParsedShader
+    after: ParsedShader
+    follows_pause: Callable[[], bool]
+    """Whether the linker has had a chance to run between the two dumps."""
+    earlier: Callable[[], list[Step]] = list
+    """The shader's dumps up to `before`."""
+
+
 def verify_logged_pass(
     before: ParsedShader,
     after: ParsedShader,
@@ -50,25 +60,30 @@ def verify_logged_pass(
     opinfo: OpInfo | None = None,
 ) -> Verdict:
     """`is_adjacent` says that no dump of another shader stands between the two."""
-    steps = [Step(None, before), Step(pass_name, after)]
-    return judge(Verifier(opinfo, lambda: None), steps, lambda: not is_adjacent)
+    return judge(
+        Verifier(opinfo, lambda: None), LoggedPass(pass_name, before, after, lambda: not is_adjacent)
+    )
 
 
-def judge(verifier: Verifier, steps: Sequence[Step], follows_pause: Callable[[], bool]) -> Verdict:
-    """The last of a shader's steps so far. A pause is a time at which the linker may have run."""
-    (_, before), (pass_name, after) = steps[-2:]
+def judge(verifier: Verifier, logged: LoggedPass) -> Verdict:
+    pass_name, before, after, follows_pause, _ = logged
     if before.lines.texts == after.lines.texts:  # some passes print even if idle
         return proved("the pass changed nothing")
     name = pass_name or ""
-    context = Context(True, follows_pause, not _COMMON_PASS.match(name), bool(_NARROWS.search(name)))
+    may_differ = (
+        not name or _may_change_behaviour(name) or ("clip_cull" in name and _has_cull_distances(before))
+    )
+    context = Context(
+        True, follows_pause, not _COMMON_PASS.match(name), bool(_NARROWS.search(name)), may_differ
+    )
     verdict = verifier.verify(before, after, context)
     if verdict.outcome is not Outcome.DIFFERENT:
         return verdict
     if pass_name is None:
         return no_verdict(f"{verdict.summary}, but the log does not say which passes ran", is_suspect=True)
-    if _may_change_behaviour(pass_name) or ("clip_cull" in pass_name and _has_cull_distances(before)):
-        return no_verdict(f"{verdict.summary}, but the pass may be meant to change that", is_suspect=True)
-    return _as_next_variant(verifier, steps, context) or verdict
+    if may_differ:
+        return no_verdict(f"{verdict.summary}, but the pass may be meant to change it", is_suspect=True)
+    return _as_next_variant(verifier, logged, context) or verdict
 
 
 def _may_change_behaviour(pass_name: str) -> bool:
@@ -81,20 +96,20 @@ def _has_cull_distances(shader: ParsedShader) -> bool:
     return "&gl_CullDistance" in shader.globals or "cull_distance_array_size" in shader.header
 
 
-def _as_next_variant(verifier: Verifier, steps: Sequence[Step], context: Context) -> Verdict | None:
-    """The verdict, if the last dump goes on from before a pass that built some state into the shader."""
-    before, after = steps[-2].shader, steps[-1].shader
+def _as_next_variant(verifier: Verifier, logged: LoggedPass, context: Context) -> Verdict | None:
+    """The verdict, if the second dump goes on from before a pass that built some state into the shader."""
+    before, after, steps = logged.before, logged.after, logged.earlier()
     starts = [
         step.shader
-        for step, (pass_name, _) in pairwise(steps[:-1])
-        if pass_name == steps[-1].pass_name or _may_change_behaviour(pass_name or "lower")
+        for step, (pass_name, _) in pairwise(steps)
+        if pass_name == logged.name or _may_change_behaviour(pass_name or "lower")
     ]
-    if not any(_may_change_behaviour(step.pass_name or "lower") for step in steps[1:-1]):
+    if not any(_may_change_behaviour(step.pass_name or "lower") for step in steps[1:]):
         return None
     for start in sorted(starts, key=lambda each: _distance(each, after))[:_MOST_RESTARTS]:
         if _distance(start, after) >= _distance(before, after):
             break
-        verdict = verifier.verify(start, after, context)
+        verdict = verifier.verify(start, after, context._replace(may_differ=True))
         if verdict.outcome is Outcome.NO_DIFFERENCE:
             return verdict._replace(
                 summary=f"it starts another variant from an earlier dump; {verdict.summary}"

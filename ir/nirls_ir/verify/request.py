@@ -18,6 +18,8 @@ class Context(NamedTuple):
     """Whether the pass may lay out uniforms, inputs and outputs afresh, as a driver's own passes do."""
     may_narrow: bool = False
     """Whether the pass may compute at 16 bits what the source declared `mediump`."""
+    may_differ: bool = False
+    """Whether a difference would go unaccused, so that it needs neither a second look nor an example."""
 
 
 class Request(NamedTuple):

@@ -5,18 +5,20 @@ import numpy as np
 from nirls_ir.model.reader import read_shader
 from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.lookup import OpInfo
-from nirls_ir.run.control_flow import Poll, execute
+from nirls_ir.run.control_flow import ROUNDS_BY_DEPTH, Poll, execute
 from nirls_ir.run.execution import CannotRun, Execution, terms_for
 from nirls_ir.run.layout import Layout
 from nirls_ir.run.terms import Terms
 from nirls_ir.text.parsed_shader import ParsedShader
-from nirls_ir.verify.comparison import compare, matched
+from nirls_ir.verify.comparison import compare
 from nirls_ir.verify.layouts import candidate_layouts, may_alias_buffers
+from nirls_ir.verify.matching import CanonicalTerms, matched
 from nirls_ir.verify.request import Context, Request
 from nirls_ir.verify.verdict import Outcome, Verdict, no_verdict
 
 DEFAULT_INPUTS = 256
 
+_MOST_KEPT_TERMS = 500_000
 _OWN_NAMES = Layout()
 
 
@@ -53,10 +55,9 @@ class Verifier:
 
     def _verify(self, before: ParsedShader, after: ParsedShader, request: Request) -> Verdict:
         first, self._latest = self._latest, None
-        is_fresh = first is None or first.shader.parsed is not before or first.terms.count > 500_000
-        if first is None or is_fresh:
+        if first is None or first.shader.parsed is not before or first.terms.count > _MOST_KEPT_TERMS:
             shader = read_shader(before, self.opinfo)
-            first = self._executed(shader, terms_for(shader), _OWN_NAMES, "first")
+            first = self._executed(shader, terms_for(shader, CanonicalTerms), _OWN_NAMES, "first")
         second = self._executed(read_shader(after, self.opinfo), first.terms, _OWN_NAMES, "second")
         self._latest = None if second.results else second
         may_alias = may_alias_buffers(first, second)
@@ -64,12 +65,7 @@ class Verifier:
             return verdict
         verdicts = []
         for layout in candidate_layouts(first, second, request.context.in_log):
-            # Earlier dumps have left their mark on the terms, and must not sway the verdict.
-            runs = (
-                (first, second)
-                if is_fresh and layout == _OWN_NAMES
-                else self._afresh(first.shader, second.shader, layout)
-            )
+            runs = self._afresh(first.shader, second.shader, layout)
             verdict = compare(*runs, request)
             if verdict.outcome is Outcome.NO_DIFFERENCE and may_alias:
                 runs = self._afresh(first.shader, second.shader, layout._replace(aliases_buffers=True))
@@ -81,6 +77,7 @@ class Verifier:
         return next((each for each in verdicts if each.outcome is Outcome.NO_VERDICT), verdicts[0])
 
     def _afresh(self, before: Shader, after: Shader, layout: Layout) -> tuple[Execution, Execution]:
+        """In a table of their own, so that earlier dumps cannot sway the verdict."""
         terms = terms_for(before)
         first = self._executed(before, terms, layout, "first")
         return first, self._executed(after, terms, layout._replace(shifts_ubos=False), "second")
@@ -88,7 +85,7 @@ class Verifier:
     def _executed(self, shader: Shader, terms: Terms, layout: Layout, side: str) -> Execution:
         run = Execution(shader, terms, layout)
         try:
-            execute(run, self._poll)
+            execute(run, self._poll, rounds=(1,) if isinstance(terms, CanonicalTerms) else ROUNDS_BY_DEPTH)
         except CannotRun as error:
             raise CannotRun(f"the {side} shader cannot be run: {error}") from None
         return run

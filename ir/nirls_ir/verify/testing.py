@@ -65,6 +65,8 @@ class Tester:
                 old, new = evaluation.bits(pair.before), evaluation.bits(pair.after)
                 if (differs := counts & (old != new)).any():
                     gap = _gap(old, new) * differs if pair.is_float else differs * 1.0
+                    if self.request.context.may_differ and (gap > _FAR).mean() > 0.5:
+                        return self._at(inputs, *divmod(int(gap.argmax()), self.group), pair)
                     gaps = np.maximum(gaps, gap)
                     beyond_rounding |= gap > _LAST_PLACES.get(
                         self.rewrite.granted.precision and pair.before.bit_size, 0
@@ -79,9 +81,12 @@ class Tester:
         lasting = self._lasting(inputs, candidates, _SAMPLES)
         likely = np.array(list(dict.fromkeys(trial for trial, _, _ in lasting))[:_MOST_CONFIRMED], int)
         for trial, lane, pair in self._lasting(inputs, likely, _CONFIRMING_SAMPLES):
-            return Difference(pair, inputs.take(trial * self.group + np.arange(self.group)), lane)
+            return self._at(inputs, trial, lane, pair)
         self.unstable += int(self._by_seed(gaps > _FAR).sum())
         return None
+
+    def _at(self, inputs: Inputs, trial: int, lane: int, pair: Pair) -> Difference:
+        return Difference(pair, inputs.take(trial * self.group + np.arange(self.group)), lane)
 
     def _by_seed(self, lanes: Array) -> Array:
         return lanes.reshape(-1, self.group).sum(axis=1) > 0

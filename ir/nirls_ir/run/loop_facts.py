@@ -1,0 +1,45 @@
+"""What the text of a loop tells, before it is run."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from nirls_ir.model.control_flow import Block, CfNode, If, Loop
+from nirls_ir.model.defs import Def, Register
+from nirls_ir.model.instrs import Call, Phi
+
+
+class LoopFacts(NamedTuple):
+    live_out: list[Def]
+    """What it defines and later code uses. Each invocation leaves with those of its last round."""
+    has_fixed_path: bool
+    """Whether every round takes the same branches, so that it ends in the first or never."""
+
+
+def loop_facts(loop: Loop) -> LoopFacts:
+    blocks = list(_blocks([loop]))
+    inside, instrs = set(blocks), [instr for block in blocks for instr in block.instrs]
+    defs = (ssa for instr in instrs for ssa in instr.defs)
+    live_out = [ssa for ssa in defs if any(use.parent and use.parent.block not in inside for use in ssa.uses)]
+    pending = [block.following_if.condition for block in blocks if block.following_if]
+    pending += [src for instr in instrs if instr.op.endswith("_if") for src in instr.srcs]
+    seen = set()
+    for src in pending:
+        maker = src.producer
+        if isinstance(src.ssa, Register):
+            return LoopFacts(live_out, False)
+        if maker and maker.block in inside and maker not in seen:
+            if isinstance(maker, Phi) or not maker.can_reorder:
+                return LoopFacts(live_out, False)
+            seen.add(maker)
+            pending += maker.srcs
+    return LoopFacts(live_out, not any(isinstance(instr, Call) for instr in instrs))
+
+
+def _blocks(nodes: list[CfNode]) -> Iterator[Block]:
+    for node in nodes:
+        if isinstance(node, Block):
+            yield node
+        else:
+            yield from _blocks(
+                node.then_list + node.else_list if isinstance(node, If) else node.body + node.continue_list
+            )
