@@ -4,10 +4,9 @@ Constants, undefined values and derefs of variables take none, since a back end 
 used. Anything else takes whole registers, and a boolean takes one for each channel.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import filterfalse
 from typing import NamedTuple
 
 from nirls_ir.memo import Memo
@@ -33,43 +32,45 @@ class Pressure(NamedTuple):
         return self.uniform + self.divergent
 
 
-_pressures = Memo[tuple[int, int], Pressure](lambda counts: Pressure(*counts), 10_000)
+# Both counts are kept in one integer, which makes a sum one addition.
+_UNIFORM = 1 << 64
+_pressures = Memo[int, Pressure](lambda size: Pressure(*divmod(size, _UNIFORM)), 10_000)
 
 
 class Liveness:
     def __init__(self, function: Function) -> None:
         self._blocks = function.blocks
         self._registers = {each for each in function.defs.values() if _is_register(each)}
-        self._sizes = Memo[_Unit, Pressure](_size)
+        self._sizes = Memo[_Unit, int](_size)
         self._accesses = {block: self._accesses_in(block) for block in self._blocks}
         # A set of units is an integer, with a bit for each one that is read outside its own block.
         self._bits: dict[_Unit, int] = {}
+        self._touched: dict[Block, set[_Unit]] = {}
         self._live_out = self._solve()
 
     @cached_property
     def pressure(self) -> dict[ir.Instr, Pressure]:
         """After each instruction, in the order of the text."""
-        sizes, masks = self._sizes, defaultdict[Pressure, int](int)
-        for unit, bit in self._bits.items():
+        sizes, bits, masks = self._sizes, self._bits, defaultdict[int, int](int)
+        for unit, bit in bits.items():
             masks[sizes[unit]] |= bit
+        masks.pop(0, None)
         pressure: dict[ir.Instr, Pressure] = {}
-        for block in reversed(self._blocks):
-            uniform = divergent = 0
-            for size, mask in masks.items() if block.first else ():
-                count = (self._live_out[block] & mask).bit_count()
-                uniform, divergent = uniform + count * size.uniform, divergent + count * size.divergent
-            live = self._live_at_end(block)
+        for block in (each for each in reversed(self._blocks) if each.first):
+            live_out = self._live_out[block]
+            total = sum([size * (live_out & mask).bit_count() for size, mask in masks.items()])
+            live = {unit for unit in self._touched[block] if unit in bits and bits[unit] & live_out}
             for instr, writes, reads in reversed(self._accesses[block]):
                 if instr:
-                    pressure[instr] = _pressures[uniform, divergent]
+                    pressure[instr] = _pressures[total]
                 for unit in writes:
                     if unit in live:
                         live.remove(unit)
-                        uniform, divergent = uniform - sizes[unit][0], divergent - sizes[unit][1]
+                        total -= sizes[unit]
                 for unit in reads:
                     if unit not in live:
                         live.add(unit)
-                        uniform, divergent = uniform + sizes[unit][0], divergent + sizes[unit][1]
+                        total += sizes[unit]
         return dict(reversed(pressure.items()))
 
     @cached_property
@@ -86,29 +87,23 @@ class Liveness:
                 break
             live.difference_update(writes)
             live.update(reads)
-        found: dict[Def, Pressure] = {}
+        found = Counter[Def]()
         for unit in live:
-            value, size = unit if isinstance(unit, Def) else unit[0], self._sizes[unit]
-            if size.total:
-                known = found.get(value, Pressure())
-                found[value] = Pressure(known.uniform + size.uniform, known.divergent + size.divergent)
-        return dict(sorted(found.items(), key=lambda each: each[0].parent.row if each[0].parent else -1))
-
-    def _live_at_end(self, block: Block) -> set[_Unit]:
-        """Of the units that the block touches."""
-        touched = (unit for _, writes, reads in self._accesses[block] for unit in (*writes, *reads))
-        live_out, bits = self._live_out[block], self._bits
-        return {unit for unit in bits.keys() & touched if bits[unit] & live_out}
+            found[unit if isinstance(unit, Def) else unit[0]] += self._sizes[unit]
+        in_order = sorted(+found, key=lambda each: each.parent.row if each.parent else -1)
+        return {value: _pressures[found[value]] for value in in_order}
 
     def _solve(self) -> dict[Block, int]:
         bits, exposed, written = self._bits, {}, {}
         for block in self._blocks:
-            own, incoming = set[_Unit](), list[_Unit]()
-            for _, writes, reads in self._accesses[block]:
-                incoming += filterfalse(own.__contains__, reads)
+            own: set[_Unit] = set()
+            incoming: set[_Unit] = set()
+            for _, writes, reads in reversed(self._accesses[block]):
+                incoming.difference_update(writes)
+                incoming.update(reads)
                 own.update(writes)
-            written[block] = own
-            exposed[block] = sum([bits.setdefault(unit, 1 << len(bits)) for unit in set(incoming)])
+            written[block], self._touched[block] = own, own | incoming
+            exposed[block] = sum([bits.setdefault(unit, 1 << len(bits)) for unit in incoming])
         killed = {block: sum([bits[unit] for unit in own if unit in bits]) for block, own in written.items()}
         live_out = dict.fromkeys(self._blocks, 0)
         pending = dict.fromkeys(self._blocks)  # an ordered set, taken from its end
@@ -168,7 +163,7 @@ def _channels(register: Def, channels: tuple[int, ...] | None = None) -> list[_U
 
 
 def _shape(value: Def) -> tuple[int, int, int]:
-    """The bit size, components and array length of a value, or of the register that it stands for."""
+    """The bit size, components and array length of a register."""
     if isinstance(declaration := value.parent, ir.Intrinsic) and declaration.op == "decl_reg":
         bit_size, count, length = map(
             declaration.indices.number, ("bit_size", "num_components", "num_array_elems")
@@ -181,16 +176,18 @@ def _shape(value: Def) -> tuple[int, int, int]:
     )
 
 
-def _size(unit: _Unit) -> Pressure:
+def _size(unit: _Unit) -> int:
     value = unit if isinstance(unit, Def) else unit[0]
     parent, is_uniform = value.parent, value.divergent is False
-    if isinstance(parent, (ir.LoadConst, ir.Undef)) or (
-        isinstance(parent, ir.Deref) and "global" not in parent.modes
+    if type(parent) in (ir.LoadConst, ir.Undef) or (
+        type(parent) is ir.Deref and "global" not in parent.modes
     ):
-        return Pressure()
-    if isinstance(parent, ir.Intrinsic) and parent.op == "decl_reg":  # the handle itself is always `con`
-        is_uniform = not parent.indices.get("divergent", True)
-    bit_size, num_components, length = _shape(value)
-    bits = (32 if bit_size == 1 else bit_size) * (num_components if unit is value else 1)
-    registers = -(-bits // 32) * length
-    return _pressures[(registers, 0) if is_uniform else (0, registers)]
+        return 0
+    if unit is value:
+        bit_size, num_components, length = value.bit_size or 32, value.num_components or 1, 1
+    else:
+        (bit_size, _, length), num_components = _shape(value), 1
+        if isinstance(parent, ir.Intrinsic):  # the handle of a register is always `con`
+            is_uniform = not parent.indices.get("divergent", True)
+    registers = -(-(32 if bit_size == 1 else bit_size) * num_components // 32) * length
+    return registers * _UNIFORM if is_uniform else registers

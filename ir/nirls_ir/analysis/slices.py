@@ -13,7 +13,7 @@ from typing import NamedTuple
 from nirls_ir.analysis.aliasing import PRIVATE_SPACES, Access, accesses
 from nirls_ir.model.control_flow import If, Loop, enclosing
 from nirls_ir.model.defs import Register
-from nirls_ir.model.instrs import Alu, Call, Instr, Jump, Phi
+from nirls_ir.model.instrs import Alu, Call, Instr, Jump, LoadConst, Phi
 from nirls_ir.model.shader import Function
 
 Node = Instr | If | Loop
@@ -63,17 +63,22 @@ class Dependences:
     def __init__(self, function: Function) -> None:
         self._function = function
         self._instrs = function.instrs
+        has_registers = Register in map(type, function.defs.values())
         self._accesses = {
             each: found
             for each in self._instrs
-            if (type(each) is not Alu or each.touches_registers) and any(found := accesses(each))
+            if (has_registers or type(each) not in (Alu, LoadConst, Phi)) and any(found := accesses(each))
         }
         self._reads = [_Touch(each, read) for each, (reads, _) in self._accesses.items() for read in reads]
         self._writes = [
             _Touch(each, write) for each, (_, writes) in self._accesses.items() for write in writes
         ]
         self._windows: dict[_Touch, range] = {}
-        self._exits = [each for each in self._instrs if each.op in _EXITS or self._may_not_return(each)]
+        self._exits = [
+            each
+            for each in self._instrs
+            if each.op in _EXITS or (type(each) is Call and self._others_may_halt)
+        ]
         self._has_gotos = any(each.op.startswith("goto") for each in self._exits)
         self._ends = {each: block.rows.stop for block in function.blocks for each in enclosing(block)}
         jumps = (block.jump for block in function.blocks)
@@ -88,19 +93,19 @@ class Dependences:
         for jump, loop in self._loop_left_by.items():
             jumps_of[loop].append(jump)
 
-        def needs(node: Node) -> Iterator[Node | None]:
-            yield from _controllers(node)
+        def needs(node: Node) -> list[Node | None]:
+            found = _controllers(node)
             while exits and exits[-1].row < self._last_row_before(node):
-                yield exits.pop()
+                found.append(exits.pop())
             if isinstance(node, Loop):
-                yield from jumps_of[node]
-            elif isinstance(node, If):
-                yield node.condition.ssa.parent
-            else:
-                yield from (src.ssa.parent for src in node.all_srcs)
-                yield node.reg_write and node.reg_write.register.parent
-                for read in self._accesses[node][0] if node in self._accesses else ():
-                    yield from writes.take(read, partial(self._may_see, _Touch(node, read)))
+                return [*found, *jumps_of[node]]
+            if isinstance(node, If) or node not in self._accesses:
+                return found + [src.ssa.parent for src in node.srcs]
+            found += [src.ssa.parent for src in node.all_srcs]
+            found.append(node.reg_write and node.reg_write.register.parent)
+            for read in self._accesses[node][0]:
+                found += writes.take(read, partial(self._may_see, _Touch(node, read)))
+            return found
 
         return _closure(root, needs)
 
@@ -139,9 +144,6 @@ class Dependences:
         if self._has_gotos:
             return self._function.rows.stop
         return self._ends.get(node, node.row) if isinstance(node, Loop) else node.row
-
-    def _may_not_return(self, instr: Instr) -> bool:
-        return type(instr) is Call and self._others_may_halt
 
     @cached_property
     def _others_may_halt(self) -> bool:
@@ -206,7 +208,7 @@ def _closure(root: Node, step: Callable[[Node], Iterable[Node | None]]) -> set[N
     return found
 
 
-def _controllers(node: Node) -> list[If | Loop | None]:
+def _controllers(node: Node) -> list[Node | None]:
     """The construct that decides whether it runs, and for a phi those that decide which source it takes."""
     if not isinstance(node, Instr):
         return [node.parent]
