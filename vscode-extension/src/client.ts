@@ -6,8 +6,11 @@ import {
   type InitializeParams,
   LanguageClient,
   type LanguageClientOptions,
+  MessageType,
+  ShowMessageNotification,
 } from "vscode-languageclient/node";
 import { type Launch, lastLine } from "./launch";
+import { notify } from "./messages";
 
 export class Client extends LanguageClient {
   /** Settles when the process has ended, for whatever reason, with words for the user. */
@@ -24,6 +27,14 @@ export class Client extends LanguageClient {
         closed: () => ({ action: CloseAction.DoNotRestart }),
       },
     });
+    // As the library shows them, a refusal's reason would be cut off at one line.
+    this.onNotification(ShowMessageNotification.type, ({ type, message }) =>
+      notify(
+        message,
+        undefined,
+        type === MessageType.Error ? "Error" : type === MessageType.Warning ? "Warning" : "Information",
+      ),
+    );
     let lastWords = "";
     child.stderr.on("data", (chunk) => {
       lastWords = lastLine(`${chunk}`) || lastWords;

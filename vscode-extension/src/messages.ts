@@ -37,7 +37,7 @@ export function reasonOf(error: unknown): string {
 export function notify(
   text: string,
   buttons: Record<string, () => unknown> = { Close: () => {} },
-  kind: "Information" | "Warning" = "Information",
+  kind: "Information" | "Warning" | "Error" = "Information",
 ): void {
   const choice = vscode.window[`show${kind}Message`](plain(text), ...Object.keys(buttons));
   Promise.resolve(choice)

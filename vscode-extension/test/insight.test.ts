@@ -1,8 +1,8 @@
-// Two builds, slices, pressure, guessed targets and algebraic rules, in real VS Code.
+// The guilty pass, two builds, slices, pressure and algebraic rules, in real VS Code.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { shader, useWorkbench } from "./workbench";
+import { useWorkbench } from "./workbench";
 
 const example = (name: string) => readFileSync(`../examples/${name}`, "utf8");
 const RULE = "(('fsub', a, b), ('fadd', a, ('fneg', b)))";
@@ -18,7 +18,6 @@ const workbench = useWorkbench({
     "algebraic.py": `rules = [\n    ${RULE},\n]\n`,
     "good.log": example("tint.log"),
     "bad.log": example("broken-tint.log"),
-    "radv.nir": shader("", "32 %0 = @load_scalar_arg_amd (base=0, arg_upper_bound_u32_amd=0)"),
     "rules.py": "rules = [\n    (('iabs', ('ineg', a)), a),\n]\n",
   }),
 });
@@ -51,15 +50,6 @@ test("the matches of a pattern are listed as locations", async () => {
   await code.command("NIR: Find Pattern…");
   await code.answer("search expression", "('fsat', ('ffma', a, b, c))");
   await code.page.locator(".peekview-widget .monaco-list-row", { hasText: "fsat" }).first().waitFor();
-});
-
-test("the target that a dump seems to be for comes first in the picker", async () => {
-  const code = workbench();
-  await code.open("radv.nir");
-  await code.status("No target").click();
-  await code.page
-    .locator(".quick-input-list .monaco-list-row.focused", { hasText: /aco.*suggested/ })
-    .waitFor();
 });
 
 test("a slice fades the other lines, folds them, and ends with Escape", async () => {

@@ -1,5 +1,6 @@
 // Working on a pass log, in real VS Code.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -35,6 +36,20 @@ test("a log too large for an editor lists its shaders and passes", async () => {
     .locator(".codicon-error")
     .waitFor();
   assert.equal(await code.page.locator(".sidebar [aria-level='2'] .codicon-error").count(), 1);
+});
+
+test("an mda archive opens as a log", async () => {
+  const code = workbench();
+  code.write("x.mda/mesa.txt", "Mesa 26.1");
+  code.write("x.mda/FS/NIR16/000-first", fixture("fog.nir"));
+  code.write("x.mda/FS/NIR16/001-nir_opt_sat", fixture("fog.nir").replace("fsat", "fabs"));
+  execFileSync("tar", ["--sort=name", "-cf", "x.mda.tar", "x.mda"], { cwd: code.folder });
+  await code.page.keyboard.press("Control+Shift+E");
+  await code.row("x.mda.tar").click();
+  await code.notification("is an archive").getByRole("button", { name: "Open in NIR Passes" }).click();
+  await code.row("nir_opt_sat").click();
+  await code.tab("nir_opt_sat · fragment fog FS/NIR16").waitFor();
+  await code.line("fabs").waitFor();
 });
 
 test("a pass opens as a diff without renumbering noise, and keys step on", async () => {

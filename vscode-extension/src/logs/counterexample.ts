@@ -2,7 +2,6 @@
 // no document of the server's, so these are decorations and not inlay hints.
 import * as vscode from "vscode";
 import { Decorations, mismatchMarks } from "../decorations";
-import { lineStart } from "../language";
 import { reportFailure } from "../messages";
 import type { SideValues } from "../protocol";
 import type { Server } from "../server";
@@ -40,7 +39,15 @@ export function registerCounterexamples(server: Server, logs: Logs, view: Passes
   }
 
   function decorate(uri: vscode.Uri, { labels, line }: SideValues): void {
-    mismatches.set(uri, line === null ? [] : [{ range: lineStart(line) }]);
+    // In a narrow diff the values run off the edge, so the mismatch has them as a hover too.
+    const mismatch = labels.filter((label) => label.line === line);
+    mismatches.set(
+      uri,
+      mismatch.map(({ line, text }) => ({
+        range: new vscode.Range(line, 0, line, LINE_END),
+        hoverMessage: new vscode.MarkdownString().appendText(text),
+      })),
+    );
     values.set(
       uri,
       labels.map(({ line, text }) => ({

@@ -1,5 +1,6 @@
 """The hover on a value or a register: its definition, type, constant, expression and uses."""
 
+from nirls.errors import UserError
 from nirls.lsp.constant_formats import beside_use, format_table
 from nirls.lsp.cursor import Cursor
 from nirls.lsp.markdown import code, code_block, prose, quoted
@@ -10,7 +11,6 @@ from nirls_ir.diagnostics import counted
 from nirls_ir.model.control_flow import If
 from nirls_ir.model.defs import Def, Register, Src
 from nirls_ir.model.instrs import Alu, DeclReg, Deref, Instr, Intrinsic, LoadConst, Tex
-from nirls_ir.run.fold import fold
 from nirls_ir.syntax.def_info import size_text
 from nirls_ir.syntax.spelling import swizzle_text
 
@@ -63,6 +63,10 @@ def _type(value: Def) -> str:
 
 
 def _folded(cursor: Cursor, value: Def) -> str:
+    try:
+        from nirls_ir.run.fold import fold  # it loads NumPy
+    except UserError:  # the extension has none for this Python
+        return ""
     result = cursor.function and fold(cursor.shader, cursor.function, value.name, cursor.opinfo)
     if not result:
         return ""
