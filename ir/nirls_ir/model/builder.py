@@ -6,7 +6,7 @@ from typing import Self
 
 from nirls_ir.constants import float_bits
 from nirls_ir.model.control_flow import Block, If
-from nirls_ir.model.defs import Def, Src
+from nirls_ir.model.defs import Def, Src, identity_swizzle
 from nirls_ir.model.instrs import NO_FLAGS, Alu, Instr, LoadConst, Undef
 from nirls_ir.model.shader import Function
 from nirls_ir.opinfo.indices import PARTS_OF_EXACT
@@ -71,13 +71,16 @@ class Builder:
     ) -> Def:
         """Sizes follow from the opcode and the operands. A scalar operand serves every channel."""
         op, info = self._opcode(op, len(operands))
-        srcs = [each.copy(each.channels) if isinstance(each, Src) else _whole(each) for each in operands]
+        srcs = [
+            each.copy(each.swizzle or each.channels) if isinstance(each, Src) else _whole(each)
+            for each in operands
+        ]
         if info.output_size:
             num_components = info.output_size
-        else:
+        elif num_components != 1:
             per_channel = [src for src, size in zip(srcs, info.input_sizes, strict=True) if not size]
             num_components = num_components or max([src.num_components for src in per_channel])
-            for src in per_channel if num_components > 1 else ():
+            for src in per_channel:
                 if src.num_components == 1:
                     src.swizzle = src.channels * num_components
         bit_size = info.output_type.bit_size or bit_size or self._unsized_bit_size(info, srcs)
@@ -178,8 +181,8 @@ class Builder:
 
     def _unsized_bit_size(self, info: Opcode, srcs: list[Src]) -> int:
         for src, kind in zip(srcs, info.input_types, strict=True):
-            if src.bit_size and not kind.bit_size:
-                return src.bit_size
+            if not kind.bit_size and (bit_size := src.ssa.bit_size):
+                return bit_size
         dest = self._cursor and self._cursor.dest
         if dest and dest.bit_size:  # a fragment does not show the size of what it only uses
             return dest.bit_size
@@ -194,7 +197,7 @@ class Builder:
 
 
 def _whole(ssa: Def) -> Src:
-    return Src(ssa, tuple(range(ssa.num_components or 1)))
+    return Src(ssa, identity_swizzle(ssa.num_components or 1))
 
 
 def _refuse_if_invalid_nearby(instr: Instr | If) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -10,6 +11,11 @@ if TYPE_CHECKING:
     from nirls_ir.model.instrs import Instr
 
 Swizzle = tuple[int, ...]
+
+
+@lru_cache
+def identity_swizzle(num_components: int) -> Swizzle:
+    return tuple(range(num_components))
 
 
 class Def:
@@ -115,7 +121,7 @@ class Src:
     @property
     def channels(self) -> Swizzle:
         """Those of its def that it reads, in order."""
-        return self.swizzle or tuple(range(self.ssa.num_components))
+        return self.swizzle or identity_swizzle(self.ssa.num_components)
 
     @property
     def num_components(self) -> int:

@@ -3,7 +3,7 @@
 from nirls_ir.constants import as_signed, float_text, inline_text, padded_hex
 from nirls_ir.model import instrs as ir
 from nirls_ir.model.control_flow import If
-from nirls_ir.model.defs import Def, Element, Register, Src
+from nirls_ir.model.defs import Def, Element, Register, Src, identity_swizzle
 from nirls_ir.model.shader import Function
 from nirls_ir.syntax.spelling import index_text, swizzle_text
 
@@ -86,7 +86,7 @@ class Printer:
             text += (
                 f" ({', '.join(inline_text(each, ssa.bit_size, base_type) for each in ssa.parent.values)})"
             )
-        if swizzle and (spell_swizzle or swizzle != tuple(range(ssa.num_components))):
+        if swizzle and (spell_swizzle or swizzle != identity_swizzle(ssa.num_components)):
             text += swizzle_text(swizzle, ssa.num_components)
         if src.absolute:
             text = f"abs({text})"

@@ -7,7 +7,7 @@ from typing import Any, cast
 from nirls_ir.memo import Memo, lazy
 from nirls_ir.model import instrs as ir
 from nirls_ir.model.control_flow import Block, CfNode, If, Loop
-from nirls_ir.model.defs import Def, Element, Register, RegisterWrite, Src
+from nirls_ir.model.defs import Def, Element, Register, RegisterWrite, Src, identity_swizzle
 from nirls_ir.model.shader import Function, Shader
 from nirls_ir.model.variables import Variable, declared_variable
 from nirls_ir.opinfo import signatures
@@ -21,7 +21,6 @@ from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
 
 _DIVERGENT = {"div": True, "con": False, "": None}
-_IDENTITY = [tuple(range(count)) for count in range(17)]
 _MOST_INDEX_CANDIDATES = 50
 
 _as_set = cache(frozenset[str])
@@ -217,7 +216,7 @@ class FunctionReader:
         for src, size in zip(srcs, info.input_sizes, strict=True):
             count = size or num_components
             if src.swizzle is None and 0 < count <= 16:
-                src.swizzle = _IDENTITY[count]
+                src.swizzle = identity_swizzle(count)
                 if self._infers_num_components and not src.ssa.num_components:
                     src.ssa.num_components = count
             elif len(src.swizzle or ()) != count:

@@ -76,8 +76,8 @@ class Function:
     @lazy
     def ssa_alloc(self) -> int:
         """The index of the next new def. It is past those that are only used, too."""
-        digits = (name.lstrip("%sa_") for name in self.defs if name[0] != "r")
-        return 1 + max((int(each) for each in digits if len(each) < 20), default=-1)
+        digits = [name.lstrip("%sa_") for name in self.defs if name[0] != "r"]
+        return 1 + max([int(each) for each in digits if len(each) < 20], default=-1)
 
     def __repr__(self) -> str:
         return f"<function {self.name}>"

@@ -1,6 +1,7 @@
 """Small pieces of NIR text, and how to put one into a line."""
 
 import re
+from functools import lru_cache
 
 from nirls_ir.constants import as_signed, base_of_format, float_text, padded_hex
 from nirls_ir.opinfo.indices import PRINTED_NAMES, channel_letters
@@ -21,6 +22,7 @@ def index_text(name: str, value: str) -> str:
     return f"{printed}={value}" if name else value
 
 
+@lru_cache(maxsize=1024)
 def swizzle_text(channels: tuple[int, ...], num_components: int) -> str:
     """With its dot. `num_components` is that of the value that is swizzled, which picks the alphabet."""
     letters = channel_letters(max(num_components, max(channels, default=0) + 1)) + "?"

@@ -225,7 +225,7 @@ class ParsedShader:
         rows: list[str] = []
         old, done = self.lines.texts, 0
         for edit in sorted(edits):
-            texts += old[done : edit.row] + [raw.padded_like(old[edit.row], code) for code in edit.lines]
+            texts += old[done : edit.row] + raw.padded_like(old[edit.row], edit.lines)
             rows += self.rows[done : edit.row] + self.render(edit)
             done = edit.row + 1
         rows += self.rows[done:]

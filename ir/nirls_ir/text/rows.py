@@ -6,6 +6,7 @@ difference of the two and needs no record.
 """
 
 import re
+from collections.abc import Iterable
 
 from nirls_ir.memo import lazy
 
@@ -69,6 +70,7 @@ def code_column(row: str, code: str, column: int) -> int:
     return column - hidden - max(0, len(visible(row)) - len(code))
 
 
-def padded_like(old: str, new: str) -> str:
-    """The code that the row has once `new` is written back."""
-    return new.rstrip() + old[len(old.rstrip()) :]
+def padded_like(old: str, new: Iterable[str]) -> list[str]:
+    """The codes that stand in place of `old` once `new` are written back."""
+    padding = old[len(old.rstrip()) :]
+    return [code.rstrip() + padding for code in new]
