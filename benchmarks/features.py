@@ -12,7 +12,7 @@ from pathlib import Path
 
 import hard_inputs
 from client import Client, framed
-from peers import NIRLS, add_input_options, best, make_inputs, middle_instruction, seconds
+from peers import NIRLS, add_input_options, best, make_inputs, middle_instructions, seconds
 
 from nirls_passes.catalogue import PASSES
 
@@ -52,7 +52,7 @@ def server_times(path: Path, runs: int) -> Iterator[tuple[str, float]]:
     """Each request is timed just after an edit, so nothing of that version is cached."""
     text = path.read_text()
     lines = text.split("\n")
-    row, found = middle_instruction(lines, r"= fadd (%\d+)")
+    row, found = middle_instructions(lines, r"= fadd (%\d+)", 1)[0]
     with Client([NIRLS, "serve"], path.as_uri()) as client:
         client.open_and_hover(text, "mesa-nir", row, found.start() + 3)
         client.wait_for_diagnostics()
