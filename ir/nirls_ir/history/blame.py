@@ -107,4 +107,5 @@ def _follows_pause(log: Log, previous: Entry, entry: Entry) -> bool:
     between = log.entries[previous.number - 1 : entry.number - 1]
     if any(log.history_of(each).stage != log.history_of(entry).stage for each in between):
         return True
-    return _ROUND.issubset({name for each in between for name in passes_named(each.dump.section)})
+    # The last name below a dump is that of the next dump's pass.
+    return _ROUND.issubset(name for each in between for name in [*passes_named(each.dump.section)][:-1])

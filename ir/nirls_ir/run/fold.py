@@ -10,7 +10,7 @@ from nirls_ir.run.execution import Executed, Execution, terms_for
 from nirls_ir.run.handlers.dispatch import result_of
 from nirls_ir.run.inputs import Inputs
 from nirls_ir.run.layout import Layout
-from nirls_ir.run.readings import Reader, Reading
+from nirls_ir.run.values import Reader, Reading
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
 

@@ -17,8 +17,8 @@ from nirls_ir.run.layout import Layout
 from nirls_ir.run.memory import Role
 from nirls_ir.run.numbers import parse_number, spell_setting
 from nirls_ir.run.places import spell
-from nirls_ir.run.readings import Missing, Reader, Reading, kind_of
 from nirls_ir.run.terms import Term
+from nirls_ir.run.values import Missing, Reader, Reading, kind_of
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.validate.driver import validate
 

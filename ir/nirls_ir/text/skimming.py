@@ -1,6 +1,7 @@
 """How big a dump is and what it holds, without building its IR."""
 
 import re
+from collections import Counter
 
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import LineTemplate
@@ -35,6 +36,13 @@ def count_values(dump: Dump, is_from_pass: bool) -> int:
 
 def count_instructions(shader: ParsedShader) -> int:
     return sum(template.is_instruction for template in shader.lines.templates)
+
+
+def count_unlike_lines(one: ParsedShader, other: ParsedShader) -> int:
+    """Those of either dump that have no like in the other, the names of values aside."""
+    lines = Counter(one.lines.templates)
+    lines.subtract(other.lines.templates)
+    return sum(map(abs, lines.values()))
 
 
 def opcodes(shader: ParsedShader) -> list[str]:

@@ -47,9 +47,9 @@ def compare(before: Execution, after: Execution, request: Request) -> Verdict:
             Tester(before, after, rest, request._replace(context=request.context._replace(may_differ=True)))
         )
         if others.outcome is not Outcome.NO_DIFFERENCE:
-            return no_verdict(
-                excuses[rest[0]] or "", is_suspect=others.outcome is Outcome.DIFFERENT and interface.is_linked
-            )
+            is_known = all(pair.before not in unknown and pair.after not in unknown for pair in rest)
+            is_suspect = others.outcome is Outcome.DIFFERENT and interface.is_linked and is_known
+            return no_verdict(excuses[rest[0]] or "", is_suspect)
         verdict = others._replace(is_proved=others.is_proved and (verdict.is_proved or not comparable))
     doubt = doubt_between(before, after) or (not pairs and NO_EFFECT)
     return of_loops or (no_verdict(doubt) if doubt else verdict)

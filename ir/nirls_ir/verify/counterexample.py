@@ -6,9 +6,9 @@ from nirls_ir.run.control_flow import Poll
 from nirls_ir.run.evaluation import Evaluation
 from nirls_ir.run.execution import CannotRun, Executed, Execution
 from nirls_ir.run.places import spell
-from nirls_ir.run.readings import Reader, Reading
 from nirls_ir.run.report import ALIASED_BUFFERS, INVOCATION, BadSetting, inputs_read, run_shader
 from nirls_ir.run.terms import Term, cone, place_of
+from nirls_ir.run.values import Reader, Reading
 from nirls_ir.verify.effects import Pair
 from nirls_ir.verify.verdict import Counterexample, Mismatch
 

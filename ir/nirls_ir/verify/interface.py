@@ -21,6 +21,7 @@ _INDEPENDENT = re.compile(
     r"(vertex|instance|primitive|invocation|workgroup|sample|draw)_id|front_face|quad_(origin|start)"
     r"|barycentric.*|tess_coord|frag_coord|view_index|helper_invocation"
 )
+_REPACKED = "the halves of a 16-bit slot are packed in another way"
 _LENGTH = re.compile(r"\[\d*\]")
 
 
@@ -56,6 +57,8 @@ class Interface:
             {each.port for each in run.stores if each and each.role is Role.MEMORY} for run in (before, after)
         )
         self._lost_memory = old_memory - new_memory
+        moved = (old_reads ^ new_reads) | (places_written(before) ^ places_written(after))
+        self._repacked = {place.port for place in moved if "high_16bits" in place.parts}
         self._retyped = retyped_variables(before, after)
         self.unknown: dict[Port, str] = {}
         """Why what is read through a port is not the same in both."""
@@ -71,6 +74,8 @@ class Interface:
             return f"{port} is not modelled"
         if port in self._retyped:
             return f"{port} has another type"
+        if port in self._repacked:
+            return _REPACKED
         if port in self._lost_memory and (self._calls_differ or self._newly_written):
             return f"only the first shader writes {port}, and the second may call it something else"
         if port.space == "intrinsic":
@@ -129,6 +134,8 @@ class Interface:
             return "the linker may have changed the outputs"
         if port in self._retyped:
             return f"{port} has another type"
+        if port in self._repacked:
+            return _REPACKED
         if port in self.unknown:
             return self.unknown[port]
         moved_to = {place.port for place in self._newly_written if place.port.space != "event"}

@@ -39,7 +39,7 @@ def candidate_layouts(before: Execution, after: Execution, in_log: bool) -> list
     is_lowered = UNIFORMS in new and any(port.space == "uniform" for port in dropped)
     strides: tuple[int, ...] = (0,)
     if is_lowered or (UNIFORMS in dropped and UNIFORM_BUFFERS in new and True in shifts):
-        strides = (4, 16)
+        strides = (4, 16, 1)
     elif (
         in_log
         and UNIFORMS in old

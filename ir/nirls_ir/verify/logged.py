@@ -5,13 +5,13 @@ nothing, and a driver starts each variant of a shader from an earlier state.
 """
 
 import re
-from collections import Counter
 from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
 from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.text.parsed_shader import ParsedShader
+from nirls_ir.text.skimming import count_unlike_lines, opcodes
 from nirls_ir.verify.request import Context
 from nirls_ir.verify.search import Verifier
 from nirls_ir.verify.verdict import Outcome, Verdict, no_verdict, proved
@@ -32,6 +32,7 @@ _COMMON_PASS = re.compile(r"(gl_|st_)?nir_(?!to_)")
 _DRIVER_LOWERING = re.compile(r"lower|apply|fix|work_?around|remove|emulate|insert|add_|adjust|force|layout")
 _OPTIMISATION = re.compile(r"algebraic|(^|_)opt_")
 _NARROWS = re.compile(r"mediump|16bit|fp16|precision")
+_CROSSES_LANES = re.compile(r"ballot|vote|shuffle|invocation$|reduce|scan|quad_")
 _MOST_RESTARTS = 6
 
 
@@ -70,9 +71,7 @@ def judge(verifier: Verifier, logged: LoggedPass) -> Verdict:
     if before.lines.texts == after.lines.texts:  # some passes print even if idle
         return proved("the pass changed nothing")
     name = pass_name or ""
-    may_differ = (
-        not name or _may_change_behaviour(name) or ("clip_cull" in name and _has_cull_distances(before))
-    )
+    may_differ = not name or _may_change_behaviour(name) or _is_meant_here(name, before, after)
     context = Context(
         True, follows_pause, not _COMMON_PASS.match(name), bool(_NARROWS.search(name)), may_differ
     )
@@ -91,9 +90,13 @@ def _may_change_behaviour(pass_name: str) -> bool:
     return bool(_CHANGES_BEHAVIOUR.search(pass_name) or (is_drivers and _DRIVER_LOWERING.search(pass_name)))
 
 
-def _has_cull_distances(shader: ParsedShader) -> bool:
-    """They are moved in among the clip distances."""
-    return "&gl_CullDistance" in shader.globals or "cull_distance_array_size" in shader.header
+def _is_meant_here(pass_name: str, before: ParsedShader, after: ParsedShader) -> bool:
+    """Some passes change what only certain shaders do."""
+    if "clip_cull" in pass_name:  # cull distances move in among the clip distances
+        return "&gl_CullDistance" in before.globals or "cull_distance_array_size" in before.header
+    if "subgroups" in pass_name:  # a driver's subgroup may be one invocation
+        return not any(map(_CROSSES_LANES.search, opcodes(after)))
+    return "system_values" in pass_name and "derivative_group" in before.header  # it regroups invocations
 
 
 def _as_next_variant(verifier: Verifier, logged: LoggedPass, context: Context) -> Verdict | None:
@@ -106,8 +109,8 @@ def _as_next_variant(verifier: Verifier, logged: LoggedPass, context: Context) -
     ]
     if not any(_may_change_behaviour(step.pass_name or "lower") for step in steps[1:]):
         return None
-    for start in sorted(starts, key=lambda each: _distance(each, after))[:_MOST_RESTARTS]:
-        if _distance(start, after) >= _distance(before, after):
+    for start in sorted(starts, key=lambda each: count_unlike_lines(each, after))[:_MOST_RESTARTS]:
+        if count_unlike_lines(start, after) >= count_unlike_lines(before, after):
             break
         verdict = verifier.verify(start, after, context._replace(may_differ=True))
         if verdict.outcome is Outcome.NO_DIFFERENCE:
@@ -117,10 +120,3 @@ def _as_next_variant(verifier: Verifier, logged: LoggedPass, context: Context) -
         if verdict.outcome is Outcome.NO_VERDICT:
             return no_verdict("it seems to start another variant from an earlier dump")
     return None
-
-
-def _distance(one: ParsedShader, other: ParsedShader) -> int:
-    """The number of lines that have no like in the other dump."""
-    lines = Counter(one.lines.templates)
-    lines.subtract(other.lines.templates)
-    return sum(map(abs, lines.values()))

@@ -47,7 +47,7 @@ class Relaxation(Evaluation):
         if term.op == "choice":
             return Lanes((self._random() > 0).view(np.uint8)[np.newaxis])
         if term.op == "printed":
-            return self._moved(args[0], 0, _PRINTING_ERROR)
+            return self._moved(args[0], _PRINTING_ERROR, _PRINTING_ERROR)
         if not isinstance(operation, Operation):
             return super().compute(term, args)
         result = operation(args)

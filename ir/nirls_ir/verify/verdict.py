@@ -6,7 +6,7 @@ from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from nirls_ir.run.readings import Reading
+    from nirls_ir.run.values import Reading
 
 
 class Outcome(Enum):

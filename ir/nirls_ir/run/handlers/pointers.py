@@ -153,34 +153,32 @@ def _initializer(run: Execution, variable: Variable) -> Callable[[Key, int], Ter
 
     @cache
     def numbers() -> dict[Key, tuple[str, str]]:
-        words, found = (
-            text.replace("{", "").replace("}", "").split(","),
-            list(leaves(variable.type_name, dict)),
-        )
+        words = text.replace("{", "").replace("}", "").split(",")
+        found = list(leaves(variable.type_name, dict))
         if len(words) != len(found) or not all(type_ for _, type_ in found):
             return {}
         return {path: (word, type_.base) for (path, type_), word in zip(found, words, strict=True) if type_}
 
-    def number(word: str, kind: str, bit_size: int) -> Term:
+    def number(path: Key, bit_size: int) -> Term:
+        word, kind = numbers()[path]
         term = terms.const(to_bits(parse_number(word, kind), bit_size), bit_size)
-        return (
-            hint(terms.make("printed", bit_size, (term,)), kind)
-            if kind == "float" and "0x" not in word
-            else term
-        )
+        if kind != "float" or "0x" in word:
+            return term
+        # Two floats that print alike may still differ.
+        return hint(terms.make("printed", bit_size, (term,), (variable.name, path)), kind)
 
     def initial(key: Key, bit_size: int) -> Term:
         if text == "null":
             return terms.const(0, bit_size)
         if key in numbers():
-            return number(*numbers()[key], bit_size)
+            return number(key, bit_size)
         value = (
             terms.undef(bit_size)
             if numbers()
             else run.unknown("a struct's initializer", bit_size, text, *key)
         )
-        for path, (word, kind) in numbers().items():
-            value = terms.select(terms.equal(key, path), number(word, kind, bit_size), value)
+        for path in numbers():
+            value = terms.select(terms.equal(key, path), number(path, bit_size), value)
         return value
 
     return initial

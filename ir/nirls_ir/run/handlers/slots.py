@@ -55,6 +55,8 @@ def _keys(run: Execution, instr: Intrinsic, first_source: int) -> Callable[[int]
     semantics, component = instr.indices.io_semantics, instr.indices.number("component") or 0
     by_base = semantics is None or run.layout.io == "base"
     location = str(instr.indices.number("base") or 0) if by_base or not semantics else semantics.location
+    if semantics and offset.value is None:
+        run.forbid(run.terms.alu("uge", offset, run.terms.const(semantics.num_slots)))
     flags = semantics.flags if semantics else ()
     prefix = (*map(key_part, vertex), *(flag for flag in _SECOND_HALVES if flag in flags))
     component += 4 * ("high_dvec2" in flags)
