@@ -212,7 +212,7 @@ def _pool(kind: str, bit_size: int) -> Array:
         wide = np.where(random & 256, random * 0x2545F491, (random >> 9) % 64)
         edges = np.where(random & 256, edges[(random >> 9) % len(edges)], few)
         large = (random >> 12) % (4 << (random >> 8) % 8)
-        numbers = np.concatenate([small, few, wide, small, small & 1, few, edges, large])
+        numbers = np.concatenate([small, few, wide, small, small & 1, random * 0x2545F491, edges, large])
         if kind in ("low", "high"):  # the halves of a wide number that are mostly zero
             numbers *= np.isin(np.arange(len(numbers)) >> _POOL_BITS, (2, 6) if kind == "high" else (2,))
     return numbers.astype(dtype_of(bit_size)) & dtype_of(bit_size).type((1 << bit_size) - 1)

@@ -174,7 +174,7 @@ def _verify(file: TextFile, results: Mapping[Dump, Lowered], opinfo: OpInfo | No
     for dump, lowered in results.items():
         verdict = verify(dump.shader, lowered.shader, opinfo)
         outcomes.add(verdict.outcome)
-        remark(f"{file.path}:{dump.row + 1}: {verdict.outcome.value.replace('-', ' ')}: {verdict.summary}")
+        remark(f"{file.path}:{dump.row + 1}: {verdict.heading}: {verdict.summary}")
     if not results:
         remark(f"{file.path}: nothing changed, so there is nothing to verify")
     return 1 if Outcome.DIFFERENT in outcomes else 3 if Outcome.NO_VERDICT in outcomes else 0
