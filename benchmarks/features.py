@@ -24,6 +24,7 @@ def commands(path: Path) -> dict[str, list[object]]:
     one = ["--dump", 1000] if is_log else []
     changed = path.with_name(f"changed-{path.name}")
     changed.write_text(path.read_text().replace("= fadd ", "= fmul ", 1))
+    [(row, _)] = middle_instructions(path.read_text().split("\n"), "= fadd ", 1)
     renumbered = path.with_name(f"renumbered-{path.name}")
     renumbered.write_text(path.read_text().replace("%", "%1"))
     return {
@@ -37,6 +38,8 @@ def commands(path: Path) -> dict[str, list[object]]:
         "diff": ["diff", path, *(one or [changed])],
         "compare": ["compare", path, changed],
         "compare, all renumbered": ["compare", path, renumbered],
+        "compare --behaviour": ["compare", path, changed, "--behaviour"],
+        "slice": ["slice", path, "--line", row + 1],
         "blame": ["blame", path],
         "run": ["run", path, *one],
         "verify": ["verify", path, changed, *one],

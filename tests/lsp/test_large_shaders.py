@@ -120,6 +120,12 @@ async def test_a_hover_gives_the_range_and_the_known_bits(editor):
     assert "Range" not in await hover(editor, shader("32 %0 = @load_shared (%0)\n32 %$01 = fneg %0"))
 
 
+async def test_a_hover_calls_no_constant_a_source_of_divergence(editor):
+    found = await hover(editor, shader("div 32 %0 = load_const (0x00000001)\ndiv 32 %$01 = ineg %0"))
+    assert "its `div` may be out of date" in found
+    assert "Divergent because" not in found
+
+
 @pytest.mark.parametrize("length", [3, 1500], ids=["small", "large"])
 async def test_a_hover_follows_divergence_to_its_source(editor, length):
     steps = "".join(f"div 32 %{at + 1} = ineg %{at}\n" for at in range(length))

@@ -10,6 +10,7 @@ from nirls_ir.text.document import Dump
 
 NAMING_FIELDS = frozenset({"name:", "label:", "source_blake3:", "source_sha1:"})
 _NAMING_LINE = re.compile(f"\n(?:{'|'.join(NAMING_FIELDS)}).*")
+_NEW_VALUE_NAME = re.compile(r"(%[0-9]+)")  # with a fixed first character, a search is far quicker
 
 # The printer tells variables of one name apart by a count, which shifts when one of them goes.
 _ORDINAL = re.compile(r"[#@]\d+$")
@@ -67,9 +68,9 @@ def anonymous_code(dump: Dump) -> str:
     return _NAMING_LINE.sub("", header) + mark + rest
 
 
-def normal_code(code: str) -> tuple[tuple[str, ...], tuple[int, ...]]:
+def normal_code(code: str) -> tuple[str, tuple[int, ...]]:
     """Takes no parsing. Dumps that agree in it differ only by renumbering; the reverse need not hold."""
-    pieces = VALUE_NAME.split(code)
+    pieces = (VALUE_NAME if "ssa_" in code else _NEW_VALUE_NAME).split(code)
     names = pieces[1::2]
     numbers = dict(zip(dict.fromkeys(names), count()))
-    return tuple("%".join(pieces[::2]).split()), tuple(map(numbers.__getitem__, names))
+    return "%".join(pieces[::2]).replace(" ", "").rstrip(), tuple(map(numbers.__getitem__, names))
