@@ -143,7 +143,8 @@ def test_a_cut_off_log_gets_no_all_clear_and_no_accusation(nirls, write):
 
 
 def test_a_log_that_stops_between_dumps_has_no_final_dump(nirls, write):
-    write("a.log", passes(nir_a=MOVE, nir_b=PLAIN, nir_c=FUSED, nir_d=WRONG))
+    rest = dict.fromkeys(("nir_c", "nir_x", "nir_y", "nir_z"), FUSED)
+    write("a.log", passes(nir_a=MOVE, nir_b=PLAIN, **rest, nir_d=WRONG))
     write("b.log", passes(nir_a=MOVE, nir_b=PLAIN) + "nir_c\n")
     write("c.log", passes(nir_a=MOVE, nir_b=WRONG))
     (found,) = nirls.json("compare", "a.log", "b.log", "--behaviour")

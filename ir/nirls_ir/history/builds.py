@@ -17,6 +17,7 @@ from nirls_ir.text.normal_form import NAMING_FIELDS, anonymous_code, normal_code
 from nirls_ir.text.skimming import opcodes
 from nirls_ir.verify.verdict import Outcome, Verdict, no_verdict, proved
 
+_MOST_APPENDED = 4  # so many dumps more at the end of a log may be a new last pass and its clean-up
 _UNJUDGED = "; the pass before got no verdict, so the fault may be older"
 _LINKED = "; the linker may have run before this pass, so the fault may be in another stage"
 _NOT_IN_FINAL = "; the final dumps agree, but another stage or variant may have taken this on"
@@ -129,7 +130,8 @@ def _early_end(name: str, own: Variant, other: Variant) -> str | None:
     """A log may stop between two dumps, as after a crash. Then its last dump of a shader is not final."""
     last, others = own.entries[-1], other.entries[-1]
     is_behind = (
-        len(own.entries) + 1 < len(other.entries)
+        len(own.entries) < len(other.entries)
+        and len(own.log.entries) + _MOST_APPENDED < len(other.log.entries)
         and not last.caption.mda_object
         and others.pass_name not in (None, last.pass_name, *passes_named(last.dump.section))
     )
