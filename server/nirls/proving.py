@@ -14,7 +14,7 @@ from typing import NamedTuple
 from nirls_ir import semantics, user_cache
 from nirls_ir.opinfo.lookup import OpInfo
 from nirls_passes import algebraic
-from nirls_passes.algebraic.expressions import UNSIZED_CONVERSIONS, RuleError
+from nirls_passes.algebraic.expressions import RuleError, search_opcode
 from nirls_passes.algebraic.literals import NotLiteralError
 from nirls_passes.algebraic.proving.verdict import Verdict
 from nirls_passes.algebraic.python_files import WrittenRule, written_rules
@@ -74,8 +74,7 @@ def questions_about(rules: Iterable[ListedRule]) -> Iterator[Question]:
     """For the rules of one pass, in order."""
     by_root: dict[str, tuple[ListedRule, ...]] = {}
     for listed in rules:
-        unsized = listed.root_opcode.rstrip("0123456789")
-        root = unsized if unsized in UNSIZED_CONVERSIONS else listed.root_opcode
+        root = search_opcode(listed.root_opcode)
         earlier = by_root.get(root, ())
         by_root[root] = (*earlier, listed)
         yield Question(listed, earlier)

@@ -115,3 +115,9 @@ def test_what_goes_wrong_changes_nothing(nirls, write, table, options, code, rea
     result = nirls("lower", "a.nir", "--in-place", *options)
     assert (result.returncode, path.read_text()) == (code, text)
     assert reason in result.stderr
+
+
+def test_sizes_that_only_the_replacement_rules_out_are_named(nirls, write):
+    write("a.nir", dump(body=program("32 %3 = fsat %1")))
+    result = nirls("lower", "a.nir", "--rule", "(('fsat', a), ('f2f16', a))")
+    assert "the replacement needs `a` to have 16 bits" in result.stderr

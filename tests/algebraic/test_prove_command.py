@@ -148,3 +148,9 @@ def test_only_an_edited_rule_is_judged_again(prove, table, tmp_path):
     assert len(cache.read_text().splitlines()) == entries + 1
     cache.write_text(cache.read_text().replace('"proved"', '"maybe"', 3).replace("null", "{", 3)[:-20])
     assert prove(table(*rules)).stdout == "20 rules: 20 proved\n"
+
+
+def test_junit_names_a_rule_that_code_builds_by_its_line(prove, write):
+    write("built.py", "rules = [\n    (('inot', a), made(a)),\n]\n")
+    suite = ElementTree.fromstring(prove("built.py", "--format", "junit").stdout)[0]
+    assert suite[0].get("name") == "0: the rule at line 2"

@@ -82,7 +82,7 @@ def test_proved(text):
             "for a@1 = false, the result changes from true to false",
         ),
         ("('f2i32', ('fsat', 'a@32')), ('f2i32', ('fmin', ('fabs', a), 1.0))", "for a@32 = -1.0,"),
-        ("('iand', ('ushr', 'a@32', b), 1), ('ubitfield_extract', a, b, 1)", "to undefined"),
+        ("('iand', ('ushr', 'a@32', b), 7), ('ubitfield_extract', a, b, 3)", "to undefined"),
         ("('fdot2', a, b), ('fmul', 'a.x', 'b.x')", "for a@32 = ("),
         ("('~fadd', ('fmul', a, b), c), ('fmul', a, ('fadd', b, c))", "the 32-bit result changes"),
         ("('~fexp2', ('fmin', a, 8.0)), ('fexp2', a)", "for a@32 = 9.0,"),
@@ -137,8 +137,8 @@ def test_a_drivers_rule_is_a_lowering():
     assert verdict(fusion, "nir_opt_algebraic_late").outcome == "wrong"
     found = verdict(fusion, "acme_nir_fuse")
     assert (found.outcome, found.notes[0].startswith("it is not exact: for a@32")) == ("proved", True)
-    extraction = "('iand', ('ushr', 'a@32', b), 1), ('ubitfield_extract', a, b, {})"
-    assert "relies on its back end" in verdict(extraction.format(1), "acme_nir_fuse").reason
+    extraction = "('iand', ('ushr', 'a@32', b), 7), ('ubitfield_extract', a, b, {})"
+    assert "relies on its back end" in verdict(extraction.format(3), "acme_nir_fuse").reason
     assert verdict(extraction.format(2), "acme_nir_fuse").outcome == "wrong"
 
 

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
+from nirls_ir.constants import float_bits
 from nirls_ir.opinfo.indices import CHANNELS
 from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.opinfo.signatures import Opcode
@@ -146,6 +147,16 @@ class Expression:
 
 
 Value = Constant | Variable | Expression
+
+
+def constant_bits(value: float, bit_size: int) -> int:
+    """An integer wraps, and a float rounds."""
+    if not isinstance(value, float):
+        return value % (1 << bit_size)
+    try:
+        return float_bits(value, bit_size)
+    except OverflowError:
+        return float_bits(math.copysign(math.inf, value), bit_size)
 
 
 @cache

@@ -47,6 +47,7 @@ class Pattern:
     def __init__(self, search: Expression, replace: Value | None, opinfo: OpInfo) -> None:
         self.search = search
         self._sizes = BitSizes(search, replace, opinfo)
+        self.mismatch = self._sizes.mismatch
         below = list(expressions(search))
         commutative = [
             node

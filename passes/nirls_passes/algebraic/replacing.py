@@ -1,15 +1,13 @@
 """Builds a rule's replacement in the place of what its search expression matched."""
 
-import math
 from collections.abc import Iterable
 
-from nirls_ir.constants import float_bits
 from nirls_ir.model.builder import Builder
 from nirls_ir.model.defs import Def, Src
 from nirls_ir.model.instrs import Alu, Instr
 from nirls_ir.opinfo.indices import PARTS_OF_EXACT
 from nirls_passes.algebraic.context import Context
-from nirls_passes.algebraic.expressions import Constant, Expression, Value, Variable
+from nirls_passes.algebraic.expressions import Constant, Expression, Value, Variable, constant_bits
 from nirls_passes.algebraic.matching import Match
 from nirls_passes.cleanups.constant_folding import folded
 from nirls_passes.lowering import builder_before
@@ -75,7 +73,7 @@ class _Construction:
         if bit_size is None:
             raise self._b.refusal(f"this text does not show the size that {node} must have")
         if isinstance(node, Constant):
-            return self._b.imm([_bits_of(node.value, bit_size)], bit_size).swizzled([0] * num_components)
+            return self._b.imm([constant_bits(node.value, bit_size)], bit_size).swizzled([0] * num_components)
         channels = range(num_components) if node.channel is None else [node.channel] * num_components
         return self._expression(node, num_components, bit_size).swizzled(channels)
 
@@ -109,12 +107,3 @@ class _Construction:
 def _padded(channels: Iterable[int], num_components: int) -> list[int]:
     """A swizzle that is too short goes on with the first channel."""
     return [*channels, *[0] * num_components][:num_components]
-
-
-def _bits_of(value: bool | int | float, bit_size: int) -> int:
-    if not isinstance(value, float):
-        return -value if isinstance(value, bool) else value
-    try:
-        return float_bits(value, bit_size)
-    except OverflowError:
-        return float_bits(math.copysign(math.inf, value), bit_size)

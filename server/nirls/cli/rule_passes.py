@@ -40,9 +40,12 @@ def rule_passes(texts: list[str], option_lists: list[str], opinfo: OpInfo | None
 def _checked(text: str, opinfo: OpInfo) -> ListedRule:
     listed = ListedRule(text)
     try:
-        pattern_for(listed.rule.search, listed.rule.replace, opinfo).require_known_conditions()
+        pattern = pattern_for(listed.rule.search, listed.rule.replace, opinfo)
+        pattern.require_known_conditions()
     except RuleError as error:
         raise UserError(f"cannot read the rule: {error}") from None
+    if pattern.mismatch:
+        remark(f"a rule applies only at some sizes, since {pattern.mismatch}")
     return listed
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from nirls_ir.constants import as_float, float_bits
+from nirls_ir.constants import as_float
 from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.opinfo.signatures import Opcode
 from nirls_ir.semantics import functions as f
@@ -20,6 +20,7 @@ from nirls_passes.algebraic.expressions import (
     RuleError,
     Value,
     Variable,
+    constant_bits,
     nodes,
     variables,
 )
@@ -46,15 +47,6 @@ InputKey = tuple[str, int]
 class Channel(NamedTuple):
     bits: Expr
     undefined: Expr | None = None
-
-
-def constant_bits(value: float, bit_size: int) -> int:
-    if not isinstance(value, float):
-        return value % (1 << bit_size)
-    try:
-        return float_bits(value, bit_size)
-    except OverflowError:
-        return float_bits(math.copysign(math.inf, value), bit_size)
 
 
 def can_match(search: Value, sizes: Mapping[Value, int]) -> bool:

@@ -13,8 +13,8 @@ from nirls_ir.semantics import functions as f
 from nirls_ir.semantics.evaluate import Program, dtype_of
 from nirls_ir.semantics.expr import Expr
 from nirls_ir.semantics.numpy_primitives import Array
-from nirls_passes.algebraic.expressions import Constant, expressions, nodes
-from nirls_passes.algebraic.proving.instance import InputKey, Instance, constant_bits
+from nirls_passes.algebraic.expressions import Constant, constant_bits, expressions, nodes
+from nirls_passes.algebraic.proving.instance import InputKey, Instance
 
 Assignment = dict[InputKey, int]
 Samples = Mapping[InputKey, Array]

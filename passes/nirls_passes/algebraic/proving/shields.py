@@ -8,10 +8,18 @@ from typing import NamedTuple
 from nirls_ir.semantics import functions as f
 from nirls_ir.semantics.expr import BOOL, Expr, Type, const, eq
 from nirls_passes.algebraic.bit_sizes import BitSizes
-from nirls_passes.algebraic.expressions import Constant, Expression, RuleError, Value, Variable, nodes
+from nirls_passes.algebraic.expressions import (
+    Constant,
+    Expression,
+    RuleError,
+    Value,
+    Variable,
+    constant_bits,
+    nodes,
+)
 from nirls_passes.algebraic.proving.assumptions import STRUCTURAL_CONDITIONS, assumption
 from nirls_passes.algebraic.proving.freedom import required_atoms
-from nirls_passes.algebraic.proving.instance import Instance, can_match, constant_bits
+from nirls_passes.algebraic.proving.instance import Instance, can_match
 from nirls_passes.algebraic.table import ListedRule
 
 # A part of the earlier pattern, the part of this rule's that it must match, and the type it is read as.

@@ -8,8 +8,9 @@ import z3
 
 from nirls_ir.semantics.expr import TRANSCENDENTALS, Expr, walk
 from nirls_ir.semantics.symbolic import Z3Term, as_bool
+from nirls_passes.algebraic.expressions import constant_bits
 from nirls_passes.algebraic.proving.abstraction import AbstractEncoder, BitEncoder, is_costly
-from nirls_passes.algebraic.proving.instance import InputKey, Instance, constant_bits
+from nirls_passes.algebraic.proving.instance import InputKey, Instance
 from nirls_passes.algebraic.proving.reals import NotRealError, RealEncoder
 from nirls_passes.algebraic.proving.sampling import Assignment
 

@@ -89,7 +89,8 @@ def _write_junit(proofs: list[Proof]) -> None:
     cases = []
     for number, proof in enumerate(proofs):
         listed, message = proof.listed, inert(one_line(proof.message))
-        name = f"{number if listed.index is None else listed.index}: {_rule_text(proof)}"
+        what = _rule_text(proof) or f"the rule at line {listed.line}"
+        name = f"{number if listed.index is None else listed.index}: {what}"
         attributes = {
             "classname": listed.pass_name or "rules",
             "name": name,
