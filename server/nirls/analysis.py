@@ -170,7 +170,8 @@ class Analysis:
         task = self.tasks[number]
         if self._reported_tasks[number] != task:
             section, earlier = self.document.sections[number], self._remembered if remember else []
-            self._reports[number], checked = recheck_section(section, task, earlier)
+            found, checked = recheck_section(section, task, earlier)
+            self._reports[number] = found or None  # which C's loops pass over without a call
             self._reported_tasks[number] = task
             if remember:
                 self._remembered = checked
