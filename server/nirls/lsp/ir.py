@@ -1,7 +1,10 @@
 """The IR as features see it: shared, so never changed, and in a large function only as much as is needed."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
-from threading import Lock
+from threading import Lock, Timer
 
 from nirls_ir.analysis.liveness import Liveness
 from nirls_ir.analysis.slices import Dependences
@@ -12,9 +15,11 @@ from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.text.parsed_shader import ParsedShader
 
 _MOST_ROWS_READ_AT_ONCE = 1000
+_SECONDS_TO_COLLECTION = 2.0
 
 _shared = lru_cache(maxsize=2)(read_shader)
 _building = Lock()  # after an edit, an editor asks for several features at once
+_collection = Timer(_SECONDS_TO_COLLECTION, gc.collect)
 
 
 def is_small(parsed: ParsedShader) -> bool:
@@ -25,7 +30,25 @@ def is_small(parsed: ParsedShader) -> bool:
 def whole_function(parsed: ParsedShader, opinfo: OpInfo, row: int) -> Function | None:
     """The one around a row. The first call for a large one is slow, so make it in a thread."""
     with _building:
-        return _shared(parsed, opinfo).function_at(row)
+        shader = _shared(parsed, opinfo)
+        if is_small(parsed) or parsed.function_at(row) in shader.built:
+            return shader.function_at(row)
+        with _collecting_later():
+            return shader.function_at(row)
+
+
+@contextmanager
+def _collecting_later() -> Iterator[None]:
+    """An IR is full of cycles. Those of earlier versions are freed while the user reads the answer."""
+    global _collection
+    _collection.cancel()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+        _collection = Timer(_SECONDS_TO_COLLECTION, gc.collect)
+        _collection.start()
 
 
 def function_around(
