@@ -241,7 +241,7 @@ def test_an_intrinsic_that_is_not_modelled_is_a_function_of_its_operands_and_of_
     assert found["%4"] != found["%5"]
 
 
-def test_the_invocations_of_a_quad_run_together():
+def test_the_invocations_of_two_quads_run_together():
     body = """
     32 %0 = @load_subgroup_invocation
     32 %1 = @inclusive_scan (%0) (reduction_op=iadd)
@@ -252,7 +252,7 @@ def test_the_invocations_of_a_quad_run_together():
     32 %6 = @ballot (%5)
     """
     found = values(body, settings={"invocation": "2"})
-    assert [found[name] for name in ("%1", "%2", "%4", "%6")] == ["3", "1", "2.0", "3"]
+    assert [found[name] for name in ("%1", "%2", "%4", "%6")] == ["3", "1", "2.0", "51"]
 
 
 def test_in_a_fragment_what_is_out_of_sight_is_an_input():

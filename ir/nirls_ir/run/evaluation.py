@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from nirls_ir.run.inputs import QUAD, Inputs
+from nirls_ir.run.inputs import MOODS, Inputs
 from nirls_ir.run.operations import Operation
 from nirls_ir.run.terms import Key, Term, cone
 from nirls_ir.semantics.evaluate import Lanes, dtype_of
 from nirls_ir.semantics.numpy_primitives import Array
 
 _TERMS_BETWEEN_POLLS = 500
-_JUNK = {1: 1, 8: 0xA5, 16: 0xD5A5, 32: 0xC4A5_A5A5, 64: 0xC094_A5A5_C4A5_A5A5}
+_JUNK = {8: 0xA5, 16: 0xD5A5, 32: 0xC4A5_A5A5, 64: 0xC094_A5A5_C4A5_A5A5}
 """The bits of an undefined value: far from any usual result, as a float or as an integer."""
 
 
@@ -74,12 +74,16 @@ class Evaluation:
                 return self._lane(*args)
             case "opaque" | "printed":
                 return args[0]
-        junk = np.array([[_JUNK[term.bit_size]]], dtype_of(term.bit_size))
-        return Lanes(junk, np.ones((1, 1), bool))
+        if term.bit_size == 1:  # neither truth value is far from the usual, so take turns
+            junk = (self.inputs.seeds // MOODS % 2 == 0).view(np.uint8)[np.newaxis]
+        else:
+            junk = np.array([[_JUNK[term.bit_size]]], dtype_of(term.bit_size))
+        return Lanes(junk, np.ones(junk.shape, bool))
 
     def _lane(self, value: Lanes, invocation: Lanes) -> Lanes:
         if value.bits.shape[1] > 1:
-            lanes = np.arange(len(self.inputs)) // QUAD * QUAD + invocation.bits[0] % QUAD
+            group = self.inputs.group
+            lanes = np.arange(len(self.inputs)) // group * group + invocation.bits[0] % group
             value = Lanes(
                 value.bits[:, lanes], None if value.undefined is None else value.undefined[:, lanes]
             )

@@ -1,5 +1,6 @@
 """The state of a shader that is being turned into terms, which the handlers of instructions act on."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from nirls_ir.model.defs import Def, Element, Register, RegisterWrite, Src
 from nirls_ir.model.instrs import Instr
 from nirls_ir.model.shader import Shader
 from nirls_ir.model.variables import Variable
+from nirls_ir.run.accesses import Access
 from nirls_ir.run.float_controls import FloatControls, float_controls
 from nirls_ir.run.layout import Layout
 from nirls_ir.run.memory import Memory, Region, Role, Write
@@ -88,12 +90,16 @@ class Execution:
         self.reads: list[Read] = []
         self.stores: dict[Region | None, list[Store]] = {}  # but for those to private regions
         self.unpublished: list[tuple[Region, Write]] = []  # to shared memory, since the last barrier
-        self.barriers: set[str] = set()  # the modes that they order
+        self.barriers: Counter[str] = Counter()  # by what they order
+        self.accesses: list[Access] = []
+        self.derivatives: Counter[str] = Counter()  # by how fine they are
+        self.samples: set[tuple[Term, Term]] = set()  # with implicit derivatives, and where each is taken
+        self.invocations = 1  # how many must run together
         self.calls: dict[Port, None] = {}  # of intrinsics with effects that are not modelled
         self.unmodelled: dict[int, str] = {}  # by row
         self.results: dict[str, Vector] = {}  # of a fragment: what nothing in it uses
         self.doubt = ""  # why the effects may not be all that it does
-        self.uses_quad = self.may_terminate = self.copies_structs = False
+        self.may_terminate = self.copies_structs = False
         self.zero_extends_boolean = False
         self.cache: dict[Any, Any] = {}
         self.events = self.region((), Role.EVENT, Port("event", ""))

@@ -19,12 +19,14 @@ class FloatControls(NamedTuple):
     preserved: frozenset[tuple[str, int]] = frozenset()
     """What the header keeps for all instructions of a bit size: `sz`, `inf`, `nan` or `denorm`."""
     is_before_26: bool = False
+    half_rounding: str = ""
+    """`_rtne` or `_rtz`, if the header says how `f2f16` rounds."""
 
     def of(self, opcode: Opcode, bit_size: int, flags: frozenset[str]) -> frozenset[str]:
         """All that one instruction must keep."""
         controls = flags | {name for name, size in self.preserved if size == bit_size}
-        if "exact" not in flags:
-            return controls
+        if "exact" not in flags:  # either of the other parts rules out arbitrary transformations
+            return controls | {"no-transform"} if flags & PARTS_OF_EXACT else controls
         # Mesa 25 writes `isnan(x)` as `fneu! x, x`.
         is_test = self.is_before_26 and opcode.is_comparison
         return controls - {"exact"} | PARTS_OF_EXACT | ({"nan", "inf"} if is_test else set())
@@ -48,4 +50,5 @@ def float_controls(shader: Shader) -> FloatControls:
         frozenset(size for name, size in found if name == each) for each in ("flush", "rtz")
     )
     preserved = frozenset(bit for bit in found if bit[0] not in ("flush", "rte", "rtz"))
-    return FloatControls(FloatMode(flush, toward_zero), preserved, is_before_26)
+    half_rounding = "_rtz" if ("rtz", 16) in found else "_rtne" if ("rte", 16) in found else ""
+    return FloatControls(FloatMode(flush, toward_zero), preserved, is_before_26, half_rounding)

@@ -16,8 +16,8 @@ from nirls_ir.run.terms import FLOAT_KINDS, Term
 from nirls_ir.semantics.evaluate import dtype_of
 from nirls_ir.semantics.numpy_primitives import Array
 
-QUAD = 4
-"""So many invocations run together. They are a quad, and all that is active of a subgroup."""
+QUAD, SUBGROUP = 4, 8
+"""So many invocations run together if a shader needs a quad, or a subgroup. Its other lanes are inactive."""
 MOODS = 8
 """A seed's remainder by this says what sort of numbers it draws."""
 
@@ -58,6 +58,7 @@ class Inputs:
     ) -> None:
         self.seeds = seeds
         self.invocations = invocations
+        self.group = int(invocations.max(initial=0)) + 1
         self.overrides = overrides or {}
         self.settings = settings or {}
         self.used_settings: set[str] = set()

@@ -6,6 +6,12 @@ from typing import Literal, NamedTuple
 
 from nirls_ir.model.variables import Variable
 
+ALIASED_BUFFERS, STRICT_SAMPLING, COARSE_DERIVATIVES = ASSUMPTIONS = (
+    "aliased_buffers",  # all storage buffers are one
+    "strict_sampling",  # a sample with implicit derivatives is undefined unless the whole quad takes it
+    "coarse_derivatives",  # those that do not say how fine they are
+)
+
 
 class Layout(NamedTuple):
     """By default, each place has the name that the shader's own text gives it."""
@@ -18,8 +24,8 @@ class Layout(NamedTuple):
     """Whether uniform buffers move up by one, as they do to make room for that buffer."""
     binds_resources: bool = False
     """Whether samplers and images go by their numbers, and shared variables by their offsets."""
-    aliases_buffers: bool = False
-    """Whether all storage buffers are one."""
+    assumptions: frozenset[str] = frozenset()
+    """Those of `ASSUMPTIONS` that hold."""
     declared: Mapping[str, Variable] = MappingProxyType({})
     """Declarations that replace the shader's own. A location is often assigned just before it is used."""
     header: Mapping[str, str] = MappingProxyType({})

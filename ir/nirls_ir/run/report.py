@@ -12,8 +12,8 @@ from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.run.control_flow import Poll, execute
 from nirls_ir.run.evaluation import Evaluation
 from nirls_ir.run.execution import DISCARD, CannotRun, Execution, terms_for
-from nirls_ir.run.inputs import QUAD, Inputs
-from nirls_ir.run.layout import Layout
+from nirls_ir.run.inputs import SUBGROUP, Inputs
+from nirls_ir.run.layout import ASSUMPTIONS, Layout
 from nirls_ir.run.memory import Role
 from nirls_ir.run.numbers import parse_number, spell_setting
 from nirls_ir.run.places import spell
@@ -25,8 +25,8 @@ from nirls_ir.validate.driver import validate
 __all__ = ["DEFAULT_STEP_LIMIT", "BadSetting", "CannotRun", "Ending", "Reading", "Report", "run_shader"]
 
 DEFAULT_STEP_LIMIT = 1_000_000
-INVOCATION, ALIASED_BUFFERS = "invocation", "aliased_buffers"
-"""Settings that are not places."""
+INVOCATION = "invocation"
+"""A setting that is not a place, as the assumptions of a layout are not."""
 
 
 class BadSetting(ValueError):
@@ -67,8 +67,8 @@ class _Stop(Exception):
         self.ending, self.reason = ending, reason
 
 
-class _FollowQuad:
-    """Follows the paths that some invocation of the quad takes."""
+class _FollowSubgroup:
+    """Follows the paths that some invocation of the subgroup takes."""
 
     def __init__(self, run: Execution, reader: Reader, step_limit: int) -> None:
         self._run, self._reader, self._step_limit = run, reader, step_limit
@@ -101,14 +101,13 @@ def run_shader(
         raise CannotRun("it has no function with a body")
     pinned = set(_pinned_defs(ir.entrypoint.defs, settings))
     invocation = _invocation(settings.pop(INVOCATION, "0"))
-    layout = Layout(
-        aliases_buffers=bool(parse_number(settings.pop(ALIASED_BUFFERS, "0").split(",")[0], "int"))
-    )
+    assumed = (name for name in ASSUMPTIONS if parse_number(settings.pop(name, "0").split(",")[0], "int"))
+    layout = Layout(assumptions=frozenset(assumed))
     run = Execution(ir, terms_for(ir), layout, settings)
-    inputs = Inputs.seeded([seed], QUAD, settings)
+    inputs = Inputs.seeded([seed], SUBGROUP, settings)
     reader = Reader(Evaluation(inputs, poll), invocation)
     try:
-        execute(run, poll, _FollowQuad(run, reader, step_limit), pinned)
+        execute(run, poll, _FollowSubgroup(run, reader, step_limit), pinned)
         ending, reason = Ending.DISCARDED if reader.holds(run.flag(DISCARD)) else Ending.FINISHED, ""
         if reader.holds(run.overrun):
             run.row, ending, reason = (
@@ -137,8 +136,8 @@ def run_shader(
 
 
 def _invocation(text: str) -> int:
-    if text.strip() not in map(str, range(QUAD)):
-        raise BadSetting(f"cannot set {INVOCATION}: it is a number from 0 to {QUAD - 1}")
+    if text.strip() not in map(str, range(SUBGROUP)):
+        raise BadSetting(f"cannot set {INVOCATION}: it is a number from 0 to {SUBGROUP - 1}")
     return int(text)
 
 

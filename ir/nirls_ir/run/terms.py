@@ -34,7 +34,7 @@ class Term:
     select      a condition, then two values
     input       what is at the `Place` in `detail`; the arguments are its indices
     field       as `input`, but a smooth function of further arguments, as a texture is
-    invocation  the number of the invocation within its quad
+    invocation  the number of the invocation within its subgroup
     lane        the first argument, as the invocation that the second names has it
     opaque      its argument, hidden from folding
     printed     its argument, a float of which the dump shows only six decimals

@@ -7,9 +7,10 @@ from nirls_ir.run.places import spell
 from nirls_ir.run.terms import Term, cone, place_of
 from nirls_ir.verify.counterexample import counterexample
 from nirls_ir.verify.coverage import Coverage
+from nirls_ir.verify.doubts import doubt_between
 from nirls_ir.verify.effects import pair_effects
 from nirls_ir.verify.input_search import InputSearch
-from nirls_ir.verify.interface import Interface, doubt_between
+from nirls_ir.verify.interface import Interface
 from nirls_ir.verify.loops import follow_loops
 from nirls_ir.verify.matching import NO_EFFECT, matched
 from nirls_ir.verify.request import Request, seeded_inputs

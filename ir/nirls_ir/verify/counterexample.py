@@ -6,7 +6,7 @@ from nirls_ir.run.control_flow import Poll
 from nirls_ir.run.evaluation import Evaluation
 from nirls_ir.run.execution import CannotRun, Executed, Execution
 from nirls_ir.run.places import spell
-from nirls_ir.run.report import ALIASED_BUFFERS, INVOCATION, BadSetting, inputs_read, run_shader
+from nirls_ir.run.report import INVOCATION, BadSetting, inputs_read, run_shader
 from nirls_ir.run.terms import Term, cone, place_of
 from nirls_ir.run.values import Reader, Reading
 from nirls_ir.verify.effects import Pair
@@ -57,7 +57,7 @@ def _settings(
 ) -> dict[str, str]:
     """The inputs that matter. If they are many, only those that the seed does not give each shader anyway."""
     inputs, relevant = reader.evaluation.inputs, set(cone(roots))
-    if any(run.uses_quad for run in runs):  # a setting would make all invocations alike
+    if any(run.invocations > 1 for run in runs):  # a setting would make all invocations alike
         steered = {term for term, override in inputs.overrides.items() if override.where.any()}
         relevant = {
             term
@@ -65,7 +65,7 @@ def _settings(
             if (place := place_of(term)) and (not place.port.is_varying or term in steered)
         }
     general = {INVOCATION: str(invocation)} if (invocation := inputs.invocations[reader.lane]) else {}
-    general |= {ALIASED_BUFFERS: "true"} if runs[0].layout.aliases_buffers else {}
+    general |= dict.fromkeys(sorted(runs[0].layout.assumptions), "true")
     wanted = [inputs_read(run, reader, relevant) for run in runs]
     if len(everything := wanted[1] | wanted[0]) <= _FEW_SETTINGS:
         return general | everything

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from nirls_ir.model.instrs import Intrinsic
 from nirls_ir.run.execution import DISCARD, PARTLY_TRUE, Effect, Execution
 from nirls_ir.run.memory import Role
 from nirls_ir.run.places import CHANNEL
-from nirls_ir.run.terms import FLOAT_KINDS, Term, Terms
+from nirls_ir.run.terms import FLOAT_KINDS, Term, Terms, Vector
 
 
 class Pair(NamedTuple):
@@ -28,17 +29,42 @@ def pair_effects(before: Execution, after: Execution) -> list[Pair]:
     terms = before.terms
     _store_results(before, after)
     is_kept = terms.negation(before.flag(DISCARD))
+    is_no_helper = _is_no_helper(before, after)
     effects = {(each.region.name, each.key): each for run in (after, before) for each in run.effects()}
     pairs = []
     for effect in effects.values():
         old, new = before.final(effect), after.final(effect)
-        when = is_kept if effect.region.role is Role.OUTPUT else terms.true
+        when = {Role.OUTPUT: is_kept, Role.MEMORY: is_no_helper}.get(effect.region.role, terms.true)
         if effect.key == PARTLY_TRUE:  # a pass may mend that
             when = terms.negation(old)
         if old.op != "undef" and when is not terms.false:
+            if (
+                (old.bit_size, new.bit_size) == (32, 16)
+                and old.kind in FLOAT_KINDS
+                and not _has_mediump(before)
+            ):
+                new = terms.alu("f2f32", new)
             size = min(old.bit_size, new.bit_size)
             pairs.append(Pair(effect, _narrowed(terms, old, size), _narrowed(terms, new, size), when))
     return pairs
+
+
+def _is_no_helper(before: Execution, after: Execution) -> Term:
+    """A helper's stores do not happen. That can show only if a shader asks whether it is one."""
+    terms = before.terms
+    for run in (before, after) if before.stage == "FRAGMENT" else ():
+        for read in run.reads:
+            if read.name == ("helper_invocation",):
+                return terms.negation(terms.truth(read.term))
+    return terms.true
+
+
+def _has_mediump(run: Execution) -> bool:
+    """Whether the source allows some output to be narrowed to 16 bits."""
+    marks = [frozenset(each.qualifiers) for each in run.variables if each.mode == "shader_out"]
+    stores = (each for each in run.shader.instrs if isinstance(each, Intrinsic) and not each.dest)
+    marks += [semantics.flags for each in stores if (semantics := each.indices.io_semantics)]
+    return any("mediump" in each or "lowp" in each for each in marks)
 
 
 def _narrowed(terms: Terms, term: Term, bit_size: int) -> Term:
@@ -49,8 +75,8 @@ def _narrowed(terms: Terms, term: Term, bit_size: int) -> Term:
 
 def _store_results(before: Execution, after: Execution) -> None:
     """In a fragment, the results that nothing uses are effects too."""
-    for name, its_name in _matching_results(before, after):
-        for run, vector in ((before, before.results[name]), (after, after.results[its_name])):
+    for name, its_vector in _matching_results(before, after):
+        for run, vector in ((before, before.results[name]), (after, its_vector)):
             region = run.region((name,), Role.OUTPUT, run.events.port)
             run.row, run.guard = (
                 max(each.instr.row for each in run.trace if each.result is vector),
@@ -61,14 +87,29 @@ def _store_results(before: Execution, after: Execution) -> None:
     before.results = after.results = {}
 
 
-def _matching_results(before: Execution, after: Execution) -> Iterator[tuple[str, str]]:
-    """By name, or else in order."""
-    old, new = (
-        [name for name in one.results if name not in other.results]
-        for one, other in ((before, after), (after, before))
+def _matching_results(before: Execution, after: Execution) -> Iterator[tuple[str, Vector]]:
+    """The second fragment's value for each result of the first: by name, or else in order."""
+    if not before.results:
+        return
+    ours, theirs = (
+        {each.instr.dest.name: each.result for each in run.trace if each.instr.dest}
+        for run in (before, after)
     )
-    yield from ((name, name) for name in before.results if name in after.results)
+    old = [name for name in before.results if name not in after.results]
+    # A value that the first has too has only lost its uses.
+    new = [
+        name
+        for name, vector in after.results.items()
+        if name not in before.results and ours.get(name) != vector
+    ]
+    yield from ((name, after.results[name]) for name in before.results if name in after.results)
     if len(old) == len(new):
-        yield from zip(old, new, strict=True)
-    elif old:
-        before.doubt = f"nothing in the second fragment stands for {old[0]}, which nothing uses in the first"
+        yield from zip(old, map(theirs.__getitem__, new), strict=True)
+        return
+    for name in old:
+        if name in theirs and all(term.value is not None for term in theirs[name]):  # it was folded
+            yield name, theirs[name]
+        else:
+            before.doubt = (
+                f"nothing in the second fragment stands for {name}, which nothing uses in the first"
+            )

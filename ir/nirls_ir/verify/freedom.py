@@ -16,7 +16,7 @@ from nirls_ir.verify.effects import Pair
 from nirls_ir.verify.request import Context
 
 _ROUNDS = re.compile(
-    r"f(add|sub|mul|fma|mad|div|rcp|rsq|sqrt|exp2|log2|pow|sin|cos|tan|mod|rem|lrp|dot|dph|sum|fract|quantize|16dot)"
+    r"f(add|sub|mul|fma|mad|div|rcp|rsq|sqrt|exp2|log2|pow|sin|cos|tan|mod|rem|lrp|dot|dph|sum|fract|16dot)"
     r"|[fiu]2f(16|32|mp)|(un)?pack_([su]norm)|pack_half|cube_|bf"
 )
 # These have one right result. Any other may be lowered to several instructions, even if it is exact.
@@ -25,6 +25,7 @@ _ALWAYS_DIRECTED = re.compile(r"f2f16_rt")
 _COMPOUND = re.compile(
     r"f(div|rcp|rsq|sqrt|exp2|log2|pow|sin|cos|tan|mod|rem|lrp|dot|dph|sign|quantize)|ldexp|frexp|.*pack|cube_"
 )
+_NEVER_EXPANDED = re.compile(r"[bfiu]2|fneg|fabs|fcanonicalize|.*pack")
 _COPIES = ("fneg", "fabs", "fcanonicalize")
 
 
@@ -62,7 +63,7 @@ def _own_freedom(operation: Operation, in_log: bool) -> Freedom:
     if all(type_.base != "float" for type_ in operation.operands):  # only an overflow can be special
         return Freedom(size if rounds else 0, is_compound, infinities=size == 16 and bool(rounds))
     return Freedom(
-        (16 if "half" in name or "quantize" in name else size) if rounds else 0,
+        (16 if "half" in name else size) if rounds else 0,
         is_compound or "sz" not in kept,
         is_compound or "inf" not in kept,
         is_compound or "nan" not in kept,
@@ -89,17 +90,24 @@ class Rewrite:
             (pair.before for pair in pairs), *(user.args for user in users)
         )
         """The pass did not touch these. So it is for their users to say whether a NaN from them matters."""
+        self._wrongly_contracted = _wrongly_contracted(old, new)
         rewritten = (
             term for term in old if is_float_operation(term) and (context.in_log or term not in self._carried)
         )
-        freedoms = {freedom_of(term, context.in_log) for term in rewritten}
+        freedoms = {
+            _granted_by(term, context.in_log) for term in rewritten if term not in self._wrongly_contracted
+        }
         if context.may_narrow:
             freedoms.add(Freedom(16, True, True, True, True))
         precision = min({each.precision for each in freedoms} - {0}, default=0)
         self.granted = Freedom(precision, *(any(each[at] for each in freedoms) for at in range(1, 5)))
 
+        self.may_round_everywhere = bool(precision) and not self._wrongly_contracted
+
     def freedom(self, term: Term) -> Freedom:
         own, granted = freedom_of(term, self.context.in_log or term in self.new), self.granted
+        if term in self._wrongly_contracted:
+            own = own._replace(precision=0)
         if term in self._carried and self.context.in_log:
             return own._replace(denormals=False)
         if term in self._carried or not (term in self.old or term in self.new):
@@ -110,6 +118,36 @@ class Rewrite:
         return Freedom(
             precision, *(mine and theirs for mine, theirs in zip(own[1:], granted[1:], strict=True))
         )
+
+
+def _granted_by(term: Term, in_log: bool) -> Freedom:
+    """`ffloor` does not round, yet unless it is exact it may become `x - ffract(x)`, which does."""
+    own = freedom_of(term, in_log)
+    if own.precision or "no-transform" in term.detail.controls or _NEVER_EXPANDED.match(term.op):
+        return own
+    return own._replace(precision=term.args[0].bit_size if term.args[0].bit_size >= 32 else 0)
+
+
+def _wrongly_contracted(old: set[Term], new: set[Term]) -> set[Term]:
+    """Operations whose rounding has gone, though one of them forbids that, and the `ffma` that took over.
+
+    They get no freedom to round, whatever the instructions around them have.
+    """
+    fused = {(frozenset(term.args[:2]), term.args[2]): term for term in new if term.op == "ffma"}
+    found = set()
+    for term in old if fused else ():
+        for product, addend in (term.args, term.args[::-1]) if term.op == "fadd" else ():
+            ffma = product.op == "fmul" and fused.get((frozenset(product.args), addend))
+            if ffma and "no-contract" in term.detail.controls | product.detail.controls:
+                found |= {term, product, ffma}
+    if all(term.bit_size != 16 for term in new):
+        found |= {
+            term
+            for widening in old
+            if widening.op == "f2f32" and (term := widening.args[0]).op == "f2f16" and term.args[0] not in old
+            if "no-contract" in term.detail.controls
+        }
+    return found
 
 
 def _carried_over(roots: Iterable[tuple[Term, Term]], changed: set[Term]) -> set[Term]:

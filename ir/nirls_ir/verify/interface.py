@@ -162,12 +162,3 @@ def retyped_variables(before: Execution, after: Execution) -> set[Port]:
         for run in (before, after)
     )
     return {port for port in old.keys() & new.keys() if not same_type(old[port], new[port])}
-
-
-def doubt_between(before: Execution, after: Execution) -> str:
-    """Why equal effects would not be enough."""
-    if list(before.calls) != list(after.calls) and before.calls.keys() == after.calls.keys():
-        return "calls that are not modelled come in another order"
-    if before.barriers and not after.barriers:
-        return "a barrier is gone, and nirls runs too few invocations to tell whether it was needed"
-    return before.doubt or after.doubt

@@ -101,19 +101,3 @@ def _ubo_shifts(before: Execution, after: Execution) -> tuple[bool, ...]:
         return (True,)
     old, new = (run.shader.header.get("num_ubos", "0") for run in (before, after))
     return (False,) if old == new else (False, True)
-
-
-def may_alias_buffers(*runs: Execution) -> bool:
-    """Whether both write storage buffers, and use several that nothing declares to be apart."""
-    if not all(("ssbo#",) in run.regions and run.regions["ssbo#",] in run.stores for run in runs):
-        return False
-    accesses = [
-        each
-        for run in runs
-        for each in run.shader.instrs
-        if isinstance(each, Intrinsic) and "ssbo" in each.op
-    ]
-    if any(each.indices.flags("access") & {"restrict", "reorderable"} for each in accesses):
-        return False
-    buffers = {store.key[:-1] for store in runs[0].stores[runs[0].regions["ssbo#",]]}
-    return len(buffers | {read.name[1:-1] for read in runs[0].reads if read.name[:1] == ("ssbo#",)}) > 1

@@ -8,8 +8,8 @@ from nirls_ir.run.execution import Execution
 from nirls_ir.run.operations import NO_CONTROLS, Operation, operations
 from nirls_ir.run.terms import Term, Terms, Vector
 from nirls_ir.semantics.definition import DEFAULT_MODE
+from nirls_ir.verify.doubts import doubt_between
 from nirls_ir.verify.effects import pair_effects
-from nirls_ir.verify.interface import doubt_between
 from nirls_ir.verify.verdict import Outcome, Verdict, no_verdict, proved
 
 NO_EFFECT = "the first shader has no effect to compare"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from nirls_ir.run.control_flow import Poll
 from nirls_ir.run.execution import Execution
-from nirls_ir.run.inputs import QUAD, Inputs
+from nirls_ir.run.inputs import Inputs
 
 
 class Context(NamedTuple):
@@ -29,7 +29,7 @@ class Request(NamedTuple):
 
 
 def invocations_needed(*runs: Execution) -> int:
-    return QUAD if any(run.uses_quad for run in runs) else 1
+    return max(run.invocations for run in runs)
 
 
 def seeded_inputs(count: int, *runs: Execution) -> Inputs:

@@ -7,11 +7,12 @@ from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.run.control_flow import ROUNDS_BY_DEPTH, Poll, execute
 from nirls_ir.run.execution import CannotRun, Execution, terms_for
-from nirls_ir.run.layout import Layout
+from nirls_ir.run.layout import COARSE_DERIVATIVES, Layout
 from nirls_ir.run.terms import Terms
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.verify.comparison import compare
-from nirls_ir.verify.layouts import candidate_layouts, may_alias_buffers
+from nirls_ir.verify.hazards import hazards, makes_derivatives_coarse
+from nirls_ir.verify.layouts import candidate_layouts
 from nirls_ir.verify.matching import CanonicalTerms, matched
 from nirls_ir.verify.request import Context, Request
 from nirls_ir.verify.verdict import Outcome, Verdict, no_verdict
@@ -60,17 +61,20 @@ class Verifier:
             first = self._executed(shader, terms_for(shader, CanonicalTerms), _OWN_NAMES, "first")
         second = self._executed(read_shader(after, self.opinfo), first.terms, _OWN_NAMES, "second")
         self._latest = None if second.results else second
-        may_alias = may_alias_buffers(first, second)
-        if not may_alias and (verdict := matched(first, second)):
+        stricter = hazards(first, second)
+        if not stricter and (verdict := matched(first, second)):
             return verdict
         verdicts = []
+        usual = frozenset([COARSE_DERIVATIVES] if makes_derivatives_coarse(first, second) else [])
         for layout in candidate_layouts(first, second, request.context.in_log):
-            runs = self._afresh(first.shader, second.shader, layout)
+            runs = self._afresh(first.shader, second.shader, layout._replace(assumptions=usual))
             verdict = compare(*runs, request)
-            if verdict.outcome is Outcome.NO_DIFFERENCE and may_alias:
-                runs = self._afresh(first.shader, second.shader, layout._replace(aliases_buffers=True))
-                aliased = compare(*runs, request)
-                verdict = verdict if aliased.is_proved else aliased
+            if verdict.outcome is not Outcome.DIFFERENT and stricter:
+                runs = self._afresh(
+                    first.shader, second.shader, layout._replace(assumptions=usual | stricter)
+                )
+                strict = compare(*runs, request)
+                verdict = verdict if strict.is_proved else strict
             if verdict.outcome is Outcome.NO_DIFFERENCE:
                 return verdict
             verdicts.append(verdict)

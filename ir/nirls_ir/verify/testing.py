@@ -69,7 +69,7 @@ class Tester:
                         return self._at(inputs, *divmod(int(gap.argmax()), self.group), pair)
                     gaps = np.maximum(gaps, gap)
                     beyond_rounding |= gap > _LAST_PLACES.get(
-                        self.rewrite.granted.precision and pair.before.bit_size, 0
+                        self.rewrite.may_round_everywhere and pair.before.bit_size, 0
                     )
         seeds = inputs.seeds[:: self.group]
         self.completed += int(self._by_seed(valid).sum())

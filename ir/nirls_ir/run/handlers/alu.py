@@ -91,6 +91,8 @@ def _applying(run: Execution, instr: Alu, opcode: Opcode, size: int) -> _Compute
     terms = run.terms
     if has_floats(opcode) and (instr.fp_math_ctrl or "float_controls_execution_mode" in run.shader.header):
         floats = run.float_controls
+        if opcode.name == "f2f16":
+            opcode = run.shader.opinfo.opcode(opcode.name + floats.half_rounding) or opcode
         found = operations(
             opcode, size, terms.version, floats.of(opcode, size, instr.fp_math_ctrl), floats.mode
         )

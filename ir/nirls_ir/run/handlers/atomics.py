@@ -3,8 +3,9 @@
 from nirls_ir.model.instrs import Intrinsic
 from nirls_ir.run.execution import Execution, Unmodelled
 from nirls_ir.run.handlers import buffers, images, variables
+from nirls_ir.run.inputs import SUBGROUP
 from nirls_ir.run.places import CHANNEL
-from nirls_ir.run.terms import Term, Vector
+from nirls_ir.run.terms import Term, Vector, cone
 
 _OLD_NAMES = {
     "add": "iadd",
@@ -24,6 +25,8 @@ def atomic(run: Execution, instr: Intrinsic) -> Vector:
     op = instr.indices.text("atomic_op") or _OLD_NAMES.get(suffix[1:], suffix[1:])
     if op not in (*_OPCODES, "xchg", "cmpxchg", "fcmpxchg") or instr.dest.num_components > 1:
         raise Unmodelled
+    if run.invocations == SUBGROUP and run.terms.invocation in cone([run.guard]):
+        raise Unmodelled  # one invocation may act for others, so its own update is not the whole story
     operand, kind = run.read(instr.srcs[-1], bit_size)[0], "float" if op[0] == "f" else "int"
 
     def updated(old: Term) -> Term:

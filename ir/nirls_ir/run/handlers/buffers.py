@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from nirls_ir.model.defs import Def, Src
 from nirls_ir.model.instrs import Intrinsic
 from nirls_ir.run.execution import Execution
+from nirls_ir.run.layout import ALIASED_BUFFERS
 from nirls_ir.run.memory import Region, Role
 from nirls_ir.run.places import Port
 from nirls_ir.run.terms import HIGH_HALF, LOW_HALF, PACK, Key, Term, Vector, hint, key_part
 
 UNIFORM_BUFFERS = Port("bytes", "ubo")
+_WIDEST = 16
+"""Passes rely on alignments up to a vec4, and few inputs would meet a larger one."""
 SPACES = {
     "ubo": ("ubo#", Role.INPUT),
     "ubo_vec4": ("ubo#", Role.INPUT),
@@ -60,7 +63,7 @@ def locate(
     buffer: Vector = ()
     if str(region.name[0]).endswith("#"):
         buffer, srcs = tuple(hint(term, "index") for term in run.read(srcs[0])), srcs[1:]
-        if space == "ssbo" and run.layout.aliases_buffers:
+        if space == "ssbo" and ALIASED_BUFFERS in run.layout.assumptions:
             buffer = (terms.const(0),)
         elif space != "ssbo" and run.layout.shifts_ubos:
             buffer = (terms.offset(buffer[0], 1), *buffer[1:])
@@ -69,9 +72,12 @@ def locate(
     if space == "ubo_vec4":
         base, scale = 16 * base + (indices.number("component") or 0) * bit_size // 8, 16
     address = terms.offset(terms.scaled(address, scale), base)
-    if bit_size != 8:
-        size = terms.const(1 if bit_size == 16 else 3, address.bit_size)
-        run.forbid(terms.alu("ine", terms.alu("iand", address, size), terms.const(0, address.bit_size)))
+    multiple, remainder = {8: 1, 16: 2}.get(bit_size, 4), 0
+    if address.value is None and (promised := min(indices.number("align_mul") or 0, _WIDEST)) > multiple:
+        multiple, remainder = promised, (indices.number("align_offset") or 0) % promised
+    if multiple > 1:
+        low_bits = terms.alu("iand", address, terms.const(multiple - 1, address.bit_size))
+        run.forbid(terms.alu("ine", low_bits, terms.const(remainder, address.bit_size)))
     return region, tuple(map(key_part, buffer)), address
 
 

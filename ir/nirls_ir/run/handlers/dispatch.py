@@ -1,9 +1,7 @@
-"""Finds the handler for an instruction, and has those that steer the invocation or are not modelled."""
+"""Finds the handler for an instruction, and has those that steer the invocation."""
 
-import re
 from collections.abc import Callable
 from functools import cache
-from zlib import crc32
 
 from nirls_ir.model import instrs as ir
 from nirls_ir.model.instrs import Instr, Intrinsic
@@ -11,20 +9,19 @@ from nirls_ir.run.execution import DISCARD, TERMINATED, Execution, Unmodelled
 from nirls_ir.run.handlers import buffers, images, registers, slots, subgroups, system_values, variables
 from nirls_ir.run.handlers.alu import alu
 from nirls_ir.run.handlers.atomics import atomic
-from nirls_ir.run.handlers.pointers import Pointer, deref
+from nirls_ir.run.handlers.ordering import note_access
+from nirls_ir.run.handlers.pointers import deref
 from nirls_ir.run.handlers.textures import tex
-from nirls_ir.run.memory import Region, Role, Write
-from nirls_ir.run.places import CHANNEL, Port
-from nirls_ir.run.terms import Key, Term, Vector, key_part
+from nirls_ir.run.handlers.unmodelled import unmodelled
+from nirls_ir.run.memory import Role, Write
+from nirls_ir.run.places import Port
+from nirls_ir.run.terms import Vector, key_part
 
 _Handler = Callable[[Execution, Intrinsic], Vector]
 
 _IMAGES = ("image", "image_deref", "bindless_image")
 _ATOMIC_PLACES = ("deref", *_IMAGES, *buffers.SPACES)
 _BIT_SIZES = (1, 8, 16, 32, 64)
-_PER_INVOCATION = re.compile(r"^ipa_|vector_arg|interp|input|attribute")
-# These say what a compiler may assume, and not what the instruction does.
-_HINTS = ("access", "align_mul", "align_offset", "range", "range_base", "write_mask", "wrmask", "divergent")
 
 
 def result_of(run: Execution, instr: Instr) -> Vector:
@@ -36,7 +33,7 @@ def result_of(run: Execution, instr: Instr) -> Vector:
     try:
         result = _modelled(run, instr)
     except (Unmodelled, IndexError, ValueError):  # the last two come of sizes or sources that do not fit
-        return _unmodelled(run, instr)
+        return unmodelled(run, instr)
     if dest and result and result[0].bit_size != dest.bit_size and not instr.reg_write:
         return tuple([run.terms.resized(term, dest.bit_size) for term in result])
     return result
@@ -52,7 +49,10 @@ def _modelled(run: Execution, instr: Instr) -> Vector:
             return deref(run, instr)
         case Intrinsic() if handler := _handler(instr.op, len(instr.srcs), bool(instr.indices)):
             if instr.info and (instr.dest is None) == (instr.info.dest_components is None):
-                return handler(run, instr)
+                result = handler(run, instr)
+                if instr.srcs:
+                    note_access(run, instr)
+                return result
         case ir.Phi():
             return run.values.get(instr.dest) or run.named_value(
                 instr.dest, instr.dest.bit_size, instr.dest.num_components
@@ -123,72 +123,6 @@ def _emit(run: Execution, instr: Intrinsic) -> Vector:
 
 def _load_param(run: Execution, instr: Intrinsic) -> Vector:
     return run.arguments[instr.indices.number("param_idx") or 0]
-
-
-def _unmodelled(run: Execution, instr: Instr) -> Vector:
-    """An intrinsic is a seeded function of its operands. One with side effects is an event, too."""
-    dest, operands = instr.dest, _operands(run, instr)
-    count, bit_size = (dest.num_components or 1, dest.bit_size or 32) if dest else (0, 0)
-    key = tuple(key_part(each) if isinstance(each, Term) else each for each in operands)
-    if isinstance(instr, ir.Tex):
-        key = tuple(key_part(_coarse(run, each)) if isinstance(each, Term) else each for each in operands)
-        details = [*instr.src_types, *(text for _, text in instr.fields)]
-    elif isinstance(instr, Intrinsic):
-        details = [f"{name}={text}" for name, text in instr.printed_indices if name not in _HINTS]
-    else:
-        if isinstance(instr, ir.Invalid | ir.Deref | ir.ParallelCopy):
-            run.doubt = run.doubt or f"line {instr.row + 1} of the dump is not understood"
-        what = f"`{instr.op}`" if instr.op else "a line that cannot be read"
-        return tuple(run.unknown(what, bit_size, at, *key) for at in range(count))
-    port = Port("intrinsic", " ".join([instr.op, *details]), bool(_PER_INVOCATION.search(instr.op)))
-    name = instr.op + "".join(f"_{detail}" for detail in re.findall(r"\w+", " ".join(details)))
-    run.unmodelled.setdefault(instr.row, f"`{instr.op}` is not modelled, so its result is made up")
-    if isinstance(instr, Intrinsic):
-        if not (instr.info and instr.info.can_eliminate):
-            _record_call(run, run.region((name,), Role.EVENT, port), operands)
-        if not instr.can_reorder:
-            key += (key_part(run.memory.load(run.bookkeeping, ("calls",), 32)),)
-    return tuple(run.input(port, (name, *key, CHANNEL, at), bit_size) for at in range(count))
-
-
-def _coarse(run: Execution, term: Term) -> Term:
-    """Without the low bits of what looks like a float, so that rounding seldom gives another texel."""
-    terms = run.terms
-    if term.bit_size != 32:
-        return term
-    exponent = terms.alu("iand", term, terms.const(0x7F80_0000))
-    is_float = terms.alu("ult", terms.offset(exponent, -0x3000_0000), terms.const(0x2000_0000))
-    return terms.select(is_float, terms.alu("iand", terms.offset(term, 0x1555), terms.const(~0x3FFF)), term)
-
-
-def _record_call(run: Execution, calls: Region, operands: Key) -> None:
-    turn = key_part(run.count(calls, ("calls",)))
-    run.count(run.bookkeeping, ("calls",))
-    run.calls[calls.port] = None
-    for position, operand in enumerate(operands):
-        term = operand if isinstance(operand, Term) else run.terms.const(crc32(str(operand).encode()))
-        run.store(calls, (turn, "operand#", position), term)
-
-
-def _operands(run: Execution, instr: Instr) -> Key:
-    terms = run.terms
-    operands: Key = ()
-    for position, src in enumerate(instr.srcs):
-        try:
-            vector = run.read(src)
-        except (IndexError, ValueError):
-            run.doubt = run.doubt or f"line {instr.row + 1} of the dump is not understood"
-            continue
-        if isinstance(pointer := vector[0], Pointer):
-            if pointer.region.role is not Role.INPUT and pointer.region.port.space != "image":
-                run.doubt = run.doubt or f"what `{instr.op}` does with a variable is not modelled"
-            parts = pointer.region.name + pointer.path
-            operands += tuple(terms.const(part) if isinstance(part, int) else part for part in parts)
-            continue
-        if position == 0 and isinstance(instr, Intrinsic):
-            vector = tuple(vector[at] for at in buffers.write_mask(instr, len(vector)))
-        operands += tuple(terms.resized(term, 32) if term.bit_size == 1 else term for term in vector)
-    return operands
 
 
 def _each(names: str, handler: _Handler) -> dict[str, _Handler]:

@@ -1,14 +1,16 @@
 """What takes several invocations: derivatives, votes, scans, shuffles and barriers.
 
-The four invocations of a quad stand for a subgroup whose other lanes are inactive.
+Two quads stand for a subgroup whose other lanes are inactive.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import reduce
 
 from nirls_ir.model.instrs import Intrinsic
+from nirls_ir.run.accesses import ALL_KINDS, EXECUTION, memory_kind
 from nirls_ir.run.execution import Execution, Unmodelled
-from nirls_ir.run.inputs import QUAD
+from nirls_ir.run.inputs import QUAD, SUBGROUP
+from nirls_ir.run.layout import COARSE_DERIVATIVES
 from nirls_ir.run.memory import Write
 from nirls_ir.run.numbers import to_bits
 from nirls_ir.run.terms import Term, Vector, hint
@@ -18,37 +20,57 @@ _RELATIVE = {"shuffle_xor": "ixor", "shuffle_up": "isub", "shuffle_down": "iadd"
 _FLOAT_IDENTITIES = {"fadd": 0.0, "fmul": 1.0, "fmin": float("inf"), "fmax": float("-inf")}
 
 
+def _widen(run: Execution, size: int) -> None:
+    if size == SUBGROUP and run.shader.header.get("max_subgroup_size") in ("1", "2", "4"):
+        raise Unmodelled
+    run.invocations = max(run.invocations, size)
+
+
+def _quad_start(run: Execution) -> Term:
+    return run.terms.alu("iand", run.terms.invocation, run.terms.const(-QUAD))
+
+
 def _value_in(run: Execution, term: Term, invocation: Term) -> Term:
     """Undefined where that invocation is not active."""
-    terms, run.uses_quad = run.terms, True
+    terms = run.terms
     is_active = terms.both(
-        terms.alu("ult", invocation, terms.const(QUAD)), terms.lane(run.active, invocation)
+        terms.alu("ult", invocation, terms.const(SUBGROUP)), terms.lane(run.active, invocation)
     )
     return terms.select(is_active, terms.lane(term, invocation), terms.undef(term.bit_size))
 
 
 def _in_each(run: Execution, term: Term) -> list[Term]:
-    run.uses_quad = True
-    return [run.terms.lane(term, run.terms.const(invocation)) for invocation in range(QUAD)]
+    _widen(run, SUBGROUP)
+    return [run.terms.lane(term, run.terms.const(invocation)) for invocation in range(SUBGROUP)]
+
+
+def in_quad(run: Execution, term: Term) -> list[Term]:
+    _widen(run, QUAD)
+    return [run.terms.lane(term, run.terms.offset(_quad_start(run), at)) for at in range(QUAD)]
+
+
+def if_quad_is_whole(run: Execution, term: Term) -> Term:
+    is_whole = reduce(run.terms.both, in_quad(run, run.active))
+    return run.terms.select(is_whole, term, run.terms.undef(term.bit_size))
 
 
 def derivative(run: Execution, op: str, vector: Vector) -> Vector:
-    terms, axis, run.uses_quad = run.terms, 1 if op[2] == "x" else 2, True
-    start = terms.alu("iand", terms.invocation, terms.const(3 - axis))
-    if not op.endswith("fine"):
-        is_coarse = terms.true if op.endswith("coarse") else terms.make("choice", 1)
-        start = terms.select(is_coarse, terms.const(0), start)
-    is_whole = reduce(terms.both, _in_each(run, run.active))
+    terms, axis, fineness = run.terms, 1 if op[2] == "x" else 2, op.partition("_")[2]
+    run.derivatives[fineness] += 1
+    start = terms.alu("iand", terms.invocation, terms.const(~axis))
+    if fineness != "fine":
+        is_coarse = fineness or COARSE_DERIVATIVES in run.layout.assumptions
+        start = terms.select(terms.true if is_coarse else terms.make("choice", 1), _quad_start(run), start)
     end = terms.offset(start, axis)
     slopes = (terms.alu("fsub", terms.lane(term, end), terms.lane(term, start)) for term in vector)
-    return tuple(terms.select(is_whole, slope, terms.undef(slope.bit_size)) for slope in slopes)
+    return tuple(if_quad_is_whole(run, slope) for slope in slopes)
 
 
 def _derivative(run: Execution, instr: Intrinsic) -> Vector:
     return derivative(run, instr.op, run.read(instr.srcs[0]))
 
 
-def _first_active(run: Execution, order: range = range(QUAD)) -> Term:
+def _first_active(run: Execution, order: range = range(SUBGROUP)) -> Term:
     active, found = _in_each(run, run.active), run.terms.const(order[-1])
     for invocation in reversed(order):
         found = run.terms.select(active[invocation], run.terms.const(invocation), found)
@@ -57,7 +79,12 @@ def _first_active(run: Execution, order: range = range(QUAD)) -> Term:
 
 def _shuffle(run: Execution, instr: Intrinsic) -> Vector:
     terms = run.terms
-    if instr.op in _SWAPS:
+    _widen(run, QUAD if instr.op.startswith("quad") else SUBGROUP)
+    if instr.srcs[1:] and (run.index(instr.srcs[1]).value or 0) >= SUBGROUP:
+        raise Unmodelled
+    if instr.op == "quad_broadcast":
+        source = terms.alu("iadd", _quad_start(run), run.index(instr.srcs[1]))
+    elif instr.op in _SWAPS:
         source = terms.alu("ixor", terms.invocation, terms.const(_SWAPS[instr.op]))
     elif instr.op in _RELATIVE:
         source = terms.alu(_RELATIVE[instr.op], terms.invocation, run.index(instr.srcs[1]))
@@ -74,7 +101,7 @@ def _vote(run: Execution, instr: Intrinsic) -> Vector:
     else:
         holds = run.condition(vector[0])
     votes = terms.both(run.active, holds if kind == "any" else terms.negation(holds))
-    some = reduce(terms.either, _in_each(run, votes))
+    some = reduce(terms.either, (in_quad if instr.op.startswith("quad") else _in_each)(run, votes))
     return (some if kind == "any" else terms.negation(some),)
 
 
@@ -89,7 +116,9 @@ def _ballot(run: Execution, instr: Intrinsic) -> Vector:
 
 def _scan(run: Execution, instr: Intrinsic) -> Vector:
     terms, op = run.terms, instr.indices.text("reduction_op") or ""
-    cluster = terms.const(min(instr.indices.number("cluster_size") or QUAD, QUAD))
+    if (cluster_size := instr.indices.number("cluster_size") or 0) >= SUBGROUP:
+        raise Unmodelled  # it would pass for the whole subgroup
+    cluster = terms.const(cluster_size or SUBGROUP)
     included = []
     for at, is_active in enumerate(_in_each(run, run.active)):
         if instr.op == "reduce":
@@ -127,12 +156,21 @@ def _identity(op: str, bit_size: int) -> int:
     return identities[op]
 
 
+def _ordered_by(barrier: Intrinsic, modes: Collection[str]) -> set[str]:
+    """Old releases have an intrinsic for each sort of barrier."""
+    if barrier.op in ("memory_barrier", "group_memory_barrier"):
+        return set(ALL_KINDS)
+    scope = barrier.indices.text("execution_scope") or ("" if "memory" in barrier.op else "WORKGROUP")
+    kinds = set(filter(None, map(memory_kind, (*modes, barrier.op))))
+    return kinds | {EXECUTION} if "WORKGROUP" in scope else kinds
+
+
 def barrier(run: Execution, instr: Intrinsic) -> Vector:
     """After a barrier on shared memory, each invocation sees what the others of its quad wrote there."""
     terms, modes = run.terms, instr.indices.flags("memory_modes") | instr.indices.flags("mem_modes")
-    run.barriers |= modes or {instr.op}
+    run.barriers.update(_ordered_by(instr, modes))
     if "shared" in modes or instr.op in ("memory_barrier_shared", "group_memory_barrier"):
-        run.uses_quad |= bool(run.unpublished)
+        _widen(run, QUAD if run.unpublished else 1)
         for distance in range(1, QUAD):
             other = terms.alu("ixor", terms.invocation, terms.const(distance))
             for region, (guard, key, value) in run.unpublished:
@@ -154,5 +192,5 @@ HANDLERS: dict[str, Callable[[Execution, Intrinsic], Vector]] = {
     "ballot": _ballot,
     "elect": lambda run, _: (run.terms.alu("ieq", run.terms.invocation, _first_active(run)),),
     "first_invocation": lambda run, _: (hint(_first_active(run), "int"),),
-    "last_invocation": lambda run, _: (hint(_first_active(run, range(QUAD)[::-1]), "int"),),
+    "last_invocation": lambda run, _: (hint(_first_active(run, range(SUBGROUP)[::-1]), "int"),),
 }

@@ -1,12 +1,14 @@
 """System values. Those that follow from others are computed, so that a lowering gives the same numbers."""
 
 import re
+from math import prod
 
 from nirls_ir.constants import float_bits
 from nirls_ir.model import shader
 from nirls_ir.model.instrs import Intrinsic
 from nirls_ir.run.execution import DISCARD, Execution
 from nirls_ir.run.handlers.textures import field
+from nirls_ir.run.inputs import SUBGROUP
 from nirls_ir.run.places import CHANNEL, Port, spell
 from nirls_ir.run.terms import FLOAT_KINDS, Term, Vector
 
@@ -19,6 +21,7 @@ _RENAMED = {
 }
 _ZEROS = ("base_global_invocation_id", "base_workgroup_id")
 _OF_FRAG_COORD = {"frag_coord_z": 2, "frag_coord_w": 3}
+_MASKS = ("subgroup_eq_mask", "subgroup_lt_mask", "subgroup_le_mask")
 _BOOLEANS = ("front_face", "helper_invocation")
 _FRACTIONS = re.compile(r"barycentric|_coord|sample_pos")
 _VARYING = re.compile(r"barycentric|_coord|vertex_id|invocation|sample_mask_in|vector_arg")
@@ -62,6 +65,13 @@ def _derived(run: Execution, name: str, channel: int) -> Term | None:
     def at_least_one(name: str) -> Term:
         return terms.offset(_input(run, name, channel), 1)
 
+    def below(limit: int) -> Term:
+        return terms.alu("umod", _input(run, name, 0), terms.const(limit))
+
+    def declared(field: str) -> int:
+        text = run.shader.header.get(field, "")
+        return int(text) if text.isdecimal() else 0
+
     match name:
         case _ if name in _ZEROS:
             return terms.const(0)
@@ -99,12 +109,33 @@ def _derived(run: Execution, name: str, channel: int) -> Term | None:
             start = terms.alu("imul", other("workgroup_id"), other("workgroup_size"))
             return terms.alu("iadd", start, other("local_invocation_id"))
         case "subgroup_invocation":
-            run.uses_quad = True
+            run.invocations = SUBGROUP
             return terms.invocation
+        case _ if name in _MASKS:
+            run.invocations, own = SUBGROUP, terms.alu("ishl", terms.const(1), terms.invocation)
+            lower = terms.offset(own, -1)
+            if channel:
+                return terms.const(0)
+            return {"eq": own, "lt": lower, "le": terms.alu("ior", lower, own)}[name[9:11]]
+        case "front_face_fsign":
+            signs = (terms.const(float_bits(sign, 32)) for sign in (1.0, -1.0))
+            return terms.select(system_value(run, "front_face", 0, 1), *signs)
         case "subgroup_size":
-            return terms.alu("ishl", terms.const(4), terms.alu("iand", _input(run, name, 0), terms.const(3)))
-        case "sample_id":
-            return terms.alu("iand", _input(run, name, 0), terms.const(15))
+            size = terms.alu("ishl", terms.const(SUBGROUP), below(5))
+            run.forbid(terms.alu("ult", size, terms.const(declared("min_subgroup_size"))))
+            run.forbid(terms.alu("ult", terms.const(declared("max_subgroup_size") or 128), size))
+            return size
+        case "num_subgroups" if sizes := workgroup_size(run):
+            size = other("subgroup_size", 0)
+            return terms.alu("udiv", terms.offset(size, prod(sizes) - 1), size)
+        case "subgroup_id" if workgroup_size(run):
+            return terms.alu("umod", _input(run, name, 0), other("num_subgroups", 0))
+        case "invocation_id":
+            return below(declared("tcs_vertices_out") or declared("invocations") or 32)
+        case "patch_vertices_in":
+            return terms.offset(below(32), 1)
+        case "sample_id" | "view_index":
+            return below(16)
     return None
 
 

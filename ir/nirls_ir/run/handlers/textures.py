@@ -6,10 +6,14 @@ from nirls_ir.analysis.type_inference import texture_source_type
 from nirls_ir.model.instrs import Tex
 from nirls_ir.run.execution import Execution, Read, Unmodelled
 from nirls_ir.run.handlers.pointers import Pointer, bound_resource
+from nirls_ir.run.handlers.subgroups import if_quad_is_whole
+from nirls_ir.run.layout import STRICT_SAMPLING
 from nirls_ir.run.places import CHANNEL, Port
 from nirls_ir.run.terms import Key, Term, Vector, hint, key_part, split_key
 
 _SAMPLING = ("tex", "txb", "txl", "txd", "tex_prefetch")
+_IMPLICIT = ("tex", "txb", "lod", "tex_prefetch")
+_ONE = 0x3F80_0000
 _COUNTS = ("txs", "query_levels", "texture_samples")
 _NAMING = ("texture", "sampler")
 
@@ -42,7 +46,6 @@ def tex(run: Execution, instr: Tex) -> Vector:
     if any(role.startswith("backend") for role in sources) or bit_size not in (16, 32):
         raise Unmodelled
     (port, texture, name), (_, sampler, _) = (_resource(run, instr, role, sources) for role in _NAMING)
-    # With its bias or level at zero, each way of sampling reads the same texel.
     variant: Key = () if instr.op in _SAMPLING else (instr.op,)
     variant += tuple(text for role, text in instr.fields if role in ("gather_component", "offsets"))
     if sampler != texture and instr.op in (*_SAMPLING, "tg4", "lod"):
@@ -57,11 +60,21 @@ def tex(run: Execution, instr: Tex) -> Vector:
         if not role.startswith(_NAMING)
         for at, term in enumerate(vector)
     ]
+    # A source of zero adds nothing, yet level 0 is not the level that the derivatives would choose.
+    if run.stage == "FRAGMENT" and instr.op in ("txl", "txd"):
+        coordinates.append(("explicit", terms.const(_ONE), "float"))
+    if "comparator" in sources:
+        coordinates.append(("shadow", terms.const(_ONE), "float"))
+    is_uniform = all(term.value is not None for term in sources.get("coord", ()))
+    takes_derivatives = run.stage == "FRAGMENT" and instr.op in _IMPLICIT and not is_uniform
     is_float = instr.op not in _COUNTS and (instr.dest_type is None or instr.dest_type.base == "float")
 
     def texel(channel: int) -> Term:
         tail = (*variant, CHANNEL, channel)
         term = field(run, port, texture + tail, coordinates, "float" if is_float else "int", name + tail)
+        if takes_derivatives:
+            run.samples.add((term, run.active))
+            term = if_quad_is_whole(run, term) if STRICT_SAMPLING in run.layout.assumptions else term
         if instr.op in _COUNTS:
             term = terms.offset(terms.alu("iand", term, terms.const(0xFFF)), 1)
         return terms.alu("f2fmp", term) if is_float and bit_size == 16 else terms.resized(term, bit_size)

@@ -1,0 +1,42 @@
+"""Notes each access to memory that other invocations can see, for `verify` to compare their order."""
+
+from nirls_ir.model.instrs import Intrinsic
+from nirls_ir.run.accesses import EXECUTION, Access, memory_kind
+from nirls_ir.run.execution import Execution
+from nirls_ir.run.handlers.pointers import Pointer, output_role
+from nirls_ir.run.memory import Role
+from nirls_ir.run.terms import Key, Term
+
+
+def note_access(run: Execution, instr: Intrinsic, unmodelled_name: str = "") -> None:
+    """Calls that are not modelled, and touch no known kind of memory, are ordered among themselves."""
+    kind, first = memory_kind(instr.op), run.scalar(instr.srcs[0]) if instr.srcs else None
+    alias_set: Key = (unmodelled_name,)
+    if isinstance(first, Pointer):
+        kind = memory_kind(first.region.port.space) if first.region.role is not Role.INPUT else None
+    if kind == "output" and output_role(run) is not Role.MEMORY:
+        kind = None
+    if not (kind or unmodelled_name) or instr.can_reorder:
+        return
+    operands = tuple(part for src in instr.srcs for term in run.read(src) for part in _parts(term))
+    if not unmodelled_name and kind in ("buffer", "image") and "global" not in instr.op:
+        resource = run.scalar(instr.srcs[instr.op == "store_ssbo"])
+        alias_set = resource.region.name if isinstance(resource, Pointer) else (resource,)
+    variable = first.variable if isinstance(first, Pointer) else None
+    is_restrict = "restrict" in (*instr.indices.flags("access"), *(variable.qualifiers if variable else ()))
+    is_write, kind = not (instr.info and instr.info.can_eliminate), kind or "call"
+    run.accesses.append(
+        Access(
+            instr.op,
+            (unmodelled_name, *operands),
+            kind,
+            None if is_restrict else alias_set,
+            is_write,
+            run.guard,
+            (run.barriers[kind], run.barriers[EXECUTION]),
+        )
+    )
+
+
+def _parts(term: Term) -> Key:
+    return term.region.name + term.path if isinstance(term, Pointer) else (term,)

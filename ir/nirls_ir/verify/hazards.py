@@ -1,0 +1,45 @@
+"""What a run usually takes for granted, and a change may make worth a second, stricter comparison."""
+
+from nirls_ir.model.instrs import Intrinsic
+from nirls_ir.run.execution import Execution
+from nirls_ir.run.layout import ALIASED_BUFFERS, STRICT_SAMPLING
+
+
+def hazards(before: Execution, after: Execution) -> frozenset[str]:
+    """Names from `layout.ASSUMPTIONS`."""
+    found = {
+        ALIASED_BUFFERS: _may_alias_buffers(before, after),
+        STRICT_SAMPLING: _sinks_sampling(before, after),
+    }
+    return frozenset(name for name, is_found in found.items() if is_found)
+
+
+def makes_derivatives_coarse(before: Execution, after: Execution) -> bool:
+    """Then it matters that a derivative which does not say how fine it is may be coarse."""
+    old, new = before.derivatives, after.derivatives
+    return new["coarse"] > old["coarse"] or new["fine"] < old["fine"]
+
+
+def _sinks_sampling(before: Execution, after: Execution) -> bool:
+    """Whether a sample with implicit derivatives, which the whole quad took, is now taken by a part."""
+    everywhere = before.terms.true
+    return any(
+        (term, everywhere) in before.samples and (term, everywhere) not in after.samples
+        for term, _ in after.samples
+    )
+
+
+def _may_alias_buffers(*runs: Execution) -> bool:
+    """Whether both write storage buffers, and use several that nothing declares to be apart."""
+    if not all(("ssbo#",) in run.regions and run.regions["ssbo#",] in run.stores for run in runs):
+        return False
+    accesses = [
+        each
+        for run in runs
+        for each in run.shader.instrs
+        if isinstance(each, Intrinsic) and "ssbo" in each.op
+    ]
+    if any(each.indices.flags("access") & {"restrict", "reorderable"} for each in accesses):
+        return False
+    buffers = {store.key[:-1] for store in runs[0].stores[runs[0].regions["ssbo#",]]}
+    return len(buffers | {read.name[1:-1] for read in runs[0].reads if read.name[:1] == ("ssbo#",)}) > 1
