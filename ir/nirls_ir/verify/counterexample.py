@@ -57,6 +57,8 @@ def _settings(
 ) -> dict[str, str]:
     """The inputs that matter. If they are many, only those that the seed does not give each shader anyway."""
     inputs, relevant = reader.evaluation.inputs, set(cone(roots))
+    if not (runs[0].layout.io or runs[0].layout.binds_resources):  # a set texture ignores its coordinates
+        relevant = {term for term in relevant if term.op != "field"}
     if any(run.invocations > 1 for run in runs):  # a setting would make all invocations alike
         steered = {term for term, override in inputs.overrides.items() if override.where.any()}
         relevant = {
