@@ -54,6 +54,17 @@ def test_the_linker_may_move_an_input():
     assert statuses(dump("nir_opt_dce", body(ADD)), dump("nir_opt_cse", body(ADD, slot=2))) == ["unjudged"]
 
 
+def test_the_linker_may_remove_an_output_and_leave_its_stores():
+    def writing(mode):
+        return f"{body(ADD)}\n32 %5 = deref_var &unread ({mode} float)\n@store_deref (%5, %1) (wrmask=x, access=none)"
+
+    dumps = (
+        dump("nir_opt_dce", writing("shader_out"), "VERTEX"),
+        dump("nir_opt_cse", writing("function_temp"), "VERTEX"),
+    )
+    assert statuses(*dumps) == ["unjudged"]
+
+
 @pytest.mark.parametrize(("stage", "status"), [("VERTEX", "unjudged"), ("FRAGMENT", "wrong")])
 def test_the_linker_may_move_code_only_after_the_compiler_turns_to_another_stage(stage, status):
     other = dump("nir_opt_dce", ZERO, stage, "other")

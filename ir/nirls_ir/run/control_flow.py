@@ -1,10 +1,9 @@
 """Walks a shader's control flow: both sides of each branch under a guard, and loops by unrolling them."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from functools import cache, reduce
+from functools import cache
 from itertools import count
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,9 +12,10 @@ from nirls_ir.model.control_flow import Block, CfNode, If, Loop
 from nirls_ir.model.defs import Def
 from nirls_ir.model.shader import Function
 from nirls_ir.run.execution import TERMINATED, CannotRun, Executed, Execution
+from nirls_ir.run.gotos import follow_gotos
 from nirls_ir.run.handlers.dispatch import result_of
 from nirls_ir.run.loop_facts import LoopFacts, loop_facts
-from nirls_ir.run.memory import Snapshot
+from nirls_ir.run.paths import Edge, Guide, join, leave
 from nirls_ir.run.terms import Term, Vector
 
 Poll = Callable[[], None]
@@ -31,27 +31,11 @@ _DEEPEST_NESTING = 120
 _STEPS_BETWEEN_POLLS = 500
 
 
-class Guide(Protocol):
-    """Knows the inputs, and so which paths are worth following."""
-
-    def is_reached(self, guard: Term) -> bool: ...
-
-    def goes_on(self, guard: Term, entered: Term, rounds: int) -> bool:
-        """Whether to follow a loop that was entered under one guard, and now runs under another."""
-
-
-class _Edge(NamedTuple):
-    guard: Term
-    memory: Snapshot
-    values: dict[Def, Vector]
-    """For the phis at its end."""
-
-
 class _Exits(NamedTuple):
     loop: Loop
     facts: LoopFacts
-    breaks: list[_Edge]
-    continues: list[_Edge]
+    breaks: list[Edge]
+    continues: list[Edge]
 
 
 def execute(
@@ -70,10 +54,13 @@ def execute(
         if preamble := run.shader.function_named("@preamble"):
             walk.call(preamble, [])
         values = walk.call(entry, [])
-        walk.join(walk.halts + walk.leave())
+        join(run, walk.halts + leave(run, None))
     if not entry.is_complete or not entry.name:
-        unused = (instr.dest for instr in entry.instrs if instr.can_eliminate and not instr.values)
-        run.results = {ssa.name: values[ssa] for ssa in unused if ssa in values and not ssa.uses}
+        computed = (each for each in entry.instrs if not isinstance(each, ir.LoadConst | ir.Deref))
+        unused = (instr.dest for instr in computed if instr.can_eliminate)
+        run.results = {
+            ssa.name: values[ssa] for ssa in unused if ssa in values and not ssa.uses and values[ssa][0].index
+        }
 
 
 class _Walk:
@@ -87,8 +74,8 @@ class _Walk:
         self._depth = self._open_loops = 0
         self._block: Block | None = None
         self._loops: list[_Exits] = []
-        self._returns: list[_Edge] = []
-        self.halts: list[_Edge] = []
+        self._returns: list[Edge] = []
+        self.halts: list[Edge] = []
 
     def call(self, function: Function, arguments: list[Vector]) -> dict[Def, Vector]:
         run, guard, halts = self._run, self._run.guard, len(self.halts)
@@ -97,10 +84,11 @@ class _Walk:
         outer = run.values, run.locals, run.arguments, self._returns, self._loops, self._block
         run.values, run.locals, run.arguments, self._returns, self._loops = {}, {}, arguments, [], []
         if any(block.jump and block.jump.targets for block in function.blocks):
-            self._unstructured(function)
+            follow_gotos(run, function, self._guide, lambda block: self._walk([block]))
+            self._block = None
         else:
             self._walk([*function.body, function.blocks[-1]])
-        self.join(self._returns + self.leave(), guard if len(self.halts) == halts else None)
+        join(run, self._returns + leave(run, self._block), guard if len(self.halts) == halts else None)
         values = run.values
         run.values, run.locals, run.arguments, self._returns, self._loops, self._block = outer
         return values
@@ -171,47 +159,12 @@ class _Walk:
         if jump.targets:
             return
         if jump.op == "break" and self._loops:
-            self._loops[-1].breaks.extend(self.leave(self._loops[-1].facts.live_out))
+            self._loops[-1].breaks.extend(leave(self._run, self._block, self._loops[-1].facts.live_out))
         elif jump.op == "continue" and self._loops:
-            self._loops[-1].continues.extend(self.leave())
+            self._loops[-1].continues.extend(leave(self._run, self._block))
         else:
-            (self.halts if jump.op == "halt" else self._returns).extend(self.leave())
+            (self.halts if jump.op == "halt" else self._returns).extend(leave(self._run, self._block))
         self._run.guard = self._terms.false
-
-    def leave(self, live_out: Collection[Def] = (), successor: int = 0) -> list[_Edge]:
-        """The edge from the current block, unless it is never reached."""
-        run, block = self._run, self._block
-        if run.guard is self._terms.false:
-            return []
-        values = {ssa: run.values[ssa] for ssa in live_out if ssa in run.values}
-        for phi in block.successors[successor].phis if block and block.successors else ():
-            if block in phi.preds:
-                values[phi.dest] = run.read(phi.srcs[phi.preds.index(block)], phi.dest.bit_size)
-        return [_Edge(run.guard, run.memory.snapshot(), values)]
-
-    def join(self, edges: list[_Edge], guard: Term | None = None, condition: Term | None = None) -> None:
-        """`guard` is that of all the edges together, and `condition` picks the first, if they are known."""
-        run, terms = self._run, self._terms
-        if not edges:
-            run.guard = terms.false
-            return
-        *others, (reached, memory, values) = edges
-        run.memory.restore(memory)
-        values = values.copy()
-        for edge in reversed(others):
-            taken = condition or edge.guard
-            run.memory.merge(taken, edge.memory)
-            for ssa, vector in edge.values.items():
-                values[ssa] = self._merged(taken, vector, values.get(ssa, vector))
-            reached = guard or terms.either(reached, edge.guard)
-        run.guard = guard or reached
-        run.values.update(values)
-
-    def _merged(self, condition: Term, first: Vector, second: Vector) -> Vector:
-        try:
-            return tuple([self._terms.select(condition, *pair) for pair in zip(first, second, strict=True)])
-        except ValueError:
-            raise CannotRun("a phi joins pointers, or values of different sizes") from None
 
     def _if(self, node: If) -> None:
         run, terms = self._run, self._terms
@@ -225,16 +178,16 @@ class _Walk:
             run.memory.restore(memory)
             self._walk(nodes)
             is_whole &= run.guard is entered
-            edges += self.leave()
-        self.join(edges, guard if is_whole else None, condition)
+            edges += leave(run, self._block)
+        join(run, edges, guard if is_whole else None, condition)
 
     def _loop(self, loop: Loop) -> None:
         run, terms = self._run, self._terms
         entered, escapes, open_loops = run.guard, len(self._returns) + len(self.halts), self._open_loops
         allowed = self._rounds[min(open_loops, len(self._rounds) - 1)]
-        exits, (edge,) = _Exits(loop, self._facts(loop), [], []), self.leave()
+        exits, (edge,) = _Exits(loop, self._facts(loop), [], []), leave(run, self._block)
         self._loops.append(exits)
-        self.join([edge])
+        join(run, [edge])
         open_rounds = generic_rounds = 0
         for rounds in count(1):
             previous, edge = edge, self._round(exits)
@@ -264,23 +217,23 @@ class _Walk:
             run.overrun, run.overrun_row = terms.either(run.overrun, run.active), loop.row
             # What a terminated invocation has done so far still counts.
             run.guard = terms.both(run.guard, run.flag(TERMINATED))
-            exits.breaks.extend(self.leave())
+            exits.breaks.extend(leave(run, self._block))
         self._loops.pop()
         self._open_loops = open_loops
-        self.join(exits.breaks, entered if escapes == len(self._returns) + len(self.halts) else None)
+        join(run, exits.breaks, entered if escapes == len(self._returns) + len(self.halts) else None)
 
-    def _round(self, exits: _Exits) -> _Edge:
+    def _round(self, exits: _Exits) -> Edge:
         """Run a loop's body once, and give the state at the start of the next round."""
-        edges: list[_Edge] = []
+        edges: list[Edge] = []
         for nodes in filter(None, (exits.loop.body, exits.loop.continue_list)):
             self._walk(nodes)
-            edges = exits.continues + self.leave()
+            edges = exits.continues + leave(self._run, self._block)
             exits.continues.clear()
-            self.join(edges)
+            join(self._run, edges)
         carried = {ssa: self._run.values[ssa] for ssa in (edges[0].values if edges else ())}
-        return _Edge(self._run.guard, self._run.memory.snapshot(), carried)
+        return Edge(self._run.guard, self._run.memory.snapshot(), carried)
 
-    def _hide_counters(self, previous: _Edge, edge: _Edge) -> None:
+    def _hide_counters(self, previous: Edge, edge: Edge) -> None:
         """So that the next rounds stand for any: folding would hide the constants that they are tested by."""
         run = self._run
 
@@ -293,46 +246,3 @@ class _Walk:
         for region, cells in edge.memory.items():
             if (old := previous.memory.get(region, {})) is not cells:
                 run.memory.cells[region] = {key: hidden(term, old.get(key)) for key, term in cells.items()}
-
-    def _unstructured(self, function: Function) -> None:
-        """Take the blocks in order, and go back to a loop's header once its last latch has run."""
-        run, terms, blocks = self._run, self._terms, function.blocks
-        arriving: list[list[_Edge]] = [[] for _ in blocks]
-        arriving[0] = [_Edge(run.guard, run.memory.snapshot(), {})]
-        last_latches = [max((each.index for each in block.predecessors), default=-1) for block in blocks]
-        rounds: Counter[int] = Counter()
-        at = 0
-        while at < len(blocks) - 1:
-            edges, arriving[at] = arriving[at], []
-            self.join(edges)
-            if self._guide and not self._guide.is_reached(run.guard):
-                run.guard = terms.false
-            self._walk([blocks[at]])
-            guard, jump = run.guard, blocks[at].jump
-            sides = [terms.true]
-            if guard is not terms.false and jump and jump.srcs:
-                sides = [condition := run.condition(run.scalar(jump.srcs[0])), terms.negation(condition)]
-            for position, (side, successor) in enumerate(zip(sides, blocks[at].successors, strict=False)):
-                run.guard = terms.both(guard, side)
-                # A later round overwrites the values, so within a loop an edge takes them all along.
-                is_looping = any(start <= at <= end for start, end in enumerate(last_latches[: at + 1]))
-                arriving[successor.index] += self.leave(run.values if is_looping else (), position)
-            header = next(
-                (each for each in range(at, -1, -1) if arriving[each] and last_latches[each] <= at), None
-            )
-            if header is not None:
-                rounds[header] += 1
-                looping = reduce(terms.either, (edge.guard for edge in arriving[header]))
-                if (
-                    self._guide.goes_on(looping, terms.true, rounds[header])
-                    if self._guide
-                    else rounds[header] < _GENERIC_ROUNDS
-                ):
-                    at = header
-                    continue
-                # Folding has hidden how long the loop runs, so this must not match another shader's.
-                run.overrun = terms.make("opaque", 1, (terms.either(run.overrun, looping),), function)
-                run.overrun_row, arriving[header] = blocks[header].rows.start, []
-            at += 1
-        self._block = None
-        self.join(arriving[-1])

@@ -36,6 +36,10 @@ def may_be_linked(
 ) -> bool:
     """`live` holds the places that the effects of each depend on."""
     old, new = _varyings(before), _varyings(after)
+    if any(
+        each.row is None and each.mode in _IO_MODES for each in before.variables
+    ):  # it has removed that one
+        return True
     if old and _declarations(before, old | new) != _declarations(after, old | new):
         return True
     old_live, new_live = (

@@ -70,6 +70,8 @@ def judge(verifier: Verifier, logged: LoggedPass) -> Verdict:
     pass_name, before, after, follows_pause, _ = logged
     if before.lines.texts == after.lines.texts:  # some passes print even if idle
         return proved("the pass changed nothing")
+    if after.function_named("main") and not before.function_named("main"):
+        return no_verdict("the linker has joined it with another part of its stage")
     name = pass_name or ""
     may_differ = not name or _may_change_behaviour(name) or _is_meant_here(name, before, after)
     context = Context(

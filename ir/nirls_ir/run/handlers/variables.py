@@ -1,5 +1,6 @@
 """Loads, stores and copies through derefs."""
 
+import re
 from collections.abc import Iterator, Mapping
 from itertools import product
 
@@ -24,6 +25,7 @@ from nirls_ir.run.memory import Role
 from nirls_ir.run.places import CHANNEL
 from nirls_ir.run.terms import Key, Term, Vector, hint, key_part
 
+_COMPACT = re.compile(r"CLIP_DIST|CULL_DIST|TESS_LEVEL")
 _PER_VERTEX = {
     "shader_in": ("TESS_CTRL", "TESS_EVAL", "GEOMETRY"),
     "shader_out": ("TESS_CTRL", "MESH"),
@@ -196,9 +198,15 @@ def _in_slots(run: Execution, variable: Variable, path: Key, words: range) -> li
     channel: str | int | Term = 0
     if path[-2:-1] == (CHANNEL,):
         channel, path = path[-1], path[:-2]
-    padding = (
-        "" if "compact" in variable.qualifiers else "slot" if is_input and run.stage == "VERTEX" else "vec4"
+    # Until it is linked, such an array is not marked.
+    is_compact = "compact" in variable.qualifiers or (
+        _COMPACT.search(variable.location or "") and "float[" in variable.type_name
     )
+    padding = "" if is_compact else "vec4"
+    if (
+        is_input and run.stage == "VERTEX" and path and len(words) > 1
+    ):  # drivers count their slots differently
+        return None
     if (offset := _offset(run, type_, path, padding)) is None or not isinstance(channel, int):
         return None
     word: int | Term = first + channel * len(words)
@@ -233,7 +241,7 @@ def _offset(run: Execution, type_: GlslType, path: Key, padding: str) -> Term | 
 
 
 def size_in_words(type_: GlslType, padding: str) -> int:
-    """In words. A vector is padded to a multiple of a `vec4`, to one `slot`, or only if it is a `vec3`."""
+    """In words. A vector is padded to a multiple of a `vec4`, or only if it is a `vec3`."""
     if isinstance(type_, Array):
         return (type_.length or 0) * size_in_words(type_.element_type, padding)
     if not isinstance(type_, Numeric):
@@ -241,4 +249,4 @@ def size_in_words(type_: GlslType, padding: str) -> int:
     words = (4 if padding == "vec3" and type_.num_components == 3 else type_.num_components) * (
         type_.bit_size // 64 + 1
     )
-    return type_.columns * (4 if padding == "slot" else -(-words // 4) * 4 if padding == "vec4" else words)
+    return type_.columns * (-(-words // 4) * 4 if padding == "vec4" else words)
