@@ -56,7 +56,7 @@ def test_the_linker_may_move_an_input():
 
 def test_the_linker_may_remove_an_output_and_leave_its_stores():
     def writing(mode):
-        return f"{body(ADD)}\n32 %5 = deref_var &unread ({mode} float)\n@store_deref (%5, %1) (wrmask=x, access=none)"
+        return f"{body(ADD)}\n32 %5 = deref_var &unread ({mode} float)\n@store_deref (%5, %1) (wrmask=x)"
 
     dumps = (
         dump("nir_opt_dce", writing("shader_out"), "VERTEX"),
