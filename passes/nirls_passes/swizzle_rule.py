@@ -29,6 +29,8 @@ def illegal_swizzle(back_end: BackEnd, alu: Subject) -> Diagnostic | None:
 
 def illegal_swizzles(table: str, alu: Alu) -> dict[int, swizzles.Encoding]:
     """The sources that have one, each with the instruction that cannot take it."""
+    if alu.dest.bit_size > 16 and all(kind.base != "bool" for kind in alu.info.input_types):
+        return {}  # it reads one half at a time, which any instruction but a wide select can
     refusing = {
         nth: swizzles.refusing_encoding(table, alu.info, alu.dest.bit_size, nth, src.channels)
         for nth, src in enumerate(alu.srcs)

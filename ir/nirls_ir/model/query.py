@@ -1,8 +1,8 @@
 """Asks one question of every instruction of a dump, at the speed of lint.
 
-NIR repeats itself, so the question is first put to a stand-in for all lines with one template, then to
-one that also knows the sizes of its sources. Whatever a stand-in cannot know raises when it is touched,
-and only then is the question put to the real instruction.
+NIR repeats itself, so the question is put to stand-ins that know more and more: for all ALU instructions
+with one opcode and size, for all lines with one template, and for those whose sources have the same sizes
+too. What a stand-in cannot know raises when it is touched, and the last resort is the real instruction.
 """
 
 from collections.abc import Callable, Collection, Iterator
@@ -14,11 +14,12 @@ from typing import Any, Generic, NoReturn, TypeVar
 from nirls_ir.memo import Memo
 from nirls_ir.model.defs import Def
 from nirls_ir.model.excerpt import read_excerpt
-from nirls_ir.model.instrs import Instr
+from nirls_ir.model.instrs import Alu, Instr
 from nirls_ir.model.reader import FunctionReader
 from nirls_ir.model.shader import Signature
 from nirls_ir.model.variables import Variable
 from nirls_ir.opinfo.lookup import OpInfo
+from nirls_ir.opinfo.signatures import Opcode
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo
 from nirls_ir.syntax.templates import LineTemplate
@@ -34,12 +35,13 @@ class InstrQuery(Generic[T]):
     """`ask` may look at the instruction, at the producers of its sources, and at its users.
 
     It must not look at blocks or variables, nor keep or change anything that it is given. It is asked about
-    each `decl_function` too.
+    each `decl_function` too. An ALU instruction with a malformed swizzle may be passed over.
     """
 
     def __init__(self, ask: Callable[[Instr | Signature], T], opinfo: OpInfo) -> None:
         self._ask = ask
         self._opinfo = opinfo
+        self._is_ruled_out = Memo(self._rules_out, _MOST_ANSWERS)
         self._by_template: dict[LineTemplate, T | None] = {}
         self._by_sizes: dict[tuple[LineTemplate | DefInfo | None, ...], T | None] = {}
 
@@ -62,7 +64,11 @@ class InstrQuery(Generic[T]):
             templates = list(map(templates.__getitem__, rows))
         distinct = set(templates)
         for template in distinct.difference(by_template):
-            by_template[template] = self._ask_stand_in(template, ())
+            node = template.node
+            if isinstance(node, n.Alu) and self._is_ruled_out[node.dest, node.op, len(node.sources)]:
+                by_template[template] = None
+            else:
+                by_template[template] = self._ask_stand_in(template, ())
         if not any(map(by_template.__getitem__, distinct)):
             return
         deferred, doubtful = [], []
@@ -86,6 +92,17 @@ class InstrQuery(Generic[T]):
         for row in doubtful:
             if isinstance(instr := excerpt.instr_at(row), Instr) and (answer := self._ask(instr)):
                 yield row, answer
+
+    def _rules_out(self, key: tuple[n.Dest, str, int]) -> bool:
+        """Whether the answer is no for an ALU opcode at a size, whatever its sources and flags."""
+        dest, op, num_srcs = key
+        info = self._opinfo.opcode_for(op, num_srcs)
+        try:
+            return bool(
+                info and isinstance(dest, n.Def) and not self._ask(_PartialAlu(_PartialDef(dest), info))
+            )
+        except _NotOnThisLineError:
+            return False
 
     def _ask_stand_in(self, template: LineTemplate, infos: tuple[DefInfo | None, ...]) -> T | None:
         try:
@@ -122,6 +139,14 @@ class _PartialDef(Def):
 
     @property
     def uses(self) -> NoReturn:
+        raise _NotOnThisLineError
+
+
+class _PartialAlu(Alu):
+    def __init__(self, dest: Def, info: Opcode) -> None:
+        self.dest, self.op, self.info = dest, info.name, info
+
+    def __getattr__(self, name: str) -> NoReturn:
         raise _NotOnThisLineError
 
 
