@@ -13,10 +13,9 @@ def check_subscripts(function: ParsedFunction) -> Iterator[Diagnostic]:
     if not function.lines.may_have("*"):
         return
     templates = function.lines.templates
-    distinct = set(templates[function.rows.start : function.rows.stop])
-    if not any(each.integer is not None and each.uses for each in distinct) or not function.has_sound_cfg:
-        return
     rows = [row for row in function.rows if templates[row].integer is not None]
+    if not any(templates[row].uses for row in rows) or not function.has_sound_cfg:
+        return
     entry_end = function.block_starts[1]
     in_entry: set[int | None] = set()
     constants: dict[int | None, list[int]] = {}
