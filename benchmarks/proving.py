@@ -1,4 +1,4 @@
-"""Times `nirls prove` against the start-up of `nirls lint`. See docs/rules.md for the method."""
+"""Times `nirls prove` against the start-up of `nirls lint`. See docs/speed.md for the method."""
 
 import argparse
 import os

@@ -1,4 +1,4 @@
-"""Times `nirls grep` against `nirls lint` on one log. See docs/rules.md for the method."""
+"""Times `nirls grep` against `nirls lint` on one log. See docs/speed.md for the method."""
 
 import argparse
 import tempfile

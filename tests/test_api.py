@@ -26,8 +26,8 @@ impl main {
 """
 
 
-def run(script, path):
-    return subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True)
+def run(script, *paths):
+    return subprocess.run([sys.executable, "-c", script, *paths], capture_output=True, text=True)
 
 
 def test_the_script_that_forbids_an_opcode(write):
@@ -71,3 +71,11 @@ def test_every_user_can_be_printed():
     (dump,) = api.read_text("1 %0 = undefined\nif %0 {\n1 %1 = inot %0\n}\n")
     uses = dump.shader.functions[0].defs["%0"].uses
     assert [api.print_instr(use.parent) for use in uses] == ["if %0", "1 %1 = inot %0"]
+
+
+def test_the_script_that_verifies_one_file_against_another(write):
+    a, b = write("a.log", LOG), write("b.log", LOG.replace("%0.x, %0.y", "%0.x, %0.x"))
+    for path in a, b:
+        path.write_text(path.read_text().replace("undefined", "load_const (0x40000000, 0x40400000)"))
+    assert run(SCRIPTS[2], a, a).stdout.startswith("proved: ")
+    assert run(SCRIPTS[2], a, b).stdout.startswith("wrong: ")

@@ -44,7 +44,7 @@ MENDABLE_RULES = {
             "illegal-swizzle",
             "A 16-bit source has a swizzle that the hardware cannot encode.",
             "A Bifrost register holds two 16-bit halves. Many instructions have no bits to swap or repeat "
-            "them, and only a move can take its halves from two registers. The back end mends a swizzle "
+            "them, and only a move can take its halves from two registers. The back end fixes a swizzle "
             "within one register itself, at the cost of up to one instruction.",
             "16x2  %0 = undefined\n16x2  %1 = iand %0.yx, %0",
             "Run `swizzles`. It folds the swizzle into a constant, drops it where both halves are equal, "
@@ -169,7 +169,7 @@ def advice_summary(code: str, count: int, guess: Guess | None = None) -> str:
     """What a rule's first diagnostic says for all, when there is no target."""
     thing, about = ADVICE[code]
     first = (guess and guess.target) or about[0]
-    has = f"{count} to mend" if code == "illegal-swizzle" else count
+    has = f"{count} to fix" if code == "illegal-swizzle" else count
     return f"{listed(about)} cannot take {thing}, and this shader has {has}; {_how_to_pick(first)}"
 
 

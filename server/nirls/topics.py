@@ -101,7 +101,7 @@ def _target(target: Target, opinfo: OpInfo) -> Topic:
         Part("Swizzles", back_end.swizzles),
         Part(
             "Cases",
-            f"for {len(cases.handled)} operations, which `nirls explain NAME` tells one by one"
+            f"for {len(cases.handled)} operations; `nirls explain NAME` says whether it has a given one"
             if cases
             else "",
         ),

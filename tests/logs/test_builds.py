@@ -121,7 +121,7 @@ def test_the_report_has_totals_and_a_command_that_shows_each_difference(nirls, b
 def test_in_markdown_a_name_stays_text(nirls, builds):
     report = nirls("compare", "a", "b", "--format=markdown").stdout
     assert "| `alu` | 5 | 4 | -20.00% | -20.00% | 2 | 1 |" in report
-    assert "\n\n    b/one.log: shader 1 (fragment, a|<b>)\n      the builds part at" in report
+    assert "\n\n    b/one.log: shader 1 (fragment, a|<b>)\n      the builds first differ at" in report
 
 
 def test_behaviour_names_the_pass_that_broke_it_not_the_first_that_differs(nirls, write):

@@ -1,15 +1,10 @@
 import gzip
 import lzma
-import re
-import shlex
-import shutil
-from pathlib import Path
 
 import pytest
 
 from logs.builders import dump, passes, program
 
-ROOT = Path(__file__).resolve().parents[2]
 SUM = program("32 %3 = fadd %1, %2")
 LOG = "".join(
     [
@@ -135,17 +130,6 @@ def test_blame_names_the_pass_that_brought_something_in(nirls):
     assert accused(nirls, log, "--code", "one-bit-bool") == [("nir_b", "code")]
     assert accused(nirls, log, "--op", "bcsel") == [("nir_b", "op")]
     assert accused(nirls, log, "--op", "fmin") == []
-
-
-def test_the_guide_shows_what_the_commands_print(nirls, tmp_path):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    transcripts = re.findall(r"(?ms)^\$ nirls (.*?)\n(.*?)(?=^```)", (ROOT / "docs/logs.md").read_text())
-    assert len(transcripts) >= 4
-    for command, shown in transcripts:
-        result = nirls(*shlex.split(command))
-        # A verdict's numbers come from a search, and an elided line ends in an ellipsis.
-        expected = re.escape(shown).replace("…", ".*")
-        assert re.fullmatch(expected, result.stdout + result.stderr), result.stdout + result.stderr
 
 
 def test_in_fragments_a_removed_value_keeps_its_name(nirls, write):

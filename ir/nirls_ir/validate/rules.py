@@ -315,7 +315,7 @@ _RULES = [
         32 %0 = undefined
         error: instr->block == state->block (../src/compiler/nir/nir_validate.c:1100)
         """,
-        "Mend the pass named after `NIR validation failed`.",
+        "Fix the pass named after `NIR validation failed`.",
     ),
     _rule(
         "cut-off",
@@ -350,8 +350,8 @@ _RULES = [
     _rule(
         "fragment",
         "Control flow in a function that lacks its start, or has `...` for some lines.",
-        "Each line is checked against the definitions in sight. Undefined values, dominance, phis and "
-        "block structure are not checked, and it cannot be run.",
+        "Each line is checked against the definitions that are there. Undefined values, dominance, phis and "
+        "block structure are not checked.",
         """
         1 %0 = undefined
         if %0 {

@@ -8,7 +8,7 @@ from nirls_ir.text.parsed_shader import ParsedShader
 _TORN = "this dump is torn: another thread's output is mixed into it, so it is not checked"
 _CUT_OFF = (
     "this dump is cut off here, as after a crash or when it is torn by another thread; "
-    "only the lines in sight are checked"
+    "only the lines above are checked"
 )
 _FRAGMENT = "this is only part of a function, so its control flow and undefined values are not checked"
 

@@ -14,7 +14,7 @@ UNLIMITED = 16  # channels: NIR has no wider vector
 
 
 class BackEnd(NamedTuple):
-    """One release of it. The defaults accept everything, and docs/targets.md explains each field."""
+    """One release of it. The defaults accept everything, and docs/custom-targets.md has each field."""
 
     since: Version = Version(0, 0)
     booleans: Booleans = "1-bit"

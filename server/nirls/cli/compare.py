@@ -37,10 +37,10 @@ class _Table(NamedTuple):
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "a", metavar="A", help="the build to go by: a log, an mda archive, or a folder of them"
+        "a", metavar="A", help="the reference build: a log, an mda archive, or a folder of them"
     )
     parser.add_argument("b", metavar="B", help="the build to judge")
-    words = "also run the final dumps; if they differ, name the pass since which B does not refine A"
+    words = "also verify the final dumps; if B behaves differently, name the pass where that starts"
     parser.add_argument("--behaviour", "--behavior", action="store_true", help=words)
     add_mesa(parser)
     add_format(parser, "markdown")
@@ -123,7 +123,7 @@ def _differences(pair: Pair, result: Result) -> Iterator[str]:
         yield f"only in {'A' if a else 'B'}" + f", but {result.damage}" * bool(result.damage)
         return
     if result.difference:
-        yield f"the builds part at {_describe_place(a, b, result.difference)}"
+        yield f"the builds first differ at {_describe_place(a, b, result.difference)}"
     if result.damage:
         yield f"not compared to the end: {result.damage}"
     if result.difference and result.statistics:
@@ -204,6 +204,6 @@ def _summary(compared: _Compared) -> str:
         "only in A": sum(pair.b is None for pair, _ in compared),
         "only in B": sum(pair.a is None for pair, _ in compared),
     }
-    parted = sum(bool(result.difference) for result in shared)
-    headline = f"the builds part in {parted} of {counted(len(shared), 'shared shader')}"
+    differing = sum(bool(result.difference) for result in shared)
+    headline = f"the builds differ in {differing} of {counted(len(shared), 'shared shader')}"
     return "; ".join([headline, *(f"{count} {words}" for words, count in counts.items() if count)])

@@ -65,4 +65,4 @@ def _summary(reports: list[FileReport]) -> str:
     if len(dumps) > 1:
         summary += f" of {len(dumps)} files"
     fixable = sum(entry.fixable for entry in entries)
-    return f"{summary}; --fix can mend {fixable}" if fixable else summary
+    return f"{summary}; --fix can fix {fixable}" if fixable else summary

@@ -26,9 +26,7 @@ class Side(NamedTuple):
 
 def add_dump_and_since(parser: ArgumentParser) -> None:
     add_dump(parser)
-    words = (
-        "compare with this dump of the first file, instead of the previous one or the one of the same number"
-    )
+    words = "compare with dump M of the first file; the default is the previous dump, or N for two logs"
     parser.add_argument("--since", type=int, metavar="M", help=words)
 
 
@@ -80,7 +78,7 @@ def _in_two_files(arguments: Namespace) -> tuple[Side, Side]:
     second = first if arguments.second == arguments.first else read_log(arguments.second)
     if arguments.dump is None and len(first.entries) > 1 and len(second.entries) > 1:
         raise UserError(
-            "both files are logs; `nirls compare` finds where they part, and --dump N picks a dump"
+            "both files are logs; `nirls compare` finds where they differ, and --dump N picks a dump"
         )
     has_log = len(first.entries) > 1 or len(second.entries) > 1
 

@@ -24,15 +24,15 @@ COMMANDS = {
     "dumps": "list the shaders and passes in a log",
     "show": "print one dump of a log",
     "diff": "show what changed between two dumps, renumbering aside",
-    "compare": "compare two builds: where they part, and what got better or worse",
+    "compare": "compare two builds: where they differ, and what got better or worse",
     "blame": "name the pass that broke each shader",
     "run": "run a shader and show its values",
-    "verify": "look for an input on which two shaders differ",
+    "verify": "check that two shaders compute the same",
     "prove": "check that algebraic rules are right",
-    "slice": "print the valid shader that computes just one value",
+    "slice": "cut a shader down to what one value depends on",
     "why": "name the algebraic rules behind what a pass did",
     "grep": "find where an algebraic search expression matches",
-    "import-mesa": "make an op-info table from a Mesa checkout",
+    "import-mesa": "make a table of a Mesa checkout's opcodes, rules and back ends",
     "serve": "run the language server on standard input and output",
 }
 _HELP_WIDTH = 80
@@ -46,10 +46,11 @@ _LISTING_COMMANDS = (
 
 _EPILOGUE = """\
 examples:
-  NIR_DEBUG=print ./app > app.log    have a debug build of Mesa print each pass
-  nirls dumps app.log                list what it printed
-  nirls lint app.log --target vc4    check every dump, and the last for a back end
-  nirls explain fsat                 look up an opcode
+  NIR_DEBUG=print ./app > app.log 2>&1  have a debug build print each pass
+  nirls dumps app.log                   list what it printed
+  nirls lint app.log --target vc4       check each dump, and the last for vc4
+  nirls blame app.log --behaviour       name the pass that broke a shader
+  nirls explain fsat                    look up an opcode
 
 A path may be - for standard input. `nirls COMMAND --help` lists a command's options.
 exit codes: 0 fine, 1 errors or a difference, 2 bad usage or input, 3 no verdict

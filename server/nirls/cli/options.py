@@ -9,8 +9,12 @@ from nirls_ir.text.document import Document, Dump
 
 
 def add_mesa(parser: ArgumentParser) -> None:
-    words = f"use only this release's op-info ({', '.join(RELEASES)}), or a table from `nirls import-mesa`"
+    words = f"the Mesa release to assume ({', '.join(RELEASES)}), or a table from `nirls import-mesa`"
     parser.add_argument("--mesa", metavar="RELEASE", help=words)
+
+
+def add_file(parser: ArgumentParser, name: str = "file", metavar: str = "FILE") -> None:
+    parser.add_argument(name, metavar=metavar, help="a dump, or a log with --dump; - for standard input")
 
 
 def add_dump(parser: ArgumentParser) -> None:

@@ -18,7 +18,7 @@ _WIDEST_ALIGNED_LINE = 72
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE")
+    options.add_file(parser)
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="picks the inputs; default: 0")
     parser.add_argument(
         "--set",

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from nirls.cli.options import add_dump, add_mesa, pick_dump, read_document
+from nirls.cli.options import add_dump, add_file, add_mesa, pick_dump, read_document
 from nirls.cli.output import inert, one_line, remark
 from nirls.errors import UserError
 from nirls.settings import config_for
@@ -17,7 +17,7 @@ from nirls_passes.slicing import sliced_text
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE")
+    add_file(parser)
     root = parser.add_mutually_exclusive_group(required=True)
     root.add_argument("value", nargs="?", metavar="VALUE", help="a value of the entry point: %%7, ssa_7 or 7")
     root.add_argument("--line", type=int, metavar="N", help="the instruction on this line, such as a store")

@@ -23,7 +23,7 @@ _MOST_INPUTS = 65_536
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("first", metavar="BEFORE")
+    options.add_file(parser, "first", "BEFORE")
     words = "leave it out to compare dump N of a log with the same shader's dump before it"
     parser.add_argument("second", metavar="AFTER", nargs="?", help=words)
     words = f"how many seeded inputs to try; default: {DEFAULT_INPUTS}"
@@ -55,7 +55,7 @@ def _as_text(verdict: Verdict, before: Side, after: Side, mesa: str | None) -> I
     if example is None:
         return
     if example.first_mismatch:
-        yield "\nthey first part at:"
+        yield "\nthe first values that differ:"
         for side, reading in zip((before, after), example.first_mismatch, strict=True):
             if reading:
                 dump = side.entry.dump
