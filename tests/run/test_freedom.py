@@ -45,6 +45,17 @@ def test_the_header_says_how_a_conversion_rounds():
     assert (status(plain, rtz, RTZ_16), status(plain, rtne, RTZ_16)) == ("proved", "wrong")
 
 
+def test_a_loop_that_one_value_keeps_going_is_caught():
+    test = "32 %7 = load_const (0x00012345); 1 %8 = ine %1, %7"
+    loop = "loop {; block b1:; if %8 {; block b2:; break; } else {; block b3:; }; block b4:; }; block b5:"
+    assert status("32 %9 = mov %2", f"{test}; {loop}; 32 %9 = mov %2") == "wrong"
+
+
+def test_a_new_write_of_the_depth_gets_no_all_clear():
+    depth = store("%1").replace("DATA0", "DEPTH")
+    assert status("32 %9 = mov %2", f"32 %9 = mov %2; {depth}") == "unjudged"
+
+
 SUM = "32 %7 = load_const (0x00000001); 32 %9 = iadd %7, %7"
 
 

@@ -30,6 +30,11 @@ def under(condition, lines):
     return f"if {condition} {{; block b1:; {lines}; }} else {{; block b2:; }}; block b3:"
 
 
+def interpolated(where):
+    return f"""32x2 %8 = @load_barycentric_{where} (interp_mode=1)
+    32 %9 = @load_interpolated_input (%8, %0) (base=0, component=0, io location=VARYING_SLOT_VAR0 slots=1)"""
+
+
 SUNK = under("%2", SAMPLE) + "; 32 %9 = phi b1: %5, b2: %0"
 HOISTED = f"{SAMPLE}; 32 %9 = bcsel %2, %5, %0"
 
@@ -38,6 +43,9 @@ HOISTED = f"{SAMPLE}; 32 %9 = bcsel %2, %5, %0"
     ("make", "before", "after"),
     [
         (fragment, HOISTED, SUNK),
+        (fragment, interpolated("pixel"), "32 %9 = mov %1.x"),
+        (fragment, "32 %9 = @load_vertex_id", "32 %9 = @load_vertex_id_zero_base"),
+        (fragment, *(f"{load('32 %8', 1, 'int32')}; 32 %9 = {op} %8, %8" for op in ("iadd", "iadd.nsw"))),
         (fragment, *(f"@{op}_if (%2); {SAMPLE}; 32 %9 = mov %5" for op in ("demote", "terminate"))),
         (
             fragment,
@@ -63,6 +71,9 @@ def test_a_wrong_rewrite_is_caught_and_replays(make, before, after):
     ("make", "before", "after"),
     [
         (fragment, SUNK, HOISTED),
+        (fragment, "32x2 %7 = vec2 %0, %0;" + interpolated("at_offset (%7)"), interpolated("pixel")),
+        (fragment, "32 %7 = @load_sample_id;" + interpolated("at_sample (%7)"), interpolated("sample")),
+        (compute, "32 %9 = iadd %1, %2", "32 %9 = iadd.nuw %1, %2"),
         (fragment, "32x2 %9 = @ddx (%1)", "32x2 %9 = @ddx_coarse (%1)"),
         (
             fragment,

@@ -12,6 +12,7 @@ from nirls_ir.semantics.definition import DEFAULT_MODE, FloatMode
 from nirls_ir.semantics.evaluate import Kernel, Lanes, kernel
 
 NO_CONTROLS: frozenset[str] = frozenset()
+WRAP_FLAGS = frozenset({"nsw", "nuw"})
 
 
 class Operation:

@@ -3,8 +3,11 @@
 from collections import Counter
 from itertools import combinations
 
+from nirls_ir.model.instrs import Intrinsic
 from nirls_ir.run.accesses import Access
 from nirls_ir.run.execution import Execution
+
+_RASTERISED = {"FRAG_RESULT_DEPTH", "FRAG_RESULT_STENCIL", "FRAG_RESULT_SAMPLE_MASK"}
 
 
 def doubt_between(before: Execution, after: Execution) -> str:
@@ -13,7 +16,18 @@ def doubt_between(before: Execution, after: Execution) -> str:
         return "a barrier is gone, and nirls runs too few invocations to tell whether it was needed"
     if _has_atomics(before) and not _has_atomics(after):
         return "an atomic is gone, and nirls does not model other invocations that race with it"
+    if added := _overridden_results(after) - _overridden_results(before):
+        return f"only the second shader writes {min(added)}, which replaces what the rasteriser gives"
     return _lost_order(before.accesses, after.accesses) or before.doubt or after.doubt
+
+
+def _overridden_results(run: Execution) -> set[str]:
+    """Other outputs are undefined until they are written, so a shader is free to write more of them."""
+    if run.stage != "FRAGMENT":
+        return set()
+    stores = (each for each in run.shader.instrs if isinstance(each, Intrinsic) and each.op == "store_output")
+    locations = {semantics.location for each in stores if (semantics := each.indices.io_semantics)}
+    return _RASTERISED & (locations | {each.location for each in run.variables if each.location})
 
 
 def _has_atomics(run: Execution) -> bool:

@@ -1,15 +1,18 @@
 """What a run usually takes for granted, and a change may make worth a second, stricter comparison."""
 
-from nirls_ir.model.instrs import Intrinsic
+from nirls_ir.model.instrs import Alu, Intrinsic
 from nirls_ir.run.execution import Execution
-from nirls_ir.run.layout import ALIASED_BUFFERS, STRICT_SAMPLING
+from nirls_ir.run.layout import ALIASED_BUFFERS, STRICT_INTERPOLATION, STRICT_SAMPLING, STRICT_WRAPPING
+from nirls_ir.run.operations import WRAP_FLAGS
 
 
-def hazards(before: Execution, after: Execution) -> frozenset[str]:
-    """Names from `layout.ASSUMPTIONS`."""
+def hazards(before: Execution, after: Execution, in_log: bool) -> frozenset[str]:
+    """Names from `layout.ASSUMPTIONS`. A pass in a log may know more than its dumps show."""
     found = {
         ALIASED_BUFFERS: _may_alias_buffers(before, after),
         STRICT_SAMPLING: _sinks_sampling(before, after),
+        STRICT_INTERPOLATION: not in_log and _changes_interpolation(before, after),
+        STRICT_WRAPPING: not in_log and _wrap_flags(after) > _wrap_flags(before),
     }
     return frozenset(name for name, is_found in found.items() if is_found)
 
@@ -27,6 +30,17 @@ def _sinks_sampling(before: Execution, after: Execution) -> bool:
         (term, everywhere) in before.samples and (term, everywhere) not in after.samples
         for term, _ in after.samples
     )
+
+
+def _changes_interpolation(before: Execution, after: Execution) -> bool:
+    old, new = (
+        sum(each.op == "load_interpolated_input" for each in run.shader.instrs) for run in (before, after)
+    )
+    return old != new
+
+
+def _wrap_flags(run: Execution) -> int:
+    return sum(len(instr.flags & WRAP_FLAGS) for instr in run.shader.instrs if isinstance(instr, Alu))
 
 
 def _may_alias_buffers(*runs: Execution) -> bool:

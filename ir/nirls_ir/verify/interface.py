@@ -19,7 +19,7 @@ from nirls_ir.verify.request import Context
 # No pass may replace one of these system values by another.
 _INDEPENDENT = re.compile(
     r"(vertex|instance|primitive|invocation|workgroup|sample|draw)_id|front_face|quad_(origin|start)"
-    r"|barycentric.*|tess_coord|frag_coord|view_index|helper_invocation"
+    r"|barycentric.*|tess_coord|frag_coord|view_index|helper_invocation|first_vertex|base_instance"
 )
 _REPACKED = "the halves of a 16-bit slot are packed in another way"
 _LENGTH = re.compile(r"\[\d*\]")

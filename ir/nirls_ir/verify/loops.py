@@ -5,10 +5,11 @@ import numpy as np
 from nirls_ir.run.control_flow import execute
 from nirls_ir.run.evaluation import Evaluation
 from nirls_ir.run.execution import Execution
-from nirls_ir.run.inputs import MOODS
+from nirls_ir.run.inputs import MOODS, Inputs
 from nirls_ir.run.terms import Term, cone
 from nirls_ir.semantics.numpy_primitives import Array
 from nirls_ir.verify.counterexample import endless_example
+from nirls_ir.verify.input_search import InputSearch
 from nirls_ir.verify.interface import Interface
 from nirls_ir.verify.request import Request, seeded_inputs
 from nirls_ir.verify.verdict import Outcome, Verdict, no_verdict
@@ -49,14 +50,26 @@ class _FollowInputs:
         return bool(np.count_nonzero(running) >= max(share, 1))
 
 
+def _inputs_for_loops(before: Execution, after: Execution, request: Request) -> Inputs:
+    """If a changed loop ends soon on every seeded input, steer them: one value may keep it going."""
+    inputs = seeded_inputs(request.inputs, before, after)
+    if before.overrun is after.overrun or after.overrun is after.terms.false:
+        return inputs
+    evaluation = Evaluation(inputs, request.poll)
+    if evaluation.holds(after.overrun).any():
+        return inputs.overridden({})
+    return InputSearch(cone([after.overrun]), inputs.group).step(evaluation)
+
+
 def follow_loops(
     before: Execution, after: Execution, request: Request
 ) -> tuple[Execution, Execution, Verdict | None]:
     """The shaders unrolled as far as the inputs need, and a verdict if a loop stands in the way."""
+    inputs = _inputs_for_loops(before, after, request)
     for term in cone([before.overrun, after.overrun]):
         if term.op == "input" and term.kind == "int":  # drawn small, so that the loop does end
             term.kind = "count"
-    evaluation = Evaluation(seeded_inputs(request.inputs, before, after), request.poll)
+    evaluation = Evaluation(inputs, request.poll)
     holds = evaluation.holds
     if not (holds(before.overrun) | holds(after.overrun)).any():
         return before, after, None

@@ -61,7 +61,7 @@ class Verifier:
             first = self._executed(shader, terms_for(shader, CanonicalTerms), _OWN_NAMES, "first")
         second = self._executed(read_shader(after, self.opinfo), first.terms, _OWN_NAMES, "second")
         self._latest = None if second.results else second
-        stricter = hazards(first, second)
+        stricter = hazards(first, second, request.context.in_log)
         if not stricter and (verdict := matched(first, second)):
             return verdict
         verdicts = []

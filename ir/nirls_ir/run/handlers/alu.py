@@ -8,11 +8,11 @@ from nirls_ir.model.instrs import Alu
 from nirls_ir.opinfo.signatures import AluType, Opcode
 from nirls_ir.run.execution import Execution, Unmodelled
 from nirls_ir.run.handlers.subgroups import derivative
-from nirls_ir.run.operations import Operation, has_floats, operations
-from nirls_ir.run.terms import HIGH_HALF, LOW_HALF, PACK, Vector
+from nirls_ir.run.layout import STRICT_WRAPPING
+from nirls_ir.run.operations import WRAP_FLAGS, Operation, has_floats, operations
+from nirls_ir.run.terms import HIGH_HALF, LOW_HALF, PACK, Term, Vector
 
 _Compute = Callable[[Execution, Alu, list[Vector]], Vector]
-_WRAP_FLAGS = frozenset({"nsw", "nuw"})
 
 
 def alu(run: Execution, instr: Alu) -> Vector:
@@ -34,9 +34,24 @@ def alu(run: Execution, instr: Alu) -> Vector:
     if compute is None:
         compute = run.cache[key] = _plan(run, instr, [source[0].bit_size for source in sources])
     result = compute(run, instr, sources)
+    if STRICT_WRAPPING in run.layout.assumptions and instr.flags & WRAP_FLAGS and len(sources) == 2:
+        result = tuple(_unless_wrapped(run, instr, *each) for each in zip(result, *sources, strict=True))
     if "pair" in instr.flags:
         result = (result[0], run.terms.const(float_bits(1.0, result[0].bit_size), result[0].bit_size))
     return tuple([run.terms.alu("fsat", term) for term in result]) if "sat" in instr.flags else result
+
+
+def _unless_wrapped(run: Execution, instr: Alu, result: Term, *operands: Term) -> Term:
+    """It has wrapped if the same work at 64 bits gives another number."""
+    terms, value = run.terms, result
+    for flag in sorted(instr.flags & WRAP_FLAGS) if result.bit_size < 64 else ():
+        sign = "i" if flag == "nsw" else "u"
+        first, second = (terms.resized(term, 64, sign) for term in operands)
+        if instr.op == "ishl":
+            second = terms.alu("iand", operands[1], terms.const(result.bit_size - 1))
+        fits = terms.alu("ieq", terms.alu(instr.op, first, second), terms.resized(result, 64, sign))
+        value = terms.select(fits, value, terms.undef(result.bit_size))
+    return value
 
 
 def _source(run: Execution, instr: Alu, src: Src) -> Vector:
@@ -97,7 +112,7 @@ def _applying(run: Execution, instr: Alu, opcode: Opcode, size: int) -> _Compute
             opcode, size, terms.version, floats.of(opcode, size, instr.fp_math_ctrl), floats.mode
         )
     else:
-        found = operations(opcode, size, terms.version, instr.flags & _WRAP_FLAGS)
+        found = operations(opcode, size, terms.version, instr.flags & WRAP_FLAGS)
     if not found:
         raise Unmodelled
     first: Operation = found[0]

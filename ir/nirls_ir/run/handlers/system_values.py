@@ -9,8 +9,9 @@ from nirls_ir.model.instrs import Intrinsic
 from nirls_ir.run.execution import DISCARD, Execution
 from nirls_ir.run.handlers.textures import field
 from nirls_ir.run.inputs import SUBGROUP
+from nirls_ir.run.layout import STRICT_INTERPOLATION
 from nirls_ir.run.places import CHANNEL, Port, spell
-from nirls_ir.run.terms import FLOAT_KINDS, Term, Vector
+from nirls_ir.run.terms import FLOAT_KINDS, Term, Vector, place_of
 
 _RENAMED = {
     "work_group_id": "workgroup_id",
@@ -155,15 +156,27 @@ def is_helper_invocation(run: Execution, _: Intrinsic) -> Vector:
 
 def barycentrics(run: Execution, where: str, mode: str, operands: Vector = ()) -> Vector:
     """`where` is `pixel`, `centroid`, `sample`, `at_offset` or `at_sample`."""
+    if where == "at_offset" and all(term.value == 0 for term in operands):
+        where, operands = "pixel", ()
+    elif where == "at_sample" and operands and _is_own_sample(operands[0]):
+        where, operands = "sample", ()
     is_linear = "noperspective" in mode.lower() or mode == "3"
     name = f"barycentric_{where}{'_noperspective' * is_linear}"
     if not operands:
-        return tuple(system_value(run, name, at, 32) for at in range(2))
+        weights = tuple(system_value(run, name, at, 32) for at in range(2))
+        if STRICT_INTERPOLATION in run.layout.assumptions:  # so that they do not pass for the usual ones
+            return tuple(run.terms.make("opaque", 32, (weight,)) for weight in weights)
+        return weights
     kind = "float" if where == "at_offset" else "int"
     coordinates = [(f"offset{at}", term, kind) for at, term in enumerate(operands)]
     return tuple(
         field(run, Port("system", name, True), (name, CHANNEL, at), coordinates, "float") for at in range(2)
     )
+
+
+def _is_own_sample(term: Term) -> bool:
+    place = place_of(term.args[0]) if term.op == "umod" else None
+    return place is not None and place.port.name == "sample_id"
 
 
 def load_barycentric(run: Execution, instr: Intrinsic) -> Vector:
