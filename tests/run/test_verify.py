@@ -59,6 +59,10 @@ def computing(lines):
         ("32 %8 = iabs %4; 32 %9 = imax %8, %0", "32 %9 = iabs %4"),
         ("32 %9 = mov %1.x", load("32 %9", 7)),
         ("32 %9 = mov %4", "32 %9 = undefined"),
+        (
+            "32 %8 = fdiv %1.x, %2.x; 1 %9 = fneu %8, %8 // preserve:nan",
+            "32 %8 = fdiv %1.x, %2.x; 1 %9 = load_const (false)",
+        ),
         ("32 %9 = @read_first_invocation (%4)", "32 %9 = mov %4"),
         ("32 %9 = @ddx (%4)", "32 %9 = @ddy (%4)"),
         ("32 %9 = mov %4; @sendmsg_amd (%4) (base=1)", "32 %9 = mov %4; @sendmsg_amd (%0) (base=1)"),
@@ -97,6 +101,10 @@ def test_a_wrong_rewrite_is_caught_with_an_input_that_replays(before, after):
         ("16 %8 = i2imp %4; 32 %9 = i2i32 %8", "16 %8 = i2imp %4; 32 %9 = mov %4"),
         ("32 %9 = udiv %4, %4", "32 %9 = load_const (0x00000001)"),
         ("32x2 %9 = fadd! %1, %5", "32x2 %9 = mov %1"),
+        (
+            "32 %8 = fsub %1.x, %2.x; 1 %9 = fge %8, %0 // preserve:inf,nan",
+            "32 %8 = fsub %1.x, %2.x; 1 %9 = fge %1.x, %2.x // preserve:inf,nan",
+        ),
         (
             f"32x2 %8 = fmul %1, %2 {MAY_FUSE}; 32x2 %9 = fadd %8, %3 {MAY_FUSE}",
             "32x2 %9 = ffma %1, %2, %3",

@@ -297,6 +297,8 @@ def hint(term: Term, kind: str) -> Term:
         elif each.op in ("lane", "opaque"):
             pending.append((each.args[0], kind))
         elif each.op == PACK:
+            for half in each.args:  # code that takes a double apart uses its halves as integers
+                half.kind = None if kind == "float" and half.op == "input" else half.kind
             pending += zip(each.args, ("low", "double") if kind == "float" else (kind, "high"), strict=True)
     return term
 

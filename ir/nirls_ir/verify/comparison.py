@@ -11,7 +11,7 @@ from nirls_ir.verify.doubts import doubt_between
 from nirls_ir.verify.effects import pair_effects
 from nirls_ir.verify.input_search import InputSearch
 from nirls_ir.verify.interface import Interface
-from nirls_ir.verify.loops import follow_loops
+from nirls_ir.verify.loops import follow_loops, inputs_for_loops
 from nirls_ir.verify.matching import NO_EFFECT, matched
 from nirls_ir.verify.request import Request, seeded_inputs
 from nirls_ir.verify.solving import solve_if_small
@@ -26,9 +26,21 @@ _SEARCHED_TERMS = 30_000
 def compare(before: Execution, after: Execution, request: Request) -> Verdict:
     if verdict := matched(before, after):
         return verdict
-    before, after, of_loops = follow_loops(before, after, request)
+    inputs = inputs_for_loops(before, after, request)
+    verdict = _compare_effects(before, after, request)
+    if verdict.outcome is Outcome.DIFFERENT:  # on an input for which a few rounds of each loop are enough
+        return verdict
+    followed = follow_loops(before, after, inputs, request)
+    if followed is None:
+        return verdict
+    before, after, of_loops = followed
     if of_loops and of_loops.counterexample:
         return of_loops
+    verdict = _compare_effects(before, after, request)
+    return of_loops if of_loops and verdict.outcome is Outcome.NO_DIFFERENCE else verdict
+
+
+def _compare_effects(before: Execution, after: Execution, request: Request) -> Verdict:
     pairs = pair_effects(before, after)
     old, new = cone(pair.before for pair in pairs), cone(pair.after for pair in pairs)
     interface = Interface(before, after, old, new, request.context)
@@ -53,7 +65,7 @@ def compare(before: Execution, after: Execution, request: Request) -> Verdict:
             return no_verdict(excuses[rest[0]] or "", is_suspect)
         verdict = others._replace(is_proved=others.is_proved and (verdict.is_proved or not comparable))
     doubt = doubt_between(before, after) or (not pairs and NO_EFFECT)
-    return of_loops or (no_verdict(doubt) if doubt else verdict)
+    return no_verdict(doubt) if doubt else verdict
 
 
 def _tested(tester: Tester) -> Verdict:

@@ -84,12 +84,9 @@ class Rewrite:
         self.old, self.new, self.context = old, new, context
         self._carried = _carried_over([(pair.before, pair.after) for pair in pairs], old | new)
         self.rewritten = {term for term in (old | new) - self._carried if term.args}
-        users = (user for user in old if not is_float_operation(user))
-        left_behind = old.intersection(term for each in after.trace for term in each.result)
-        self.judged_by_users = left_behind.difference(
-            (pair.before for pair in pairs), *(user.args for user in users)
-        )
-        """The pass did not touch these. So it is for their users to say whether a NaN from them matters."""
+        tested = {term.args[0] for term in old if term.op in ("feq", "fneu") and term.args[0] is term.args[1]}
+        self.tested_for_nan = tested.intersection(term for each in after.trace for term in each.result)
+        """The pass left these as they were, and an `isnan` is there to find a NaN that they make."""
         self._wrongly_contracted = _wrongly_contracted(old, new)
         rewritten = (
             term for term in old if is_float_operation(term) and (context.in_log or term not in self._carried)

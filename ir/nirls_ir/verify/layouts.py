@@ -1,5 +1,6 @@
 """Chooses how to name places so that two shaders mean the same by them, if one is a lowering of the other."""
 
+from itertools import pairwise
 from typing import Literal
 
 from nirls_ir.glsl_types import Array, Numeric
@@ -16,6 +17,7 @@ from nirls_ir.run.places import Port
 from nirls_ir.verify.interface import places_read, ports_of, retyped_variables
 
 _IO_MODES = ("shader_in", "shader_out")
+_STRIDES = (4, 16, 1)
 _NUMBERED = {Port("texture", "unit"), Port("image", "unit"), Port("bytes", "shared")}
 
 
@@ -39,7 +41,7 @@ def candidate_layouts(before: Execution, after: Execution, in_log: bool) -> list
     is_lowered = UNIFORMS in new and any(port.space == "uniform" for port in dropped)
     strides: tuple[int, ...] = (0,)
     if is_lowered or (UNIFORMS in dropped and UNIFORM_BUFFERS in new and True in shifts):
-        strides = (4, 16, 1)
+        strides = tuple(each for each in _STRIDES if _keeps_uniforms_apart(before, after, each)) or _STRIDES
     elif (
         in_log
         and UNIFORMS in old
@@ -55,6 +57,18 @@ def candidate_layouts(before: Execution, after: Execution, in_log: bool) -> list
 
 def _has_io(ports: set[Port]) -> bool:
     return any(port.space in _IO_MODES for port in ports)
+
+
+def _keeps_uniforms_apart(before: Execution, after: Execution, stride: int) -> bool:
+    declared = (after.shader.variables.get(each.name) for each in before.variables if each.mode == "uniform")
+    spans = sorted(
+        (stride * each.driver_location, 4 * words)
+        for each in declared
+        if each
+        and each.driver_location is not None
+        and (words := size_in_words(each.type, "vec4" * (stride == 16)))
+    )
+    return all(start + size <= following for (start, size), (following, _) in pairwise(spans))
 
 
 def _shared_variables(run: Execution) -> dict[str, Variable]:

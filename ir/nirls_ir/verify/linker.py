@@ -36,9 +36,8 @@ def may_be_linked(
 ) -> bool:
     """`live` holds the places that the effects of each depend on."""
     old, new = _varyings(before), _varyings(after)
-    if any(
-        each.row is None and each.mode in _IO_MODES for each in before.variables
-    ):  # it has removed that one
+    undeclared = {each.name for each in before.variables if each.row is None and each.mode in _IO_MODES}
+    if undeclared - {each.name for each in after.variables if each.mode in _IO_MODES}:  # it has removed those
         return True
     if old and _declarations(before, old | new) != _declarations(after, old | new):
         return True

@@ -50,29 +50,32 @@ class _FollowInputs:
         return bool(np.count_nonzero(running) >= max(share, 1))
 
 
-def _inputs_for_loops(before: Execution, after: Execution, request: Request) -> Inputs:
-    """If a changed loop ends soon on every seeded input, steer them: one value may keep it going."""
+def inputs_for_loops(before: Execution, after: Execution, request: Request) -> Inputs:
+    """From here on, the integers that decide when a loop ends are drawn small, so that it does end.
+
+    If a changed loop ends soon on every seeded input, they are steered: one value may keep it going.
+    """
     inputs = seeded_inputs(request.inputs, before, after)
-    if before.overrun is after.overrun or after.overrun is after.terms.false:
-        return inputs
-    evaluation = Evaluation(inputs, request.poll)
-    if evaluation.holds(after.overrun).any():
-        return inputs.overridden({})
-    return InputSearch(cone([after.overrun]), inputs.group).step(evaluation)
+    if before.overrun is not after.overrun and after.overrun is not after.terms.false:
+        evaluation = Evaluation(inputs, request.poll)
+        if evaluation.holds(after.overrun).any():
+            inputs = inputs.overridden({})
+        else:
+            inputs = InputSearch(cone([after.overrun]), inputs.group).step(evaluation)
+    for term in cone([before.overrun, after.overrun]):
+        if term.op == "input" and term.kind == "int":
+            term.kind = "count"
+    return inputs
 
 
 def follow_loops(
-    before: Execution, after: Execution, request: Request
-) -> tuple[Execution, Execution, Verdict | None]:
-    """The shaders unrolled as far as the inputs need, and a verdict if a loop stands in the way."""
-    inputs = _inputs_for_loops(before, after, request)
-    for term in cone([before.overrun, after.overrun]):
-        if term.op == "input" and term.kind == "int":  # drawn small, so that the loop does end
-            term.kind = "count"
+    before: Execution, after: Execution, inputs: Inputs, request: Request
+) -> tuple[Execution, Execution, Verdict | None] | None:
+    """The shaders unrolled further, if some input needs that, and a verdict if a loop stands in the way."""
     evaluation = Evaluation(inputs, request.poll)
     holds = evaluation.holds
     if not (holds(before.overrun) | holds(after.overrun)).any():
-        return before, after, None
+        return None
     are_loops_alike = before.overrun is after.overrun
     before, after = (Execution(run.shader, run.terms, run.layout) for run in (before, after))
     first = _FollowInputs(before, evaluation)

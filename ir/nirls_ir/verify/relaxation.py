@@ -73,8 +73,8 @@ class Relaxation(Evaluation):
         special = None
         if is_old:
             special = _is_special(operation, freedom, operands, results)
-            if results and term in self._rewrite.judged_by_users:
-                special = special & np.isfinite(results[0])
+            if results and term in self._rewrite.tested_for_nan:
+                special = special & ~np.isnan(results[0])
         elif term in self._rewrite.new:
             kept = [
                 numbers

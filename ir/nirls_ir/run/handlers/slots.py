@@ -11,7 +11,7 @@ from nirls_ir.run.handlers.pointers import output_role
 from nirls_ir.run.handlers.textures import field
 from nirls_ir.run.memory import Region, Role
 from nirls_ir.run.places import CHANNEL, Port
-from nirls_ir.run.terms import Key, Term, Vector, hint, key_part
+from nirls_ir.run.terms import Key, Term, Vector, key_part
 
 INPUTS, OUTPUTS, UNIFORMS = Port("slot", "input", True), Port("slot", "output"), Port("slot", "uniform")
 INTERPOLATED = Port("slot", "interpolated input", True)
@@ -70,15 +70,10 @@ def _loaded(run: Execution, instr: Intrinsic, read_word: Callable[[int], Term]) 
         instr.dest.bit_size,
     )
     is_float, count = declared is None or declared.base == "float", 2 if bit_size == 64 else 1
-    vector = tuple(
+    return tuple(
         joined(run, [read_word(count * at + word) for word in range(count)], bit_size, is_float)
         for at in range(instr.dest.num_components)
     )
-    if (
-        declared and is_float and bit_size == 64
-    ):  # code that works on its halves would hide that it is a double
-        return tuple(hint(term, "float") for term in vector)
-    return vector
 
 
 def load_input(run: Execution, instr: Intrinsic) -> Vector:
