@@ -106,6 +106,13 @@ def invalid_params(error: BaseException) -> JsonRpcInvalidParams:
     return JsonRpcInvalidParams("; ".join(transform_error(error)))
 
 
+def _strings(value: object, _: object) -> list[str]:
+    """cattrs would take a lone string for the list of its characters."""
+    if not isinstance(value, list):
+        raise TypeError
+    return list(map(str, value))
+
+
 def make_converter() -> Converter:
     converter = get_converter()
     # A later version of LSP may add to any enumeration.
@@ -118,6 +125,7 @@ def make_converter() -> Converter:
         ranged | whole,
         lambda change, _: converter.structure(change, ranged if change.get("range") else whole),
     )
+    converter.register_structure_hook_func(lambda kind: kind == list[str], _strings)
     # There may be a million numbers in it, and none needs converting.
     converter.register_unstructure_hook(lsp.SemanticTokens, lambda tokens: {"data": tokens.data})
     convert = converter.get_unstructure_hook(lsp.Diagnostic)

@@ -74,6 +74,11 @@ async def test_a_bad_input_is_explained(editor, fog, setting, message):
         await run(editor, editor.open(fog), inputs=[setting])
 
 
+async def test_inputs_must_be_an_array(editor, fog):
+    with pytest.raises(JsonRpcException, match=r"expected list.*inputs"):
+        await run(editor, editor.open(fog), inputs="%2=1")
+
+
 async def test_a_counterexample_is_shown_and_can_be_replayed(editor, fog, tmp_path):
     (tmp_path / "good.nir").write_text(fog)
     buffer = editor.open(fog.replace("fneg", "fabs"))
