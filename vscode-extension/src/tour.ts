@@ -11,9 +11,6 @@ export function registerTour({ extension, extensionUri }: vscode.ExtensionContex
       // VS Code reads the walkthroughs only once its first one has opened, and meanwhile shows its own.
       const open = () => executeCommand("workbench.action.openWalkthrough", `${extension.id}#tour`);
       await open();
-      const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
-      if (!tab || tab.input || tab.label.includes("NIR")) return;
-      await vscode.window.tabGroups.close(tab);
       await open();
     }),
     command("openExample", async (name: string) => {

@@ -43,7 +43,6 @@ test("an open log, and one too large to open, lead to the passes view", async ()
 test("the walkthrough leads to the guilty pass of the example log", async () => {
   const code = workbench();
   await code.command("NIR: Take the Tour");
-  await code.tab("Mesa NIR").waitFor();
   await code.page.getByRole("heading", { name: "Find the guilty pass" }).first().click();
   await code.page.getByRole("button", { name: "Find It" }).click();
   await code.tab("acme_fuse_ffma").waitFor();

@@ -42,6 +42,8 @@ test("a pass's diff names the rule that fired, as a link to its line", async () 
   await code.page.locator(".modified .codelens-decoration a", { hasText: "('fneg', b)" }).click();
   await code.tab("algebraic.py").waitFor();
   await code.status("Ln 2,").waitFor();
+  await code.command("View: Close Editor");
+  await code.page.locator(".modified .codelens-decoration a", { hasText: "('fneg', b)" }).waitFor();
 });
 
 test("the matches of a pattern are listed as locations", async () => {
@@ -138,6 +140,7 @@ test("two logs are listed in pairs, and a click opens both builds where they par
   await code.row("differs since acme_fuse_ffma").click();
   await code.tab("good.log ↔ bad.log").waitFor();
   await code.page.locator(".modified .line-insert").waitFor();
+  await code.showsLog("bad.log");
   await code.command("NIR: Check That the Builds Compute the Same");
   await code.row("wrong since acme_fuse_ffma").waitFor();
 });

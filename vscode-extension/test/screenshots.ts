@@ -27,7 +27,7 @@ const SCENES: Record<string, (code: Workbench) => Promise<void>> = {
     await code.command("NIR: Find the Guilty Pass");
     await code.notification("changed what").waitFor();
     await code.page.locator('.modified .view-overlays [class*="TextEditorDecorationType"]').waitFor();
-    await code.webview.getByText("live registers").waitFor();
+    await code.webview.getByText("live registers, up to").waitFor();
   },
   async passes(code) {
     await code.page.setViewportSize({ width: 1280, height: 600 });
@@ -36,7 +36,7 @@ const SCENES: Record<string, (code: Workbench) => Promise<void>> = {
     await code.expand("glow");
     await code.row("nir_opt_algebraic").first().click();
     await code.page.locator(".modified .line-insert").first().waitFor();
-    await code.webview.getByText("live registers").waitFor();
+    await code.webview.getByText("live registers, up to").waitFor();
   },
 };
 
@@ -57,6 +57,9 @@ async function main(): Promise<void> {
         await code.page.screenshot({ path: `out/screenshots/${name}-${shade}.png` });
         await code.reset();
       }
+    } catch (error) {
+      await code.page.screenshot({ path: "out/screenshots/failure.png" });
+      throw error;
     } finally {
       await code.close();
     }

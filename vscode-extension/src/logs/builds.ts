@@ -142,7 +142,10 @@ function pairRow(pair: Pair): Row {
   }
   return {
     label,
-    description: since ? `wrong since ${passAt(since)}` : `differs since ${passAt(difference)}`,
+    description: joined(
+      since ? `wrong since ${passAt(since)}` : `differs since ${passAt(difference)}`,
+      damage,
+    ),
     iconPath: since ? icon("error", "list.errorForeground") : icon("circle-filled", "charts.blue"),
     collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
     children,

@@ -48,11 +48,14 @@ export function registerCounterexamples(server: Server, logs: Logs, view: Passes
         hoverMessage: new vscode.MarkdownString().appendText(text),
       })),
     );
+    const strong = new vscode.ThemeColor("editor.foreground");
     values.set(
       uri,
-      labels.map(({ line, text }) => ({
-        range: new vscode.Range(line, LINE_END, line, LINE_END),
-        renderOptions: { after: { contentText: text } },
+      labels.map((label) => ({
+        range: new vscode.Range(label.line, LINE_END, label.line, LINE_END),
+        renderOptions: {
+          after: { contentText: label.text, color: label.line === line ? strong : undefined },
+        },
       })),
     );
   }

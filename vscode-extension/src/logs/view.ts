@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import { command, editorCommand } from "../commands";
 import { debounce } from "../debounce";
-import { fileName, isServed } from "../language";
+import { allTabs, fileName, isServed } from "../language";
 import { count, reasonOf } from "../messages";
 import { dumpInActiveTab, dumpOf, logOf } from "./documents";
 import type { Log, Logs } from "./log";
@@ -70,7 +70,8 @@ export class PassesView {
   async show(uri: string): Promise<Log> {
     const document = vscode.window.activeTextEditor?.document;
     // While a tab is loading, or a graph has the focus, there is no active editor.
-    this.choice = { shown: uri, active: document ? nirLogOf(document) : this.choice.active };
+    const active = document ? nirLogOf(document) : allTabs().length ? this.choice.active : undefined;
+    this.choice = { shown: uri, active };
     void this.memory.update(MEMORY_KEY, uri.startsWith("file:") ? this.choice : {});
     void vscode.commands.executeCommand("setContext", "nirls.hasLog", true);
     this.view.title = fileName(uri);
