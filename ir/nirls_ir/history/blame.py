@@ -26,17 +26,24 @@ class Invalid(NamedTuple):
 
 
 def first_invalid(
-    log: Log, history: History, opinfo: OpInfo | None = None
+    log: Log,
+    history: History,
+    opinfo: OpInfo | None = None,
+    visit: Callable[[Entry], None] = lambda entry: None,
 ) -> tuple[Invalid | None, dict[int, str]]:
-    """Also the damage of each dump before it that could not be judged."""
+    """Also the damage of each dump before it that could not be judged.
+
+    Each of those dumps is visited while it is still parsed.
+    """
     damaged = {}
     for entry in history.entries:
         if entry.damage:
             damaged[entry.number] = entry.damage
-        elif errors := validate(entry.dump.shader, opinfo).errors:
+        elif errors := _errors(entry.dump.shader, opinfo):
             if not _is_mixed(log, entry, errors):
                 return Invalid(entry.number, errors), damaged
             damaged[entry.number] = _MIXED
+        visit(entry)
     return None, damaged
 
 

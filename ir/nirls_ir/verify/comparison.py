@@ -15,7 +15,7 @@ from nirls_ir.verify.loops import follow_loops, inputs_for_loops
 from nirls_ir.verify.matching import NO_EFFECT, matched
 from nirls_ir.verify.request import Request, seeded_inputs
 from nirls_ir.verify.solving import solve_if_small
-from nirls_ir.verify.testing import Difference, Tester
+from nirls_ir.verify.testing import FEW_TERMS, Difference, Tester
 from nirls_ir.verify.verdict import Outcome, Verdict, describe_values, no_verdict, proved
 
 _SEARCH_STEPS, _STEPS_TO_REACH_A_CHANGE = 3, 8
@@ -79,7 +79,11 @@ def _tested(tester: Tester) -> Verdict:
             return _different(tester, difference)
         is_unstable = is_unstable if step else 2 * tester.unstable > tester.completed
         coverage.add(evaluation)
-        if step == last_step or not search or (step >= _SEARCH_STEPS and coverage.unreached_row() is None):
+        if (
+            step == last_step
+            or not search
+            or (step >= _steps_wanted(tester) and coverage.unreached_row() is None)
+        ):
             break
         inputs = search.step(evaluation)
     is_proved, suggested = (False, None) if tester.rounded else solve_if_small(tester)
@@ -103,6 +107,13 @@ def _tested(tester: Tester) -> Verdict:
             f"; on {tester.rounded} the results differ only by rounding or other freedom that NIR allows"
         )
     return Verdict(Outcome.NO_DIFFERENCE, summary, tester.completed, reached, blocks, tester.rounded)
+
+
+def _steps_wanted(tester: Tester) -> int:
+    """Where results show, only a tie can hide a fault. For that, the many passes of a log get one step."""
+    if not tester.request.context.in_log or tester.hides_values or len(tester.terms) <= FEW_TERMS:
+        return _SEARCH_STEPS
+    return any(term.bit_size == 1 for term in tester.rewrite.rewritten)
 
 
 def _different(tester: Tester, difference: Difference) -> Verdict:

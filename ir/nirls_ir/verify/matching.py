@@ -7,15 +7,15 @@ from nirls_ir.diagnostics import counted
 from nirls_ir.run.execution import Execution
 from nirls_ir.run.operations import NO_CONTROLS, Operation, operations
 from nirls_ir.run.terms import Term, Terms, Vector
-from nirls_ir.semantics.definition import DEFAULT_MODE
+from nirls_ir.semantics.definition import DEFAULT_MODE, fusion
 from nirls_ir.verify.doubts import doubt_between
 from nirls_ir.verify.effects import pair_effects
 from nirls_ir.verify.verdict import Outcome, Verdict, no_verdict, proved
 
 NO_EFFECT = "the first shader has no effect to compare"
 
-_MAY_FUSE = ("fmul", "fadd", "fsub")
-"""Where these are exact, they must not match a dot product."""
+_MAY_FUSE = ("fmul", "fadd", "fsub", "ffma", "fdiv")
+"""Where these are exact, they must not match what rounds at other points."""
 _REDUCTIONS = {
     "ball_iequal": ("ieq", "iand"),
     "ball_fequal": ("feq", "iand"),
@@ -39,6 +39,10 @@ class CanonicalTerms(Terms):
             return self.apply(_without_controls(operation), args)
         if name == "fsub":
             return self.alu("fadd", first, self.alu("fneg", args[1]))
+        if name == "fdiv":
+            return self.alu("fmul", first, self.alu("frcp", args[1]))
+        if name == "ffma" and fusion(name, self.version) == "either":
+            return self.alu("fadd", self.alu("fmul", first, args[1]), args[2])
         if name == "isub" and not operation.controls and first.bit_size > 1:
             return self.alu("iadd", first, self.alu("ineg", args[1]))
         if name == "fmul" and args[1].value == float_bits(-1.0, first.bit_size):

@@ -10,11 +10,12 @@ from nirls_ir.run.inputs import MOODS, Inputs
 from nirls_ir.run.terms import Term, cone
 from nirls_ir.semantics.numpy_primitives import Array
 from nirls_ir.verify.effects import Pair
-from nirls_ir.verify.freedom import Rewrite
+from nirls_ir.verify.freedom import Rewrite, is_float_operation
 from nirls_ir.verify.relaxation import Relaxation, as_floats
 from nirls_ir.verify.request import Request, invocations_needed
 
 _LAST_PLACES = {16: 2.0**-9, 32: 2.0**-19, 64: 2.0**-48}
+FEW_TERMS, _FEW_VALUES = 100, 4
 _FAR = 2.0**-3
 _MOST_CANDIDATES, _SAMPLES = 64, 8
 _MOST_CONFIRMED, _CONFIRMING_SAMPLES = 8, 96
@@ -44,6 +45,10 @@ class Tester:
         new = _own_terms(after, [pair.after for pair in pairs], indices)
         self.rewrite = Rewrite(pairs, old - new, new - old, after, request.context)
         self.terms: list[Term] = cone([*old, *new, self.is_valid])
+        keeps_specials = any(is_float_operation(term) and term.detail.controls for term in self.rewrite.old)
+        self._is_hurried = request.context.in_log and len(self.terms) > FEW_TERMS and not keeps_specials
+        self.hides_values = False
+        """Whether some effect takes only a few values, as the colour that a test writes does."""
         self.completed = self.rounded = self.unstable = 0
         """Numbers of inputs. On an unstable one, what NIR allows covers even a large difference."""
         self.compared: set[Pair] = set()
@@ -63,14 +68,13 @@ class Tester:
                     self.compared.add(pair)
                 counts = counts & ~evaluation.undefined(pair.before)
                 old, new = evaluation.bits(pair.before), evaluation.bits(pair.after)
+                self.hides_values |= len(set(old[:: self.group].tolist())) <= _FEW_VALUES
                 if (differs := counts & (old != new)).any():
                     gap = _gap(old, new) * differs if pair.is_float else differs * 1.0
                     if self.request.context.may_differ and (gap > _FAR).mean() > 0.5:
                         return self._at(inputs, *divmod(int(gap.argmax()), self.group), pair)
                     gaps = np.maximum(gaps, gap)
-                    beyond_rounding |= gap > _LAST_PLACES.get(
-                        self.rewrite.may_round_everywhere and pair.before.bit_size, 0
-                    )
+                    beyond_rounding |= differs & ~self._is_plainly_allowed(pair, gap, old, new)
         seeds = inputs.seeds[:: self.group]
         self.completed += int(self._by_seed(valid).sum())
         self.rounded += int(self._by_seed(gaps > 0).sum())
@@ -84,6 +88,15 @@ class Tester:
             return self._at(inputs, trial, lane, pair)
         self.unstable += int(self._by_seed(gaps > _FAR).sum())
         return None
+
+    def _is_plainly_allowed(self, pair: Pair, gap: Array, old: Array, new: Array) -> Array:
+        """Showing that NIR allows a difference is costly, and a log has thousands of passes."""
+        if not (pair.is_float and self.rewrite.may_round_everywhere):
+            return gap == 0
+        if not self._is_hurried:
+            return gap <= _LAST_PLACES[pair.before.bit_size]
+        is_special = ~np.isfinite(as_floats(old)) | (as_floats(old) == as_floats(new))
+        return is_special | (gap <= _LAST_PLACES[min(self.rewrite.granted.precision, 32)] ** 0.5)
 
     def _at(self, inputs: Inputs, trial: int, lane: int, pair: Pair) -> Difference:
         return Difference(pair, inputs.take(trial * self.group + np.arange(self.group)), lane)

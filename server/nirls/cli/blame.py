@@ -115,21 +115,24 @@ def _inquiry(log: Log, config: Config, arguments: Namespace) -> Callable[[Histor
 
 
 def _faults(log: Log, config: Config, behaviour: bool, history: History) -> _Report:
-    invalid, damaged = first_invalid(log, history, config.opinfo)
-    valid = [entry for entry in history.entries if invalid is None or entry.number < invalid.dump]
-    accusations, verdicts = [], []
-    for entry, verdict in (
-        judge_passes(log, history._replace(entries=valid), config.opinfo) if behaviour else ()
-    ):
-        verdicts.append((entry.number, verdict))
-        if example := verdict.counterexample:
-            culprit = (example.first_mismatch and example.first_mismatch.after) or example.after
-            accusations.append(
-                _Accusation(
-                    entry.number, "behaviour", verdict.summary, culprit.row if culprit else None, example
+    judged = judge_passes(log, history, config.opinfo)
+    accusations: list[_Accusation] = []
+    verdicts: list[tuple[int, Verdict]] = []
+
+    def judge(entry: Entry) -> None:
+        if behaviour and entry is not history.entries[0] and not accusations:
+            _, verdict = next(judged)
+            verdicts.append((entry.number, verdict))
+            if example := verdict.counterexample:
+                culprit = (example.first_mismatch and example.first_mismatch.after) or example.after
+                accusations.append(
+                    _Accusation(
+                        entry.number, "behaviour", verdict.summary, culprit.row if culprit else None, example
+                    )
                 )
-            )
-            break
+
+    invalid, damaged = first_invalid(log, history, config.opinfo, judge)
+    valid = [entry for entry in history.entries if invalid is None or entry.number < invalid.dump]
     if invalid:
         first, *others = invalid.errors
         more = f", and {counted(len(others), 'more error')}" if others else ""
