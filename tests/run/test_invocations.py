@@ -134,3 +134,18 @@ def test_what_takes_more_invocations_than_are_run_gets_no_verdict(before, after,
     verdict = verify(compute(before), compute(after))
     assert verdict.status == "unjudged"
     assert reason in verdict.summary
+
+
+def test_a_pointer_as_the_index_of_a_buffer_gets_no_verdict():
+    pointer = "32 %6 = deref_cast (uint *)%3 (shared uint); 32 %9 = mov %1"
+    before, after = (f"{pointer}; @store_ssbo (%1, {index}, %3) (wrmask=x)" for index in ("%0", "%6"))
+    assert verify(compute(before), compute(after)).status == "unjudged"
+
+
+def test_too_many_reordered_accesses_get_no_verdict_rather_than_take_long():
+    loads = [
+        f"32 %{at} = load_const ({4 * at:#010x}); 32 %1{at} = @load_ssbo (%0, %{at})"
+        for at in range(1000, 2600)
+    ]
+    before, after = ("; ".join([*each, WRITE, "32 %9 = mov %1"]) for each in (loads, loads[::-1]))
+    assert "too many" in verify(compute(before), compute(after)).summary

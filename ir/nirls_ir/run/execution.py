@@ -57,6 +57,12 @@ class Effect(NamedTuple):
     bit_size: int
 
 
+def as_index(term: Term) -> Term:
+    if not term.index:
+        raise ValueError("a pointer is not a number")
+    return hint(term, "index")
+
+
 def terms_for(shader: Shader, sort: type[Terms] = Terms) -> Terms:
     return sort(shader.semantics_version)
 
@@ -124,7 +130,7 @@ class Execution:
         return self.read(src)[0]
 
     def index(self, src: Src) -> Term:
-        return self.terms.resized(hint(self.scalar(src), "index"), 32, "i")
+        return self.terms.resized(as_index(self.scalar(src)), 32, "i")
 
     def condition(self, term: Term) -> Term:
         """Mesa's evaluator takes a boolean that was widened with zeros as true, but hardware may not."""

@@ -7,6 +7,8 @@ from nirls_ir.model.instrs import Intrinsic
 from nirls_ir.run.accesses import Access
 from nirls_ir.run.execution import Execution
 
+_MOST_ACCESSES = 1_500
+"""Each is compared with every other."""
 _RASTERISED = {"FRAG_RESULT_DEPTH", "FRAG_RESULT_STENCIL", "FRAG_RESULT_SAMPLE_MASK"}
 
 
@@ -41,6 +43,10 @@ def _lost_order(before: list[Access], after: list[Access]) -> str:
         (key, new[key].barriers) for key in new if key in old
     ]:
         return ""
+    if not any(old[key].is_write for key in common):
+        return ""
+    if len(common) > _MOST_ACCESSES:
+        return "accesses to memory come in another order, and they are too many to compare"
     position = {key: at for at, key in enumerate(new)}
     for one, other in combinations(common, 2):
         first, second = old[one], old[other]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from nirls_ir.model.defs import Def, Src
 from nirls_ir.model.instrs import Intrinsic
-from nirls_ir.run.execution import Execution
+from nirls_ir.run.execution import Execution, as_index
 from nirls_ir.run.layout import ALIASED_BUFFERS
 from nirls_ir.run.memory import Region, Role
 from nirls_ir.run.places import Port
@@ -62,7 +62,7 @@ def locate(
     terms, region, indices = run.terms, buffer_region(run, space), instr.indices
     buffer: Vector = ()
     if str(region.name[0]).endswith("#"):
-        buffer, srcs = tuple(hint(term, "index") for term in run.read(srcs[0])), srcs[1:]
+        buffer, srcs = tuple(map(as_index, run.read(srcs[0]))), srcs[1:]
         if space == "ssbo" and ALIASED_BUFFERS in run.layout.assumptions:
             buffer = (terms.const(0),)
         elif space != "ssbo" and run.layout.shifts_ubos:
