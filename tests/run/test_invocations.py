@@ -10,6 +10,7 @@ FRAGMENT = f"{ZERO}; {load('32x2 %1')}; 1 %2 = flt %1.x, %1.y"
 COMPUTE = f"""{ZERO}; 32 %1 = @load_local_invocation_index; 32 %2 = load_const (0x00000004)
 32 %3 = imul %1, %2; 32 %4 = ixor %3, %2; 32 %5 = load_const (0x00000001)"""
 SAMPLE = "32x4 %4 = (float32)tex %1 (coord), 0 (texture), 0 (sampler); 32 %5 = mov %4.x"
+SWIZZLE = "32 %4 = mov %1.x; 32 %5 = @masked_swizzle_amd (%4) (swizzle_mask=1055)"
 BARRIER = "@barrier (execution_scope=WORKGROUP, memory_scope=WORKGROUP, mem_modes=shared|ssbo)"
 SHARE, FETCH = "@store_shared (%1, %3) (wrmask=x)", "32 %9 = @load_shared (%4)"
 WRITE, READ = "@store_ssbo (%1, %0, %3) (wrmask=x)", "32 %9 = @load_ssbo (%0, %4)"
@@ -43,6 +44,8 @@ HOISTED = f"{SAMPLE}; 32 %9 = bcsel %2, %5, %0"
     ("make", "before", "after"),
     [
         (fragment, HOISTED, SUNK),
+        (fragment, HOISTED.replace("(coord),", "(coord), %0 (comparator),"), HOISTED),
+        (fragment, HOISTED.replace(SAMPLE, SWIZZLE), SUNK.replace(SAMPLE, SWIZZLE)),
         (fragment, interpolated("pixel"), "32 %9 = mov %1.x"),
         (fragment, "32 %9 = @load_vertex_id", "32 %9 = @load_vertex_id_zero_base"),
         (fragment, *(f"{load('32 %8', 1, 'int32')}; 32 %9 = {op} %8, %8" for op in ("iadd", "iadd.nsw"))),
@@ -149,3 +152,15 @@ def test_too_many_reordered_accesses_get_no_verdict_rather_than_take_long():
     ]
     before, after = ("; ".join([*each, WRITE, "32 %9 = mov %1"]) for each in (loads, loads[::-1]))
     assert "too many" in verify(compute(before), compute(after)).summary
+
+
+def test_a_long_loop_of_calls_is_given_up():
+    def looping(test):
+        body = f"{SEND.format(1)}; 32 %7 = iadd %6, %5; 1 %8 = {test} %7, %10"
+        return compute(
+            "32 %11 = load_const (0x00100000); 32 %10 = ior %1, %11; loop {; block b1:;"
+            f"32 %6 = phi b0: %0, b4: %7; {body}; if %8 {{; block b2:; break; }} else {{; block b3:; }};"
+            "block b4:; }; block b5:; 32 %9 = mov %1"
+        )
+
+    assert verify(looping("ieq"), looping("uge")).status == "unjudged"

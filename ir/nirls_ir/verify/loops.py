@@ -17,6 +17,8 @@ from nirls_ir.verify.verdict import Outcome, Verdict, no_verdict
 _SPARE_ROUNDS = 2_000
 _PLAIN_MOODS = (0, 1, 3)
 _MOST_STEPS, _MOST_TERMS = 250_000, 40_000
+_MOST_MERGES = 50_000
+"""Where a loop may end in any round, each place that it has written is merged once for each round."""
 _ROUNDS_FOR_A_FEW = 70
 """A loop is followed further only while a good share of the inputs is still in it."""
 
@@ -31,6 +33,7 @@ class _FollowInputs:
         self._run, self._evaluation, self._wanted, self._most_rounds = run, evaluation, wanted, most_rounds
         self.rounds = 0
         self._term_limit = run.terms.count + _MOST_TERMS
+        self._places_at_start: dict[Term, int] = {}
 
     @property
     def has_given_up(self) -> bool:
@@ -43,6 +46,11 @@ class _FollowInputs:
         self.rounds += 1
         running = self._evaluation.holds(guard)
         if self._run.steps > _MOST_STEPS or self._run.terms.count > self._term_limit:
+            return False
+        places = sum(map(len, self._run.memory.cells.values()))
+        if rounds == 1:
+            self._places_at_start[entered] = places
+        if guard is not entered and rounds * (places - self._places_at_start.get(entered, 0)) > _MOST_MERGES:
             return False
         if self._wanted is not None:
             return not self.has_given_up and bool((running & self._wanted).any())
