@@ -80,7 +80,7 @@ def test_the_diff_is_a_patch_that_gives_the_lowered_text(nirls, write, text):
 def test_verify_reports_its_verdict(nirls):
     result = nirls("lower", "-", "--target", "bifrost", "--verify", input=generate(5, statements=6))
     assert result.returncode == 0
-    assert "no difference found" in result.stderr
+    assert "proved: " in result.stderr
     assert result.stdout.startswith("shader:")
 
 

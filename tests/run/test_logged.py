@@ -71,6 +71,22 @@ def test_the_linker_may_move_code_only_after_the_compiler_turns_to_another_stage
     assert statuses(dump("nir_opt_dce", body(ADD)), other, dump("nir_opt_cse", body(MULTIPLY))) == [status]
 
 
+def test_what_the_linker_adds_to_the_header_holds_before_it_too():
+    text = f"{ZERO}\n32 %1 = @load_invocation_id\n@store_ssbo (%1, %0, %0) (wrmask=x)"
+    dumps = (shader(text, f"tcs_vertices_out: {count}", "TESS_CTRL") for count in (0, 3))
+    assert verify_logged_pass(*dumps, "nir_opt_dce", is_adjacent=True).is_proved
+
+
+def test_blame_has_no_all_clear_where_a_value_changed(nirls, write):
+    healthy = dump("nir_opt_dce", body(ADD)) + dump("nir_opt_cse", body("32 %9 = fadd %2, %1"))
+    write("healthy.log", healthy)
+    write("suspect.log", healthy + dump("nir_lower_blend", body(MULTIPLY)))
+    assert [nirls("blame", "--behaviour", name).returncode for name in ("healthy.log", "suspect.log")] == [
+        0,
+        3,
+    ]
+
+
 def test_a_drivers_next_variant_goes_on_from_an_earlier_dump():
     first = dump("nir_opt_dce", body(ADD)), dump("nir_lower_clamp_color_outputs", body(CLAMPED))
     assert statuses(*first, dump("nir_opt_cse", body(ADD))) == ["unjudged", "proved"]

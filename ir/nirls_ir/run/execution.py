@@ -75,6 +75,7 @@ class Execution:
         self.layout = layout
         self.set_names = set_names
         self.stage = (shader.stage or "").removeprefix("MESA_SHADER_")
+        self.header = layout.header or shader.header
         self.memory = Memory(terms)
         self.regions: dict[Key, Region] = {}
         self.variables: dict[Variable, Region] = {}  # those outside functions that it uses

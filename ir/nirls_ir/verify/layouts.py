@@ -35,7 +35,7 @@ def candidate_layouts(before: Execution, after: Execution, in_log: bool) -> list
         layout = layout._replace(
             structs={name: ours.get(name, {}) | theirs.get(name, {}) for name in ours | theirs}
         )
-    if workgroup_size(after) and not workgroup_size(before):
+    if in_log or (workgroup_size(after) and not workgroup_size(before)):  # the linker fills in the header
         layout = layout._replace(header=after.shader.header)
     shifts = _ubo_shifts(before, after)
     is_lowered = UNIFORMS in new and any(port.space == "uniform" for port in dropped)

@@ -50,7 +50,7 @@ def _modelled(run: Execution, instr: Instr) -> Vector:
         case Intrinsic() if handler := _handler(instr.op, len(instr.srcs), bool(instr.indices)):
             if instr.info and (instr.dest is None) == (instr.info.dest_components is None):
                 result = handler(run, instr)
-                if instr.srcs:
+                if instr.srcs and not instr.op.startswith(("load_reg", "store_reg")):
                     note_access(run, instr)
                 return result
         case ir.Phi():

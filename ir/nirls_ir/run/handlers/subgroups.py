@@ -21,7 +21,7 @@ _FLOAT_IDENTITIES = {"fadd": 0.0, "fmul": 1.0, "fmin": float("inf"), "fmax": flo
 
 
 def _widen(run: Execution, size: int) -> None:
-    if size == SUBGROUP and run.shader.header.get("max_subgroup_size") in ("1", "2", "4"):
+    if size == SUBGROUP and run.header.get("max_subgroup_size") in ("1", "2", "4"):
         raise Unmodelled
     run.invocations = max(run.invocations, size)
 

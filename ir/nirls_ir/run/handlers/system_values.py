@@ -70,7 +70,7 @@ def _derived(run: Execution, name: str, channel: int) -> Term | None:
         return terms.alu("umod", _input(run, name, 0), terms.const(limit))
 
     def declared(field: str) -> int:
-        text = run.shader.header.get(field, "")
+        text = run.header.get(field, "")
         return int(text) if text.isdecimal() else 0
 
     match name:
@@ -79,7 +79,7 @@ def _derived(run: Execution, name: str, channel: int) -> Term | None:
         case _ if name in _OF_FRAG_COORD:
             return other("frag_coord", _OF_FRAG_COORD[name])
         case "frag_coord" if channel < 2:
-            centre = 0.0 if run.shader.header.get("pixel_center_integer") == "true" else 0.5
+            centre = 0.0 if run.header.get("pixel_center_integer") == "true" else 0.5
             return terms.alu(
                 "fadd", terms.alu("u2f32", other("pixel_coord")), terms.const(float_bits(centre, 32))
             )
@@ -141,7 +141,7 @@ def _derived(run: Execution, name: str, channel: int) -> Term | None:
 
 
 def workgroup_size(run: Execution) -> list[int]:
-    return shader.workgroup_size(run.layout.header or run.shader.header)
+    return shader.workgroup_size(run.header)
 
 
 def load_system_value(run: Execution, instr: Intrinsic) -> Vector:
