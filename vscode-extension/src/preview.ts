@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import { command, editorCommand } from "./commands";
 import { debounce } from "./debounce";
-import { cursorOf, fileName, LANGUAGE, rangeOf } from "./language";
+import { allTabs, cursorOf, fileName, LANGUAGE, rangeOf, uriIn } from "./language";
 import { notify } from "./messages";
 import type { Cursor, Preview, Sides } from "./protocol";
 import { ReadonlyFiles, readonlyUri } from "./readonly";
@@ -48,9 +48,9 @@ export function registerPreview(server: Server): vscode.Disposable[] {
   }
 
   async function apply(): Promise<void> {
-    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
-    if (!(tab?.input instanceof vscode.TabInputTextDiff) || tab.input.modified.scheme !== SCHEME) return;
-    const { document, version, edits, after } = await previewOf(JSON.parse(tab.input.modified.query));
+    const shown = uriIn(vscode.window.tabGroups.activeTabGroup.activeTab);
+    if (shown?.scheme !== SCHEME) return;
+    const { document, version, edits, after } = await previewOf(JSON.parse(shown.query));
     if (vscode.workspace.fs.isWritableFileSystem(document.uri.scheme) === false) {
       // A dump of a log is read-only, so its result becomes a new file.
       const copy = await vscode.workspace.openTextDocument({ language: LANGUAGE, content: after });
@@ -63,7 +63,8 @@ export function registerPreview(server: Server): vscode.Disposable[] {
         for (const { range, newText } of edits) builder.replace(rangeOf(range), newText);
       });
     }
-    if (tab.group.tabs.includes(tab)) await vscode.window.tabGroups.close(tab);
+    // VS Code may have replaced its `Tab` objects meanwhile, and refuses to close an old one.
+    await vscode.window.tabGroups.close(allTabs().filter((tab) => `${uriIn(tab)}` === `${shown}`));
   }
 
   const files = new ReadonlyFiles<Query>(SCHEME, async (query) => (await previewOf(query))[query.side]);

@@ -95,6 +95,8 @@ test("a preview can be applied from where it is shown", async () => {
   await code.page.getByRole("button", { name: "Apply This Pass" }).click();
   await code.page.locator(".tab.active.dirty", { hasText: "fog.nir" }).waitFor();
   await code.line("ige32").waitFor();
+  await code.page.locator(".tab", { hasText: "bool-to-int32" }).waitFor({ state: "detached" });
+  assert.equal(await code.page.locator(".notification-toast .codicon-error").count(), 0);
 });
 
 test("a refusal is shown in the server's words alone", async () => {
