@@ -5,7 +5,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { fixture, useWorkbench, type Workbench } from "./workbench";
+import { fixture, shader, useWorkbench, type Workbench } from "./workbench";
 
 const passes = fixture("passes.log");
 const workbench = useWorkbench({
@@ -14,6 +14,8 @@ const workbench = useWorkbench({
     "empty.log": "",
     "own/nirls.toml": 'target = "mine"\n[targets.mine]\nextends = "vc4"\n',
     "own/driver.log": `MESA: compiling\nNIR (final form):\n${fixture("fog.nir")}Native code:\n  mov r0, r1\n`,
+    "pinned/nirls.toml": 'mesa = "22.3"\n',
+    "pinned/newer.log": shader("nir_opt_dce\n", "32 %0 = undefined", "32 %1 = @ddx (%0)"),
     "packed.log.gz": gzipSync(passes),
     // More than VS Code would hand to an extension.
     "huge.log": `${`${"driver chatter ".repeat(40)}\n`.repeat(100_000)}${passes}`,
@@ -135,6 +137,16 @@ test("a dump of a driver's log keeps its own target, and is diagnosed, hovered a
   await code.page.getByRole("button", { name: "Apply This Pass" }).click();
   await code.tab("Untitled-1").waitFor();
   await code.line(/fexp2\s%\d+\.y/).waitFor();
+});
+
+test("a dump of a log keeps the log's Mesa release", async () => {
+  const code = workbench();
+  await code.command("NIR: Open Log…");
+  await code.pick("pinned");
+  await code.pick("newer.log");
+  await code.row("nir_opt_dce").click();
+  await code.line("ddx").getByText("ddx").click();
+  assert.match(await code.hover("22.3"), /ddx/);
 });
 
 test("an open diff follows its pass when the log is written again, or says that it is gone", async () => {
