@@ -43,6 +43,31 @@ def test_run_takes_a_whole_input_and_marks_what_was_set(nirls, write):
     assert [line.partition("=> ")[2] for line in lines[3:5]] == ["(1.0, 2.0) (set)", "(-1.0, -2.0)"]
 
 
+@pytest.mark.parametrize(
+    "semantics", ["", ", io location=VARYING_SLOT_VAR3 slots=1", ", io location=1 slots=1"]
+)
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [("depth=1,2", "(1.0, 2.0)"), ("depth=3", "(3.0, 3.0)"), ("depth.y=5 depth=3", "(3.0, 5.0)")],
+)
+def test_run_takes_a_lowered_input_by_the_name_of_its_variable(nirls, write, semantics, settings, expected):
+    head = """
+decl_var shader_in INTERP_MODE_SMOOTH none vec2 unread (VARYING_SLOT_VAR1.zw, 1, 0)
+decl_var shader_in INTERP_MODE_SMOOTH none vec2 depth (VARYING_SLOT_VAR3.zw, 2, 0)"""
+    body = f"{ZERO}\n32x2 %1 = @load_input (%0) (base=2, component=2, dest_type=float32{semantics})"
+    write("lowered.nir", source(body, head))
+    result = nirls("run", "lowered.nir", *(f"--set={each}" for each in (*settings.split(), "unread=9")))
+    assert f"=> {expected}  (set)" in result.stdout
+    assert "unread was set" in result.stderr
+    assert "depth" not in result.stderr
+
+
+def test_run_takes_a_packed_varying_by_its_whole_name(nirls, write):
+    head = "decl_var shader_in INTERP_MODE_NONE vec2 packed:a.z,b (VARYING_SLOT_VAR0.xy, 0, 0)"
+    write("packed.nir", source(f"{ZERO}\n{load('32x2 %1')}", head))
+    assert "=> (1.0, 2.0)  (set)" in nirls("run", "packed.nir", "--set", "packed:a.z,b=1,2").stdout
+
+
 def test_run_says_that_a_shader_is_invalid(nirls, write):
     write("invalid.nir", negating("fadd %1.y, %1"))
     assert "the shader is invalid" in nirls("run", "invalid.nir").stderr

@@ -148,7 +148,7 @@ test("a value that was set is marked, and a plain run is plain again", async () 
   const code = workbench();
   await code.open("fog.nir");
   await code.command("NIR: Run Shader with Inputs…");
-  await code.answer("Values to set", "in.1=1.0,2.0");
+  await code.answer("Values to set", "depth=1.0,2.0");
   await code.line(/fexp2.*0\.5,\s0\.25/).waitFor();
   await code.line(/%2\s=.*\(set\)/).waitFor({ state: "attached" });
   await code.command("NIR: Run Shader with Inputs…");

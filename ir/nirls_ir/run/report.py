@@ -1,6 +1,6 @@
 """Runs a shader once, for a person: every value, every input that was read, and the effects."""
 
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Container, Iterator, Mapping
 from enum import Enum
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from nirls_ir.run.evaluation import Evaluation
 from nirls_ir.run.execution import DISCARD, CannotRun, Execution, terms_for
 from nirls_ir.run.inputs import SUBGROUP, Inputs
 from nirls_ir.run.layout import ASSUMPTIONS, Layout
+from nirls_ir.run.lowered_inputs import slot_settings
 from nirls_ir.run.memory import Role
 from nirls_ir.run.numbers import parse_number, spell_setting
 from nirls_ir.run.places import spell
@@ -92,7 +93,7 @@ def run_shader(
     step_limit: int = DEFAULT_STEP_LIMIT,
     poll: Poll = lambda: None,
 ) -> Report:
-    """`settings` maps a value (`%3`) or a location (`in.VAR0`, `in.VAR0.x`) to its numbers (`1.0,2.0`).
+    """`settings` maps a value (`%3`), a variable or a location (`in.VAR0.x`) to its numbers (`1.0,2.0`).
 
     Raises CannotRun or BadSetting.
     """
@@ -104,7 +105,8 @@ def run_shader(
     assumed = (name for name in ASSUMPTIONS if parse_number(settings.pop(name, "0").split(",")[0], "int"))
     layout = Layout(assumptions=frozenset(assumed))
     run = Execution(ir, terms_for(ir), layout, settings)
-    inputs = Inputs.seeded([seed], SUBGROUP, settings)
+    slots = {name: slot_settings(ir, name, settings[name]) for name in sorted(settings, reverse=True)}
+    inputs = Inputs.seeded([seed], SUBGROUP, ChainMap(settings, *slots.values()))
     reader = Reader(Evaluation(inputs, poll), invocation)
     try:
         execute(run, poll, _FollowSubgroup(run, reader, step_limit), pinned)
@@ -130,7 +132,7 @@ def run_shader(
         reason,
         run.row,
         {row: why for row, why in run.unmodelled.items() if row in ran},
-        [name for name in settings if name not in inputs.used_settings],
+        [name for name in settings if inputs.used_settings.isdisjoint((name, *slots[name]))],
         len(validate(shader, opinfo).errors),
     )
 

@@ -21,7 +21,7 @@ _SECOND_HALVES = ("dualsrc", "high_16bits")
 
 
 @cache
-def _stem_and_number(location: str) -> tuple[str, int]:
+def stem_and_number(location: str) -> tuple[str, int]:
     found = _LOCATION.fullmatch(location)
     stem, number = found.groups() if found else (location, "")
     return (f"{stem}#", int(number)) if number else (f"{stem}+", 0)
@@ -29,7 +29,7 @@ def _stem_and_number(location: str) -> tuple[str, int]:
 
 def slot_key(run: Execution, location: str, offset: Term, word: int | Term, is_input: bool) -> Key:
     """Of a word, counted from the start of a slot. A vertex attribute has room for four doubles."""
-    stem, number = _stem_and_number(location)
+    stem, number = stem_and_number(location)
     if isinstance(word, int) and not (is_input and run.stage == "VERTEX"):
         number, word = number + word // 4, word % 4
     if run.layout.io and stem == "COLOR+":  # it stands for every render target
