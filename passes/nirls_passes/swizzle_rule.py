@@ -15,9 +15,9 @@ def illegal_swizzle(back_end: BackEnd, alu: Subject) -> Diagnostic | None:
         channels = alu.srcs[nth].channels
         movement = swizzles.movement(channels)
         becomes = f" becomes {encoding.instruction}, which" if encoding.instruction else ""
-        cost = "Mending it costs up to one more instruction"
+        cost = "Fixing it costs up to one more instruction"
         if movement == swizzles.TWO_REGISTERS:
-            cost = "The back end asserts on it, and mending it costs a `mov`"
+            cost = "The back end asserts on it, and fixing it costs a `mov`"
         message = (
             f"the hardware of {{target}} cannot encode `{{name}}{swizzle_text(channels, 0)}`: "
             f"it {movement}, but a 16-bit `{alu.op}`{becomes} {encoding.summary}. "
