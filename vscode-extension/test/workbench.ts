@@ -164,8 +164,11 @@ export class Workbench {
   }
 
   async open(file: string): Promise<void> {
-    await this.page.keyboard.press("Control+Shift+E");
-    await this.row(file).first().dblclick();
+    // A window that is still being restored may yet switch the side bar to another view.
+    await retry(async () => {
+      await this.page.keyboard.press("Control+Shift+E");
+      await this.row(file).first().dblclick({ timeout: 10_000 });
+    });
     await this.tab(file).waitFor();
     await this.page.locator(".editor-instance .monaco-editor.focused").waitFor();
   }
