@@ -6,8 +6,16 @@ from typing import Literal, NamedTuple
 
 from nirls_ir.model.variables import Variable
 
-ALIASED_BUFFERS, STRICT_SAMPLING, STRICT_INTERPOLATION, STRICT_WRAPPING, COARSE_DERIVATIVES = ASSUMPTIONS = (
+(
+    ALIASED_BUFFERS,
+    OVERLAPPING_BUFFERS,
+    STRICT_SAMPLING,
+    STRICT_INTERPOLATION,
+    STRICT_WRAPPING,
+    COARSE_DERIVATIVES,
+) = ASSUMPTIONS = (
     "aliased_buffers",  # all storage buffers are one
+    "overlapping_buffers",  # they are ranges of one, each with a start of its own
     "strict_sampling",  # a sample with implicit derivatives is undefined unless the whole quad takes it
     "strict_interpolation",  # `load_input` is flat; some drivers use it for every input
     "strict_wrapping",  # a result that breaks `nsw` or `nuw` is undefined

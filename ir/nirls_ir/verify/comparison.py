@@ -5,6 +5,7 @@ from nirls_ir.run.evaluation import Evaluation
 from nirls_ir.run.execution import PARTLY_TRUE, Execution
 from nirls_ir.run.places import spell
 from nirls_ir.run.terms import Term, cone, place_of
+from nirls_ir.verify.assumptions import new_assumptions
 from nirls_ir.verify.counterexample import counterexample
 from nirls_ir.verify.coverage import Coverage
 from nirls_ir.verify.doubts import doubt_between
@@ -38,6 +39,15 @@ def compare(before: Execution, after: Execution, request: Request) -> Verdict:
         return of_loops
     verdict = _compare_effects(before, after, request)
     return of_loops if of_loops and verdict.outcome is Outcome.NO_DIFFERENCE else verdict
+
+
+def broken_assumption(before: Execution, after: Execution, request: Request) -> Verdict | None:
+    """It is no accusation, since a driver may let a pass load out of bounds or narrow a `mediump` number."""
+    request = request._replace(context=request.context._replace(may_differ=True))
+    for what, pair in new_assumptions(before, after).items():
+        if _tested(Tester(before, after, [pair], request)).outcome is Outcome.DIFFERENT:
+            return no_verdict(f"on some inputs, only the second shader {what}")
+    return None
 
 
 def _compare_effects(before: Execution, after: Execution, request: Request) -> Verdict:

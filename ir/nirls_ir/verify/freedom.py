@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
+from nirls_ir.constants import float_bits
 from nirls_ir.run.execution import Execution
 from nirls_ir.run.operations import Operation
 from nirls_ir.run.terms import Term
@@ -88,6 +89,10 @@ class Rewrite:
         self.tested_for_nan = tested.intersection(term for each in after.trace for term in each.result)
         """The pass left these as they were, and an `isnan` is there to find a NaN that they make."""
         self._wrongly_contracted = _wrongly_contracted(old, new)
+        self._must_flush: set[Term] = set()
+        if not context.in_log:
+            self._wrongly_contracted |= _cancelled_reciprocals(old, new - self._carried)
+            self._must_flush = {pair.before for pair in pairs if _loses_flush(pair)}
         rewritten = (
             term for term in old if is_float_operation(term) and (context.in_log or term not in self._carried)
         )
@@ -105,7 +110,7 @@ class Rewrite:
         own, granted = freedom_of(term, self.context.in_log or term in self.new), self.granted
         if term in self._wrongly_contracted:
             own = own._replace(precision=0)
-        if term in self._carried and self.context.in_log:
+        if term in self._must_flush or (term in self._carried and self.context.in_log):
             return own._replace(denormals=False)
         if term in self._carried or not (term in self.old or term in self.new):
             return Freedom(granted.precision and own.precision)  # how it rounds reaches what was rewritten
@@ -145,6 +150,28 @@ def _wrongly_contracted(old: set[Term], new: set[Term]) -> set[Term]:
             if "no-contract" in term.detail.controls
         }
     return found
+
+
+def _cancelled_reciprocals(old: set[Term], new: set[Term]) -> set[Term]:
+    """Both halves of each `frcp(frcp(x))` that may not be contracted, if nothing has taken their place."""
+    if any(map(is_float_operation, new)):
+        return set()
+    outer = (term for term in old if term.op == "frcp" and "no-contract" in term.detail.controls)
+    return {
+        each
+        for term in outer
+        if (inner := term.args[0]).op == "frcp" and inner.args[0] not in old
+        for each in (term, inner)
+    }
+
+
+def _loses_flush(pair: Pair) -> bool:
+    """Whether a number is now stored as it came, where an instruction was there only to flush it."""
+    term = pair.before
+    is_copy = term.op == "fcanonicalize" or (
+        term.op == "fmul" and term.args[1].value == float_bits(1.0, term.bit_size)
+    )
+    return is_copy and term.args[0] is pair.after and term.bit_size in term.detail.mode.flush
 
 
 def _carried_over(roots: Iterable[tuple[Term, Term]], changed: set[Term]) -> set[Term]:

@@ -7,14 +7,16 @@ from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.run.control_flow import ROUNDS_BY_DEPTH, Poll, execute
 from nirls_ir.run.execution import CannotRun, Execution, terms_for
-from nirls_ir.run.layout import COARSE_DERIVATIVES, Layout
+from nirls_ir.run.layout import ALIASED_BUFFERS, COARSE_DERIVATIVES, OVERLAPPING_BUFFERS, Layout
 from nirls_ir.run.terms import Terms
 from nirls_ir.text.parsed_shader import ParsedShader
-from nirls_ir.verify.comparison import compare
+from nirls_ir.verify.assumptions import new_assumptions
+from nirls_ir.verify.comparison import broken_assumption, compare
 from nirls_ir.verify.hazards import hazards, makes_derivatives_coarse
 from nirls_ir.verify.layouts import candidate_layouts
 from nirls_ir.verify.matching import CanonicalTerms, matched
 from nirls_ir.verify.request import Context, Request
+from nirls_ir.verify.unmodelled import unmodelled_change
 from nirls_ir.verify.verdict import Outcome, Verdict, no_verdict
 
 DEFAULT_INPUTS = 256
@@ -61,12 +63,21 @@ class Verifier:
             first = self._executed(shader, terms_for(shader, CanonicalTerms), _OWN_NAMES, "first")
         second = self._executed(read_shader(after, self.opinfo), first.terms, _OWN_NAMES, "second")
         self._latest = None if second.results else second
-        stricter = hazards(first, second, request.context.in_log)
-        if not stricter and (verdict := matched(first, second)):
+        verdict = self._compared(first, second, request)
+        if verdict.outcome is not Outcome.NO_DIFFERENCE:
+            return verdict
+        reason = unmodelled_change(first, second, request.context)
+        return no_verdict(reason) if reason else verdict
+
+    def _compared(self, first: Execution, second: Execution, request: Request) -> Verdict:
+        in_log = request.context.in_log
+        stricter = hazards(first, second, in_log)
+        assumes_more = not in_log and bool(new_assumptions(first, second))
+        if not (stricter or assumes_more) and (verdict := matched(first, second)):
             return verdict
         verdicts = []
         usual = frozenset([COARSE_DERIVATIVES] if makes_derivatives_coarse(first, second) else [])
-        for layout in candidate_layouts(first, second, request.context.in_log):
+        for layout in candidate_layouts(first, second, in_log):
             runs = self._afresh(first.shader, second.shader, layout._replace(assumptions=usual))
             verdict = compare(*runs, request)
             if verdict.outcome is not Outcome.DIFFERENT and stricter:
@@ -75,8 +86,12 @@ class Verifier:
                 )
                 strict = compare(*runs, request)
                 verdict = verdict if strict.is_proved else strict
+            if verdict.outcome is Outcome.NO_VERDICT and ALIASED_BUFFERS in stricter and not in_log:
+                overlapping = layout._replace(assumptions=usual | {OVERLAPPING_BUFFERS})
+                shifted = compare(*self._afresh(first.shader, second.shader, overlapping), request)
+                verdict = shifted if shifted.outcome is Outcome.DIFFERENT else verdict
             if verdict.outcome is Outcome.NO_DIFFERENCE:
-                return verdict
+                return (assumes_more and broken_assumption(*runs, request)) or verdict
             verdicts.append(verdict)
         return next((each for each in verdicts if each.outcome is Outcome.NO_VERDICT), verdicts[0])
 

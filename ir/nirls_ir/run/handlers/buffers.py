@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from nirls_ir.model.defs import Def, Src
 from nirls_ir.model.instrs import Intrinsic
 from nirls_ir.run.execution import Execution, as_index
-from nirls_ir.run.layout import ALIASED_BUFFERS
+from nirls_ir.run.layout import ALIASED_BUFFERS, OVERLAPPING_BUFFERS
 from nirls_ir.run.memory import Region, Role
 from nirls_ir.run.places import Port
 from nirls_ir.run.terms import HIGH_HALF, LOW_HALF, PACK, Key, Term, Vector, hint, key_part
@@ -78,7 +78,11 @@ def locate(
     if multiple > 1:
         low_bits = terms.alu("iand", address, terms.const(multiple - 1, address.bit_size))
         run.forbid(terms.alu("ine", low_bits, terms.const(remainder, address.bit_size)))
-    return region, tuple(map(key_part, buffer)), address
+    key = tuple(map(key_part, buffer))
+    if space == "ssbo" and OVERLAPPING_BUFFERS in run.layout.assumptions:
+        word = run.input(region.port, (*region.name, *key, "first_word"), address.bit_size, "index")
+        return region, (0,), terms.alu("iadd", address, terms.scaled(word, 4))
+    return region, key, address
 
 
 def _word_and_shift(run: Execution, address: Term) -> tuple[int | Term, Term]:

@@ -1,0 +1,41 @@
+"""What a shader takes for granted: that indices, alignments and relaxed operands are in range."""
+
+from nirls_ir.run.execution import Effect, Execution
+from nirls_ir.run.terms import Term, Terms
+from nirls_ir.verify.effects import Pair
+
+_MULTIPLIES = ("amul", "imul24_relaxed", "umul24_relaxed")
+
+
+def new_assumptions(before: Execution, after: Execution) -> dict[str, Pair]:
+    """By what the second shader may newly do, a pair that differs where only it does that."""
+    terms = before.terms
+    cases = {
+        "indexes out of bounds or breaks an alignment": (before.invalid, after.invalid),
+        "gives `amul`, `i2imp` or the like a number out of range": tuple(map(_out_of_range, (before, after))),
+    }
+    return {
+        what: Pair(Effect(before.events, ("undefined",), 1), terms.false, new, terms.negation(old))
+        for what, (old, new) in cases.items()
+        if new not in (old, terms.false)
+    }
+
+
+def _out_of_range(run: Execution) -> Term:
+    terms, found = run.terms, run.terms.false
+    for instr, guard, result in run.trace:
+        for term in result if instr.op in (*_MULTIPLIES, "i2imp") else ():
+            if term.op == instr.op:
+                found = terms.either(found, terms.both(guard, _exceeds(terms, term)))
+    return found
+
+
+def _exceeds(terms: Terms, term: Term) -> Term:
+    """Whether an operand fits the narrow type neither with a sign nor without."""
+    half = 1 << (15 if term.op == "i2imp" else 23)
+    found = terms.false
+    for arg in term.args:
+        if arg.bit_size >= 32:
+            limit = terms.const(3 * half, arg.bit_size)
+            found = terms.either(found, terms.alu("uge", terms.offset(arg, half), limit))
+    return found
