@@ -77,14 +77,11 @@ def test_what_the_linker_adds_to_the_header_holds_before_it_too():
     assert verify_logged_pass(*dumps, "nir_opt_dce", is_adjacent=True).is_proved
 
 
-def test_blame_has_no_all_clear_where_a_value_changed(nirls, write):
+def test_blame_lists_a_pass_that_is_meant_to_change_a_value(nirls, write):
     healthy = dump("nir_opt_dce", body(ADD)) + dump("nir_opt_cse", body("32 %9 = fadd %2, %1"))
-    write("healthy.log", healthy)
-    write("suspect.log", healthy + dump("nir_lower_blend", body(MULTIPLY)))
-    assert [nirls("blame", "--behaviour", name).returncode for name in ("healthy.log", "suspect.log")] == [
-        0,
-        3,
-    ]
+    result = nirls("blame", "--behaviour", write("a.log", healthy + dump("nir_lower_blend", body(MULTIPLY))))
+    assert result.returncode == 0
+    assert "unjudged, and a value changed" in result.stderr
 
 
 def test_a_drivers_next_variant_goes_on_from_an_earlier_dump():

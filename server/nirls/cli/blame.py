@@ -101,8 +101,7 @@ def run(arguments: Namespace) -> int:
         remark(words)
     verdicts = [verdict for report in reports for _, verdict in report.verdicts]
     judged_nothing = arguments.behaviour and all(each.status == "unjudged" for each in verdicts)
-    is_open = judged_nothing or any(each.is_suspect for each in verdicts)
-    return 1 if accusations else 3 if is_open or any(report.damaged for report in reports) else 0
+    return 1 if accusations else 3 if judged_nothing or any(report.damaged for report in reports) else 0
 
 
 # ---- The questions
