@@ -132,6 +132,11 @@ def _query(back_ends: tuple[BackEnd, ...], opinfo: OpInfo) -> InstrQuery[list[Di
     return InstrQuery(partial(diagnose, back_ends), opinfo)
 
 
+@lru_cache(maxsize=64)
+def _worded(words: str, name: str, target: str) -> str:
+    return words.format(name=name, target=target)
+
+
 def check_target(
     shader: ParsedShader, opinfo: OpInfo, target: Target | None, rows: Collection[int] | None = None
 ) -> list[Diagnostic]:
@@ -143,8 +148,8 @@ def check_target(
     who = {code: listed(about) for code, (_, about) in ADVICE.items()}
     for row, found in _query(back_ends, opinfo).answers(shader, rows):
         for (_, role, nth), code, words, severity, *_ in found:
-            name = name_at(shader, row, nth if role == "source" else None)
-            message = words.format(name=name, target=target.name if target else who[code])
+            name = name_at(shader, row, nth if role == "source" else None) if "{name}" in words else ""
+            message = _worded(words, name, target.name if target else who[code])
             diagnostics.append(
                 Diagnostic(Place(row, role, nth), code, message, severity if target else "hint")
             )

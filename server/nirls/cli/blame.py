@@ -1,6 +1,5 @@
 """`nirls blame`: for each shader in a log, the pass that broke it or brought something in."""
 
-import gc
 import shlex
 import sys
 from argparse import ArgumentParser, Namespace
@@ -73,8 +72,6 @@ def run(arguments: Namespace) -> int:
     if arguments.code is not None and arguments.code not in RULES:
         raise UserError(no_such("rule", arguments.code, RULES))
     log = read_log(arguments.log)
-    if arguments.behaviour:  # terms live long, and each collection walks them all
-        gc.set_threshold(1_000_000)
     histories = pick_histories(log, arguments.shader, arguments.log)
     size = sum(len(entry.dump.section.text) for history in histories for entry in history.entries)
     size *= _COST_OF_FOLLOWING if arguments.behaviour or arguments.code or arguments.op else 1

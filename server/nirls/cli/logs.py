@@ -46,7 +46,7 @@ def read_log(path: str) -> Log:
 
 def collect_cycles() -> None:
     """A short run does without, but the IR of each dump is a cycle, and a log has thousands."""
-    gc.set_threshold(200_000)
+    gc.set_threshold(30_000, 3, 1000)  # often enough that the garbage is still in the processor's cache
     gc.enable()
 
 
