@@ -66,6 +66,21 @@ def ordered_map(
     return [results[at] for at in range(len(items))]
 
 
+def largest_first_map(
+    function: Callable[[_Item], _Result],
+    items: Sequence[_Item],
+    sizes: Sequence[int],
+    progress: Callable[[int], None] = lambda begun: None,
+) -> list[_Result]:
+    """`ordered_map` for a few long jobs. Each share ends with small ones, so the workers finish together."""
+    by_size, cores = sorted(range(len(items)), key=sizes.__getitem__, reverse=True), usable_cores()
+    dealt = [at for share in range(cores) for at in by_size[share::cores]]
+    results = dict(
+        zip(dealt, ordered_map(lambda at: function(items[at]), dealt, sum(sizes), progress), strict=True)
+    )
+    return [results[at] for at in range(len(items))]
+
+
 def _shared_out(
     function: Callable[[_Item], _Result], items: Sequence[_Item], shares: int, progress: Callable[[int], None]
 ) -> dict[int, _Result]:

@@ -31,3 +31,9 @@ def test_an_exception_reaches_the_caller(ordered_map):
 
 def test_little_work_starts_no_process():
     assert set(parallel.ordered_map(lambda item: os.getpid(), range(5000), size=1000)) == {os.getpid()}
+
+
+def test_long_jobs_keep_their_order_whatever_their_sizes(monkeypatch):
+    monkeypatch.setattr(parallel, "usable_cores", lambda: 3)
+    sizes = [size * 10**6 for size in (2, 9, 1, 7, 7, 3, 8)]
+    assert parallel.largest_first_map(str.upper, "abcdefg", sizes) == list("ABCDEFG")

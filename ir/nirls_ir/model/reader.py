@@ -11,9 +11,9 @@ from nirls_ir.model.defs import Def, Element, Register, RegisterWrite, Src, iden
 from nirls_ir.model.shader import Function, Shader
 from nirls_ir.model.variables import Variable, declared_variable
 from nirls_ir.opinfo import signatures
-from nirls_ir.opinfo.indices import Indices, decode_indices
+from nirls_ir.opinfo.indices import Indices, decode_index, decode_indices
 from nirls_ir.opinfo.lookup import OpInfo, for_dialect
-from nirls_ir.opinfo.signatures import Opcode
+from nirls_ir.opinfo.signatures import AluType, Opcode
 from nirls_ir.opinfo.traits import VIVANTE_PAIRS
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.templates import LineTemplate
@@ -170,7 +170,8 @@ class FunctionReader:
             case n.Phi():
                 return ir.Phi(dest, srcs, tuple(map(self._block_named, node.blocks)))
             case n.Texture():
-                dest_type = decode_indices([("dest_type", node.type or "")]).alu_type("dest_type")
+                decoded = decode_index("dest_type", node.type or "")
+                dest_type = decoded if isinstance(decoded, AluType) else None
                 return ir.Tex(dest, node.op, srcs, node.roles, dest_type, node.fields)
             case n.Jump():
                 return ir.Jump(node.op, srcs, list(map(self._block_named, node.targets)))

@@ -1,5 +1,6 @@
 """Variables, as `decl_var` declares them."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from nirls_ir.glsl_types import GlslType, describe_type
@@ -23,6 +24,7 @@ class Variable(NamedTuple):
         return describe_type(self.type_name)
 
 
+@lru_cache(maxsize=4096)  # the dumps of a shader declare the same ones
 def declared_variable(node: n.Variable, row: int, temporary_mode: str) -> Variable:
     """Mesa prints no mode for a temporary."""
     slot, *numbers = node.location or ("",)

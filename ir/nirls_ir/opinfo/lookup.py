@@ -29,6 +29,7 @@ class OpInfo:
         self.pinned = pinned
         self._opcodes: dict[str, tuple[Opcode, ...]] = {}
         self._intrinsics: dict[str, tuple[Intrinsic, ...]] = {}
+        self._at_sizes: dict[tuple[object, ...], tuple[Opcode, int] | None] = {}
         self._newest_opcode: dict[str, Opcode | None] = {}
         self._newest_intrinsic: dict[str, Intrinsic | None] = {}
 
@@ -65,7 +66,12 @@ class OpInfo:
     def opcode_at_sizes(self, name: str, bit_sizes: Sequence[int]) -> tuple[Opcode, int] | None:
         """The newest signature that fits the sizes of the sources and then the result, and the size that its
         unsized operands have."""
+        key = (name, *bit_sizes)
+        if key not in self._at_sizes:
+            self._at_sizes[key] = self._fitting_sizes(name, bit_sizes)
+        return self._at_sizes[key]
 
+    def _fitting_sizes(self, name: str, bit_sizes: Sequence[int]) -> tuple[Opcode, int] | None:
         def fit(opcode: Opcode | None) -> tuple[Opcode, int] | None:
             fixed = [kind.bit_size for kind in (*opcode.input_types, opcode.output_type)] if opcode else []
             size = next(

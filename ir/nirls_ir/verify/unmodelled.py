@@ -72,7 +72,7 @@ def _is_declared_interface(variable: Variable) -> bool:
 
 
 def _reads_of_clocks(run: Execution) -> int:
-    return sum(instr.op == "shader_clock" for instr, _, _ in run.trace)
+    return [each.instr.op for each in run.trace].count("shader_clock")
 
 
 def _volatile_accesses(run: Execution) -> list[tuple[Term, bool, int]]:

@@ -16,7 +16,7 @@ from nirls.cli.progress import Progress
 from nirls.config import Config
 from nirls.errors import UserError
 from nirls.mesa_rules import MesaRules, guilty_rules, rule_as_json
-from nirls.parallel import ordered_map
+from nirls.parallel import largest_first_map
 from nirls.rules import RULES
 from nirls.settings import config_for
 from nirls.spelling import no_such
@@ -73,10 +73,10 @@ def run(arguments: Namespace) -> int:
         raise UserError(no_such("rule", arguments.code, RULES))
     log = read_log(arguments.log)
     histories = pick_histories(log, arguments.shader, arguments.log)
-    size = sum(len(entry.dump.section.text) for history in histories for entry in history.entries)
-    size *= _COST_OF_FOLLOWING if arguments.behaviour or arguments.code or arguments.op else 1
+    cost = _COST_OF_FOLLOWING if arguments.behaviour or arguments.code or arguments.op else 1
+    sizes = [cost * sum(len(entry.dump.section.text) for entry in each.entries) for each in histories]
     with Progress("shaders", len(histories)) as progress:
-        reports = ordered_map(_inquiry(log, config, arguments), histories, size, progress)
+        reports = largest_first_map(_inquiry(log, config, arguments), histories, sizes, progress)
     mesa = MesaRules.of(config.opinfo)
     accusations = [
         each._replace(rules=guilty_rules(mesa, log, log.entries[each.dump - 1], each.row))
