@@ -115,3 +115,10 @@ def test_verify_in_json(nirls):
 def test_bad_usage_is_explained(nirls, arguments, message):
     result = nirls(*arguments.split())
     assert (result.returncode, message in result.stderr) == (2, True)
+
+
+def test_branches_run_as_deep_as_lint_reads_them(nirls, write):
+    store = "@store_shared (%0, %0) (base=0, wrmask=x, align_mul=4, align_offset=0)\n"
+    body = "32 %0 = load_const (0x00000004)\n1 %1 = load_const (true)\n"
+    body += "if %1 {\n" * 1000 + store + "} else {\n}\n" * 1000
+    assert len(nirls.json("run", write("deep.nir", body))["effects"]) == 1

@@ -1,5 +1,6 @@
 """Walks a shader's control flow: both sides of each branch under a guard, and loops by unrolling them."""
 
+import sys
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from itertools import count
@@ -7,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nirls_ir.limits import MAX_NESTING
 from nirls_ir.model import instrs as ir
 from nirls_ir.model.control_flow import Block, CfNode, If, Loop
 from nirls_ir.model.defs import Def
@@ -27,7 +29,8 @@ _MOST_FIXED_ROUNDS = 256
 _GENERIC_ROUNDS = 2
 _SPARE_STEPS = 20_000
 _MOST_TERMS = 2_500_000
-_DEEPEST_NESTING = 120
+_DEEPEST_NESTING = MAX_NESTING + 1  # the function's own body is a level too
+_FRAMES_PER_LEVEL = 6
 _STEPS_BETWEEN_POLLS = 500
 
 
@@ -49,6 +52,7 @@ def execute(
     entry = run.shader.entrypoint
     if entry is None:
         raise CannotRun("it has no function with a body")
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_PER_LEVEL * _DEEPEST_NESTING))
     walk = _Walk(run, poll, guide, pinned, rounds)
     with np.errstate(all="ignore"):
         if preamble := run.shader.function_named("@preamble"):
@@ -96,7 +100,7 @@ class _Walk:
     def _walk(self, nodes: list[CfNode]) -> None:
         self._depth += 1
         if self._depth > _DEEPEST_NESTING:
-            raise CannotRun(f"its calls, branches and loops nest more than {_DEEPEST_NESTING} deep")
+            raise CannotRun(f"its calls, branches and loops nest more than {MAX_NESTING:,} deep")
         for node in nodes:
             if self._run.guard is self._terms.false:
                 break
