@@ -63,10 +63,16 @@ export function registerChart(
           view = undefined;
         });
         view.webview.onDidReceiveMessage(receive);
+        view.onDidChangeVisibility(redraw);
         loadPage(view.webview, assets, "chart");
       },
     }),
     passes.tree.onDidChangeTreeData(redraw),
+    passes.tree.onDidListPasses((row) => {
+      if (current()) return;
+      selected = row; // until the user selects another
+      redraw();
+    }),
     passes.onDidChangeSelection(({ selection }) => {
       selected = selection[0] ?? selected;
       redraw();

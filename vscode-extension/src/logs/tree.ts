@@ -30,6 +30,9 @@ export interface Filter {
 export class PassTree implements vscode.TreeDataProvider<Row> {
   private readonly changed = new vscode.EventEmitter<undefined>();
   readonly onDidChangeTreeData = this.changed.event;
+  private readonly listed = new vscode.EventEmitter<Row>();
+  /** A shader's passes have come into sight, be it by a click or because VS Code remembered it as open. */
+  readonly onDidListPasses = this.listed.event;
   log: Log | undefined;
   readonly filter: Filter = { search: "", hideUnchanged: false };
 
@@ -55,6 +58,7 @@ export class PassTree implements vscode.TreeDataProvider<Row> {
   async getChildren(row?: Row): Promise<Row[]> {
     if (!row) return this.shaders();
     const passes = await this.passes(row);
+    this.listed.fire(row);
     if (passes.some(({ step }) => !row.log.peaks.has(step.dump))) {
       row.log.countRegisters(row.shader).then(
         () => this.refresh(),
