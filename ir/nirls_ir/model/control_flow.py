@@ -96,6 +96,9 @@ class If:
     def check_changeable(self) -> None:
         pass
 
+    def release(self) -> None:
+        vars(self).clear()
+
 
 class Loop:
     def __init__(self, parent: If | Loop | None, row: int) -> None:

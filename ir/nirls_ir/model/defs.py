@@ -58,6 +58,9 @@ class Def:
         if self.parent:
             self.parent.is_changed = True
 
+    def release(self) -> None:
+        del self.parent, self._uses
+
     def swizzled(self, channels: Iterable[int]) -> Src:
         return Src(self, tuple(channels))
 

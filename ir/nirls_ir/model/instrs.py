@@ -99,6 +99,9 @@ class Instr:
         if self.block:
             self.block.unlink(self)
 
+    def release(self) -> None:
+        del self.srcs, self.prev, self.next
+
     def __repr__(self) -> str:
         return f"<{f'{self.dest} = ' if self.dest else ''}{self.op} at row {self.row}>"
 

@@ -34,7 +34,9 @@ def read_shader(
 
 
 def _read_body(errors: Mapping[int, str], function: Function) -> None:
-    FunctionReader(function, errors).read_all()
+    reader = FunctionReader(function, errors)
+    reader.read_all()
+    vars(reader).clear()  # it is a cycle, which would keep the IR alive after `Shader.release`
 
 
 @lru_cache(maxsize=2)

@@ -149,6 +149,20 @@ class Shader:
         function = self.function_at(row)
         return function.by_row.get(row) if function else None
 
+    def release(self) -> None:
+        """Free the IR at once, for a caller that holds no part of it any more.
+
+        It is full of cycles, and the collector takes longer to find them than the reader to make them.
+        """
+        for function in self.built.values():
+            for ssa in function.defs.values():
+                ssa.release()
+            for instr in function.by_row.values():
+                instr.release()
+            for block in function.blocks:
+                vars(block).clear()
+        self.built = {}
+
     def _function(self, parsed: ParsedFunction) -> Function:
         function = self.built.get(parsed)
         if function is None:

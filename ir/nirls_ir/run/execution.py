@@ -1,5 +1,6 @@
 """The state of a shader that is being turned into terms, which the handlers of instructions act on."""
 
+import weakref
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ from nirls_ir.run.places import CHANNEL, Port
 from nirls_ir.run.terms import Key, Term, Terms, Vector, hint, key_part
 
 DISCARD, TERMINATED, PARTLY_TRUE = ("discard",), ("terminated",), ("partly_true_condition",)
+_LOCAL = Port("local", "")
 
 
 class CannotRun(Exception):
@@ -109,6 +111,8 @@ class Execution:
         self.may_terminate = self.copies_structs = False
         self.zero_extends_boolean = False
         self.cache: dict[Any, Any] = {}
+        self.weakly: Execution = weakref.proxy(self)  # for its regions: a cycle would wait for the collector
+        self._undefined = self._usual_contents((), Role.PRIVATE, _LOCAL)
         self.events = self.region((), Role.EVENT, Port("event", ""))
 
     @lazy
@@ -212,19 +216,19 @@ class Execution:
     def region(
         self, name: Key, role: Role, port: Port, initial: Callable[[Key, int], Term] | None = None
     ) -> Region:
-        def usual(key: Key, bit_size: int) -> Term:
-            if role in (Role.INPUT, Role.MEMORY):
-                return self.input(port, name + key, bit_size)
-            return self.terms.const(0, bit_size) if role is Role.EVENT else self.terms.undef(bit_size)
-
         if name not in self.regions:
-            self.regions[name] = Region(name, role, port, initial or usual)
+            self.regions[name] = Region(name, role, port, initial or self._usual_contents(name, role, port))
         return self.regions[name]
+
+    def _usual_contents(self, name: Key, role: Role, port: Port) -> Callable[[Key, int], Term]:
+        run, terms = self.weakly, self.terms
+        if role in (Role.INPUT, Role.MEMORY):
+            return lambda key, bit_size: run.input(port, name + key, bit_size)
+        return lambda _, bit_size: terms.const(0, bit_size) if role is Role.EVENT else terms.undef(bit_size)
 
     def local(self, owner: object, initial: Callable[[Key, int], Term] | None = None) -> Region:
         if owner not in self.locals:
-            initial = initial or (lambda _, bit_size: self.terms.undef(bit_size))
-            self.locals[owner] = Region((), Role.PRIVATE, Port("local", ""), initial)
+            self.locals[owner] = Region((), Role.PRIVATE, _LOCAL, initial or self._undefined)
         return self.locals[owner]
 
     # ---- Effects
@@ -249,7 +253,7 @@ class Execution:
 
     @lazy
     def bookkeeping(self) -> Region:
-        return Region((), Role.PRIVATE, Port("local", ""), lambda _, bit_size: self.terms.const(0, bit_size))
+        return Region((), Role.PRIVATE, _LOCAL, self._usual_contents((), Role.EVENT, _LOCAL))
 
     def count(self, region: Region, key: Key) -> Term:
         """Add one, and give the number before that."""

@@ -64,9 +64,11 @@ class Verifier:
         second = self._executed(read_shader(after, self.opinfo), first.terms, _OWN_NAMES, "second")
         self._latest = None if second.results else second
         verdict = self._compared(first, second, request)
-        if verdict.outcome is not Outcome.NO_DIFFERENCE:
-            return verdict
-        reason = unmodelled_change(first, second, request.context)
+        reason = verdict.outcome is Outcome.NO_DIFFERENCE and unmodelled_change(
+            first, second, request.context
+        )
+        if request.context.in_log:
+            first.shader.release()
         return no_verdict(reason) if reason else verdict
 
     def _compared(self, first: Execution, second: Execution, request: Request) -> Verdict:

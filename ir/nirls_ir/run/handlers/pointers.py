@@ -147,9 +147,9 @@ def output_role(run: Execution) -> Role:
 
 
 def _initializer(run: Execution, variable: Variable) -> Callable[[Key, int], Term] | None:
-    terms, text = run.terms, (variable.initializer or "").removeprefix("=").strip()
-    if not text:
+    if not (variable.initializer and (text := variable.initializer.removeprefix("=").strip())):
         return None
+    run, terms = run.weakly, run.terms
 
     @cache
     def numbers() -> dict[Key, tuple[str, str]]:
