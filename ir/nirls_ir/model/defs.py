@@ -21,7 +21,7 @@ def identity_swizzle(num_components: int) -> Swizzle:
 class Def:
     """An SSA value. One that a fragment uses but does not define has no parent, and 0 for unknown sizes."""
 
-    __slots__ = ("_uses", "bit_size", "debug_name", "divergent", "name", "num_components", "parent")
+    __slots__ = ("_last_use", "bit_size", "debug_name", "divergent", "name", "num_components", "parent")
 
     def __init__(
         self,
@@ -37,7 +37,7 @@ class Def:
         self.divergent = divergent  # None where the dump has no `con` and `div` marks
         self.debug_name = debug_name
         self.parent: Instr | None = None
-        self._uses: dict[Src, None] = {}  # an ordered set
+        self._last_use: Src | None = None  # the uses are linked to each other, as in Mesa
 
     @property
     def index(self) -> int:
@@ -46,7 +46,12 @@ class Def:
     @property
     def uses(self) -> list[Src]:
         """Every source that reads it, a deref's constant index included."""
-        return list(self._uses)
+        uses, use = [], self._last_use
+        while use:
+            uses.append(use)
+            use = use._prev_use
+        uses.reverse()
+        return uses
 
     def rewrite_uses(self, new: Def) -> None:
         for use in self.uses:
@@ -98,7 +103,20 @@ class RegisterWrite(NamedTuple):
 class Src:
     """A use of a def. Until an instruction takes it, it has no parent and is in no use list."""
 
-    __slots__ = ("absolute", "element", "inline", "negate", "parent", "ssa", "swizzle")
+    __slots__ = (
+        "_next_use",
+        "_prev_use",
+        "absolute",
+        "element",
+        "inline",
+        "negate",
+        "parent",
+        "ssa",
+        "swizzle",
+    )
+
+    _prev_use: Src | None  # these two are set once it has a parent
+    _next_use: Src | None
 
     def __init__(
         self,
@@ -171,7 +189,7 @@ class Src:
         """Read another def through the same swizzle, or read what another source reads."""
         if parent := self.parent:
             parent.check_changeable()
-        self.unlink()
+            self.unlink()
         if isinstance(new, Def):
             self.ssa, self.element, self.inline = new, None, None
         else:
@@ -183,13 +201,24 @@ class Src:
             parent.is_changed = True
 
     def link(self, parent: Instr | If) -> None:
-        self.parent = parent
-        self.ssa._uses[self] = None
+        ssa = self.ssa
+        self.parent, self._next_use = parent, None
+        self._prev_use = last = ssa._last_use
+        if last:
+            last._next_use = self
+        ssa._last_use = self
         if self.element and self.element.indirect:
             self.element.indirect.link(parent)
 
     def unlink(self) -> None:
-        self.ssa._uses.pop(self, None)
+        before, after = self._prev_use, self._next_use
+        if before:
+            before._next_use = after
+        if after:
+            after._prev_use = before
+        elif self.ssa._last_use is self:
+            self.ssa._last_use = before
+        self._prev_use = self._next_use = None
         if self.element and self.element.indirect:
             self.element.indirect.unlink()
 

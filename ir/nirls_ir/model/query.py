@@ -12,10 +12,11 @@ from operator import itemgetter
 from typing import Any, Generic, NoReturn, TypeVar
 
 from nirls_ir.memo import Memo
-from nirls_ir.model.defs import Def
+from nirls_ir.model.decoding import decode
+from nirls_ir.model.defs import Def, Src
 from nirls_ir.model.excerpt import read_excerpt
 from nirls_ir.model.instrs import Alu, Instr
-from nirls_ir.model.reader import FunctionReader
+from nirls_ir.model.reader import decoded_templates
 from nirls_ir.model.shader import Signature
 from nirls_ir.model.variables import Variable
 from nirls_ir.opinfo.lookup import OpInfo
@@ -116,8 +117,27 @@ class InstrQuery(Generic[T]):
 def _stand_in(
     opinfo: OpInfo, template: LineTemplate, infos: tuple[DefInfo | None, ...]
 ) -> Instr | Signature | None:
-    """Kept, since dozens of queries look at the same lines in turn when passes are listed."""
-    return _StandIns(opinfo).make(template, infos)
+    """Kept, since dozens of queries look at the same lines in turn when passes are listed.
+
+    `infos` are of the names that the line uses, if they are known.
+    """
+    node = template.node
+    if isinstance(node, n.FunctionDecl):
+        return Signature(node, -1)
+    dest = getattr(node, "dest", None)
+    if isinstance(node, (n.RegisterDecl, n.ParallelCopy)) or isinstance(dest, n.Register):
+        raise _NotOnThisLineError
+    if not isinstance(node, n.Instruction):
+        return None
+    defs = {each.name: _PartialDef(infos[nth] if infos else None) for nth, each in enumerate(node.sources)}
+    sources, make = decoded_templates(opinfo)[template] or decode(node, opinfo, defs)
+    if any(each.element for each in sources):
+        raise _NotOnThisLineError
+    srcs = [
+        Src(defs[name], swizzle, negate, absolute, None, inline)
+        for name, swizzle, negate, absolute, _, inline in sources
+    ]
+    return make(_NO_SCOPE, dest and _PartialDef(dest), srcs)
 
 
 class _NotOnThisLineError(Exception):
@@ -130,7 +150,7 @@ class _PartialDef(Def):
     __slots__ = ()
 
     def __init__(self, size: n.Def | DefInfo | None = None) -> None:
-        self._uses = {}
+        self._last_use = None
         if size:
             self.bit_size, self.num_components = size.bit_size, size.num_components
 
@@ -150,35 +170,18 @@ class _PartialAlu(Alu):
         raise _NotOnThisLineError
 
 
-class _StandIns(FunctionReader):
-    def __init__(self, opinfo: OpInfo) -> None:
-        self._opinfo = opinfo
-        self._errors = {}
-        self._infers_num_components = False
-
-    def make(self, template: LineTemplate, infos: tuple[DefInfo | None, ...]) -> Instr | Signature | None:
-        """`infos` are of the names that the line uses, if they are known."""
-        node = template.node
-        if isinstance(node, n.FunctionDecl):
-            return Signature(node, -1)
-        dest = getattr(node, "dest", None)
-        if isinstance(node, (n.RegisterDecl, n.ParallelCopy)) or isinstance(dest, n.Register):
-            raise _NotOnThisLineError
-        if not isinstance(node, n.Instruction):
-            return None
-        names = tuple([source.name for source in node.sources])
-        self._defs = Memo(lambda _: _PartialDef())
-        self._defs.update(zip(names, map(_PartialDef, infos), strict=False))
-        return self._with_dest(node, dest and _PartialDef(dest), names, -1)
-
-    def _constant_index(self, index: int, bit_size: int, row: int) -> Def:
+class _NoScope:
+    def constant_index(self, index: int, dest: Def) -> Def:
         return _PartialDef()
 
-    def _variable(self, node: n.Deref) -> Variable:
+    def variable(self, node: n.Deref) -> Variable:
         return Variable(node.name, node.modes[0], node.type)
 
-    def _callee(self, node: n.Call) -> str:
+    def callee(self, node: n.Call) -> str:
         return node.callee
 
-    def _block_named(self, name: str) -> Any:
+    def block_named(self, name: str) -> Any:
         return name
+
+
+_NO_SCOPE = _NoScope()

@@ -1,20 +1,17 @@
 """Builds the IR from parsed text. It never fails: what it cannot read is an `Unknown` instruction."""
 
-from collections.abc import Iterable, Mapping
-from functools import cache, lru_cache, partial
-from typing import Any, cast
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache, partial
+from typing import Any
 
 from nirls_ir.memo import Memo, lazy
 from nirls_ir.model import instrs as ir
 from nirls_ir.model.control_flow import Block, CfNode, If, Loop
-from nirls_ir.model.defs import Def, Element, Register, RegisterWrite, Src, identity_swizzle
+from nirls_ir.model.decoding import Decoded, decode
+from nirls_ir.model.defs import Def, Element, Register, RegisterWrite, Src
 from nirls_ir.model.shader import Function, Shader
 from nirls_ir.model.variables import Variable, declared_variable
-from nirls_ir.opinfo import signatures
-from nirls_ir.opinfo.indices import Indices, decode_index, decode_indices
 from nirls_ir.opinfo.lookup import OpInfo, for_dialect
-from nirls_ir.opinfo.signatures import AluType, Opcode
-from nirls_ir.opinfo.traits import VIVANTE_PAIRS
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.templates import LineTemplate
 from nirls_ir.text.parsed_function import ParsedFunction
@@ -22,8 +19,6 @@ from nirls_ir.text.parsed_shader import ParsedShader
 
 _DIVERGENT = {"div": True, "con": False, "": None}
 _MOST_INDEX_CANDIDATES = 50
-
-_as_set = cache(frozenset[str])
 
 
 def read_shader(
@@ -63,10 +58,26 @@ def constant_index_rows(parsed: ParsedFunction) -> dict[int, int]:
     return found
 
 
-@lru_cache(maxsize=20_000)
-def _resolved(node: n.Intrinsic, opinfo: OpInfo) -> tuple[signatures.Intrinsic | None, Indices]:
-    info = node.signature(opinfo)
-    return info, node.decoded(info)
+@lru_cache(maxsize=8)
+def decoded_templates(opinfo: OpInfo) -> Mapping[LineTemplate, Decoded | None]:
+    """None for a template that leaves open what its instruction is, or where a line's names go."""
+
+    def decoded(template: LineTemplate) -> Decoded | None:
+        node = template.node
+        if not isinstance(node, n.Instruction) or isinstance(node, n.ParallelCopy):
+            return None
+        first = int(node.dest is not None)
+        in_order = tuple(range(first, first + len(node.sources)))
+        if template.defines_first_name != first or template.numbered_uses != in_order:
+            return None
+        if template.uses[: len(in_order)] != in_order:
+            return None
+        try:
+            return decode(node, opinfo, {})
+        except KeyError:
+            return None
+
+    return Memo(decoded, 40_000)
 
 
 class FunctionReader:
@@ -78,8 +89,8 @@ class FunctionReader:
         self._opinfo = function.shader.opinfo
         self._defs: dict[str, Def] = Memo(self._not_yet_defined)
         self._blocks = Memo(self._new_block)
-        self._first_alu: dict[LineTemplate, ir.Alu] = {}
-        self._infers_num_components = not function.is_complete  # of the defs that are out of sight
+        self._decoded = decoded_templates(self._opinfo)
+        self._row = -1  # of the instruction that is being made
 
     def read_all(self) -> None:
         function, templates = self._function, self._lines.templates
@@ -106,151 +117,71 @@ class FunctionReader:
     def _read(self, rows: Iterable[int], block: Block) -> list[int]:
         """Adds the rows' instructions to the block, and gives the rows that open or close a construct."""
         lines, by_row, braces = self._lines, self._function.by_row, []
+        templates, names, starts = lines.templates, lines.names, lines.starts
+        decoded_of, errors, is_complete = self._decoded, self._errors, self._function.is_complete
         for row in rows:
-            template = lines.templates[row]
-            node = template.node
-            if template.is_instruction or isinstance(node, n.RegisterDecl):
-                alike = self._first_alu.get(template)
-                instr = self._alu_like(alike, row) if alike and row not in self._errors else self._instr(row)
-                by_row[row], instr.row = instr, row
-                block.insert(instr)
-            elif isinstance(node, n.If):
-                by_row[row] = If(self._srcs(node.sources, lines.uses(row))[0], block, row)
-                braces.append(row)
-            elif isinstance(node, n.Brace):
-                braces.append(row)
-            elif isinstance(node, n.Variable):
-                self._function.locals[node.name] = declared_variable(node, row, "function_temp")
-            elif isinstance(node, n.Broken) and (names := lines.uses(row)):
-                by_row[row] = instr = self._invalid(None, names, row)
-                instr.row = row
-                block.insert(instr)
+            self._row, template = row, templates[row]
+            node: Any = template.node
+            if (decoded := decoded_of[template]) and row not in errors:
+                at, dest = starts[row], None
+                if template.defines_first_name:
+                    dest = self._define(names[at], node.dest)
+                    at += 1
+                instr = decoded.make(self, dest, self._srcs(decoded.sources, names, at))
+            elif template.is_instruction or (isinstance(node, n.Broken) and lines.uses(row)):
+                instr = self._instr_of_line(row)
+            elif isinstance(node, n.RegisterDecl):
+                instr = ir.DeclReg(self._register(node.name), [])
+            else:
+                if isinstance(node, n.If):
+                    by_row[row] = If(self._srcs(node.sources, lines.uses(row))[0], block, row)
+                if isinstance(node, (n.If, n.Brace)):
+                    braces.append(row)
+                elif isinstance(node, n.Variable):
+                    self._function.locals[node.name] = declared_variable(node, row, "function_temp")
+                continue
+            by_row[row], instr.row = instr, row
+            block.insert(instr)
+            if not is_complete and isinstance(instr, ir.Alu):
+                _infer_num_components(instr, node)
         return braces
 
     # ---- Instructions
 
-    def _instr(self, row: int) -> ir.Instr:
-        template = self._lines.templates[row]
-        node = template.node
-        # Only for a register's subscript or a copy does the template not say where the names go.
-        is_variable = isinstance(node, n.Deref) and node.kind == "var" and len(template.fixed_uses) == 1
-        has_subscript = template.fixed_uses and template.name_count and not is_variable
-        if has_subscript or isinstance(node, n.ParallelCopy):
-            node = self._lines[row].node
-        names, written = self._lines.uses(row), getattr(node, "dest", None)
-        if isinstance(node, n.RegisterDecl):
-            return ir.DeclReg(self._declared_register(node), [])
-        if not isinstance(written, n.Register):
-            instr = self._with_dest(node, self._define(self._lines.defines[row], written), names, row)
-            if isinstance(instr, ir.Alu) and self._is_settled_by_its_line(instr, template):
-                self._first_alu[template] = instr
-            return instr
-        register = self._defs[written.name]
-        assert isinstance(register, Register)
-        dest = Def(register.name, register.bit_size, len(written.mask or ()) or register.num_components)
-        instr = self._with_dest(node, dest, names, row)
-        instr.write_to(RegisterWrite(register, written.mask, self._element(written.element)))
+    def _instr_of_line(self, row: int) -> ir.Instr:
+        """For a line with an error or a register, and any other that its template does not settle."""
+        template, names = self._lines.templates[row], self._lines.uses(row)
+        node = template.node if isinstance(template.node, n.Broken) else self._lines[row].node
+        name, written = self._lines.defines[row], getattr(node, "dest", None)
+        dest = None
+        if isinstance(written, n.Register):
+            register = self._register(written.name)
+            dest = Def(register.name, register.bit_size, len(written.mask or ()) or register.num_components)
+        elif name and template.is_instruction:
+            dest = self._define(name, written)
+        if row in self._errors or not isinstance(node, n.Instruction):
+            instr = self._invalid(dest, names, row)
+        elif isinstance(node, n.ParallelCopy):
+            instr = ir.ParallelCopy([self._copy(*each) for each in node.copies])
+        else:
+            sources, make = decode(node, self._opinfo, self._defs)
+            instr = make(self, dest, self._srcs(sources, names))
+        if isinstance(written, n.Register):
+            instr.write_to(RegisterWrite(register, written.mask, self._element(written.element)))
         return instr
 
-    def _with_dest(self, node: n.Node, dest: Any, names: tuple[str, ...], row: int) -> ir.Instr:
-        """The kind of node says whether there is a `dest`."""
-        if row in self._errors or not isinstance(node, n.Instruction):
-            return self._invalid(dest, names, row)
-        if isinstance(node, n.ParallelCopy):
-            return ir.ParallelCopy([self._copy(*each) for each in node.copies])
-        srcs = self._srcs(node.sources, names)
-        match node:
-            case n.Alu():
-                return self._alu(node, dest, srcs)
-            case n.Constant():
-                return ir.LoadConst(dest, node.values)
-            case n.Intrinsic():
-                info, indices = _resolved(node, self._opinfo)
-                return ir.Intrinsic(dest, node.op, info, srcs, indices, node.indices, node.positional)
-            case n.Deref():
-                return self._deref(node, dest, srcs, row)
-            case n.Phi():
-                return ir.Phi(dest, srcs, tuple(map(self._block_named, node.blocks)))
-            case n.Texture():
-                decoded = decode_index("dest_type", node.type or "")
-                dest_type = decoded if isinstance(decoded, AluType) else None
-                return ir.Tex(dest, node.op, srcs, node.roles, dest_type, node.fields)
-            case n.Jump():
-                return ir.Jump(node.op, srcs, list(map(self._block_named, node.targets)))
-            case n.Call():
-                return ir.Call(node.op, self._callee(node), srcs, node.indirect)
-        return ir.Undef(dest, [])
-
-    def _alu(self, node: n.Alu, dest: Def, srcs: list[Src]) -> ir.Instr:
-        info = self._opinfo.opcode_for(node.op, len(srcs))
-        if info and isinstance(node.dest, n.Register):  # a mask picks from a result of fixed size
-            dest.num_components = info.output_size or dest.num_components or srcs[0].num_components or 1
-        flags = node.flags
-        if node.op in VIVANTE_PAIRS and dest.num_components == 2 and srcs[0].num_components == 1:
-            flags = (*flags, "pair")  # the old dialect prints one channel for both
-            for src in srcs:
-                src.swizzle = src.channels[:1] * 2 or (0, 0)
-        if info and self._spell_out_swizzles(info, dest.num_components, srcs):
-            controls = (*node.controls, "exact") if node.exact else node.controls
-            return ir.Alu(dest, node.op, info, srcs, _as_set(flags), _as_set(controls))
-        is_known = self._opinfo.opcode(node.op)
-        reason = f"the sources do not fit `{node.op}`" if is_known else f"no op-info table has `{node.op}`"
-        return ir.Unknown(dest, node.op, srcs, reason)
-
-    def _is_settled_by_its_line(self, alu: ir.Alu, template: LineTemplate) -> bool:
-        """Whether every line of its template gives the same instruction, but for the values."""
-        is_pair = alu.op in VIVANTE_PAIRS and alu.dest.num_components == 2
-        has_only_operands = template.name_count == 1 + len(template.numbered_uses) == 1 + len(template.uses)
-        return has_only_operands and not (is_pair or self._infers_num_components)
-
-    def _alu_like(self, alike: ir.Alu, row: int) -> ir.Instr:
-        """Most lines of a large shader take this short way."""
-        lines, defs = self._lines, self._defs
-        template, start = lines.templates[row], lines.starts[row]
-        dest = self._define(lines.defines[row], template.node.dest)  # type: ignore[union-attr,arg-type]
-        assert dest
-        srcs = []
-        for at, src in enumerate(alike.srcs, start + 1):
-            srcs.append(Src(defs[lines.names[at]], src.swizzle, src.negate, src.absolute, None, src.inline))
-        return ir.Alu(dest, alike.op, alike.info, srcs, alike.flags, alike.fp_math_ctrl)
-
-    def _spell_out_swizzles(self, info: Opcode, num_components: int, srcs: list[Src]) -> bool:
-        """False if one has the wrong length."""
-        for src, size in zip(srcs, info.input_sizes, strict=True):
-            count = size or num_components
-            if src.swizzle is None and 0 < count <= 16:
-                src.swizzle = identity_swizzle(count)
-                if self._infers_num_components and not src.ssa.num_components:
-                    src.ssa.num_components = count
-            elif len(src.swizzle or ()) != count:
-                return False
-        return True
-
-    def _deref(self, node: n.Deref, dest: Def, srcs: list[Src], row: int) -> ir.Deref:
-        if node.subscript is not None:
-            srcs.append(Src(self._constant_index(node.subscript, dest.bit_size, row)))
-        deref = ir.Deref(dest, cast(ir.DerefType, node.kind), srcs, node.modes, node.type)
-        deref.precision, deref.in_bounds = node.precision, node.in_bounds
-        if node.kind == "var":
-            deref.var = self._variable(node)
-        elif node.kind == "struct":
-            deref.member = node.name
-        elif node.indices:
-            deref.printed_indices, deref.indices = node.indices, decode_indices(node.indices)
-        return deref
-
-    def _callee(self, node: n.Call) -> str:
+    def callee(self, node: n.Call) -> str:
         return node.callee_among(self._function.shader.parsed.declarations)
 
-    def _variable(self, node: n.Deref) -> Variable:
+    def variable(self, node: n.Deref) -> Variable:
         declared = self._function.locals.get(node.name) or self._function.shader.variables.get(node.name)
         return declared or Variable(node.name, node.modes[0], node.type)
 
-    def _constant_index(self, index: int, bit_size: int, row: int) -> Def:
+    def constant_index(self, index: int, dest: Def) -> Def:
         """If the text shows no such constant, it is one that stands in no block."""
-        if (at := self._constant_index_rows.get(row)) is not None and (name := self._lines.defines[at]):
+        if (at := self._constant_index_rows.get(self._row)) is not None and (name := self._lines.defines[at]):
             return self._defs[name]
-        bit_size = bit_size if 8 <= bit_size <= 64 else 32
+        bit_size = dest.bit_size if 8 <= dest.bit_size <= 64 else 32
         return ir.LoadConst(Def("", bit_size, 1), (index % (1 << bit_size),)).dest
 
     @lazy
@@ -272,9 +203,7 @@ class FunctionReader:
 
     # ---- Operands
 
-    def _define(self, name: str | None, node: n.Def | None) -> Def | None:
-        if name is None:
-            return None
+    def _define(self, name: str, node: n.Def | None) -> Def:
         dest = self._defs.get(name)  # a phi may have used it already
         if dest is None or dest.parent:
             dest = self._defs[name] = Def(name)
@@ -283,8 +212,8 @@ class FunctionReader:
             dest.divergent, dest.debug_name = _DIVERGENT[node.divergence], node.debug_name
         return dest
 
-    def _declared_register(self, node: n.RegisterDecl) -> Register:
-        register = self._defs[node.name]
+    def _register(self, name: str) -> Register:
+        register = self._defs[name]
         assert isinstance(register, Register)
         return register
 
@@ -297,12 +226,15 @@ class FunctionReader:
                 value.num_array_elems = info.values[0]
         return value
 
-    def _srcs(self, sources: Iterable[n.Source], names: Iterable[str]) -> list[Src]:
-        defs = self._defs
-        return [
-            Src(defs[name], swizzle, negate, absolute, element and self._element(element), inline)
-            for (_, swizzle, negate, absolute, element, inline), name in zip(sources, names, strict=False)
-        ]
+    def _srcs(self, sources: Iterable[n.Source], names: Sequence[str], at: int = 0) -> list[Src]:
+        """Their names begin at `at`."""
+        defs, srcs = self._defs, []
+        for _, swizzle, negate, absolute, element, inline in sources:
+            srcs.append(
+                Src(defs[names[at]], swizzle, negate, absolute, element and self._element(element), inline)
+            )
+            at += 1
+        return srcs
 
     def _element(self, node: n.Element | None) -> Element | None:
         return node and Element(node.offset, Src(self._defs[node.indirect]) if node.indirect else None)
@@ -314,9 +246,16 @@ class FunctionReader:
         name = self._parsed.cfg.blocks[number].name
         return Block(self._function, number, name, range(starts[number], starts[number + 1]))
 
-    def _block_named(self, name: str) -> Block:
+    def block_named(self, name: str) -> Block:
         number = self._parsed.cfg.index_of.get(name)
         return Block(self._function, -1, name, range(0)) if number is None else self._blocks[number]
+
+
+def _infer_num_components(alu: ir.Alu, node: n.Alu) -> None:
+    """A def that is out of sight is as wide as an instruction that reads all of it."""
+    for src, source in zip(alu.srcs, node.sources, strict=True):
+        if source.swizzle is None and "pair" not in alu.flags:
+            src.ssa.num_components = src.ssa.num_components or src.num_components
 
 
 def _follow_brace(lists: list[tuple[If | Loop | None, list[CfNode]]], line: object, row: int) -> None:
