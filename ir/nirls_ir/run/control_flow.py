@@ -13,7 +13,7 @@ from nirls_ir.model import instrs as ir
 from nirls_ir.model.control_flow import Block, CfNode, If, Loop
 from nirls_ir.model.defs import Def
 from nirls_ir.model.shader import Function
-from nirls_ir.run.execution import TERMINATED, CannotRun, Executed, Execution
+from nirls_ir.run.execution import TERMINATED, CannotRun, Execution
 from nirls_ir.run.gotos import follow_gotos
 from nirls_ir.run.handlers.dispatch import result_of
 from nirls_ir.run.loop_facts import LoopFacts, loop_facts
@@ -117,18 +117,20 @@ class _Walk:
         run.steps += 1
         run.blocks.append((block, run.guard))
         for instr in block.instrs:
-            run.row = instr.row
+            run.row, dest = instr.row, instr.dest
             run.steps += 1
             if run.steps > self._next_poll:
                 self._check_limits()
-            if isinstance(instr, ir.Jump):
-                self._jump(instr)
-                break
-            if isinstance(instr, ir.Call):
-                self._call(instr)
+            if dest is None:
+                if isinstance(instr, ir.Jump):
+                    self._jump(instr)
+                    break
+                if isinstance(instr, ir.Call):
+                    self._call(instr)
+                else:
+                    result_of(run, instr)
                 continue
-            result, dest = result_of(run, instr), instr.dest
-            if dest is None or not result:
+            if not (result := result_of(run, instr)):
                 continue
             if dest in self._pinned:
                 result = run.named_value(dest, dest.bit_size, dest.num_components)
@@ -137,7 +139,7 @@ class _Walk:
                 run.write_register(instr.reg_write, result, is_packed)
             else:
                 run.values[dest] = result
-            run.trace.append(Executed(instr, run.active if run.may_terminate else run.guard, result))
+            run.trace.append((instr, run.active if run.may_terminate else run.guard, result))
 
     def _check_limits(self) -> None:
         self._poll()

@@ -32,10 +32,8 @@ class Unmodelled(Exception):
     """A handler cannot say what its instruction does."""
 
 
-class Executed(NamedTuple):
-    instr: Instr
-    guard: Term
-    result: Vector
+Executed = tuple[Instr, Term, Vector]
+"""An instruction, its guard and its result. A named tuple would take a tenth of a run's time to make."""
 
 
 class Read(NamedTuple):
@@ -101,6 +99,10 @@ class Execution:
         self.unpublished: list[tuple[Region, Write]] = []  # to shared memory, since the last barrier
         self.barriers: Counter[str] = Counter()  # by what they order
         self.accesses: list[Access] = []
+        self.volatile: list[
+            tuple[Term, bool, int]
+        ] = []  # each access: its guard, whether it loads, its width
+        self.clock_reads = 0
         self.derivatives: Counter[str] = Counter()  # by how fine they are
         self.samples: set[tuple[Term, Term]] = set()  # with implicit derivatives, and where each is taken
         self.invocations = 1  # how many must run together
@@ -111,6 +113,9 @@ class Execution:
         self.may_terminate = self.copies_structs = False
         self.zero_extends_boolean = False
         self.cache: dict[Any, Any] = {}
+        float_mode = self.float_controls if "float_controls_execution_mode" in shader.header else None
+        self.shared_cache = terms.caches[shader.opinfo, layout.assumptions, float_mode]
+        """For what any shader with the same terms and settings would work out alike."""
         self.weakly: Execution = weakref.proxy(self)  # for its regions: a cycle would wait for the collector
         self._undefined = self._usual_contents((), Role.PRIVATE, _LOCAL)
         self.events = self.region((), Role.EVENT, Port("event", ""))

@@ -6,7 +6,7 @@ from nirls_ir.model.excerpt import read_excerpt
 from nirls_ir.model.instrs import Alu, Instr, LoadConst
 from nirls_ir.opinfo.lookup import OpInfo, for_dialect
 from nirls_ir.run.evaluation import Evaluation
-from nirls_ir.run.execution import Executed, Execution, terms_for
+from nirls_ir.run.execution import Execution, terms_for
 from nirls_ir.run.handlers.dispatch import result_of
 from nirls_ir.run.inputs import Inputs
 from nirls_ir.run.layout import Layout
@@ -40,9 +40,7 @@ def fold(
                 run.values[instr.dest] = result
     if root.dest is None or root.dest not in run.values or run.reads:
         return None
-    return Reader(Evaluation(Inputs.seeded([0], 1)), 0).value(
-        Executed(root, run.guard, run.values[root.dest])
-    )
+    return Reader(Evaluation(Inputs.seeded([0], 1)), 0).value((root, run.guard, run.values[root.dest]))
 
 
 def _constant_instrs(shader: ParsedShader, row: int, opinfo: OpInfo, depth: int) -> list[Instr]:

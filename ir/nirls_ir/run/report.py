@@ -3,6 +3,7 @@
 from collections import ChainMap, Counter
 from collections.abc import Container, Iterator, Mapping
 from enum import Enum
+from functools import cache
 from typing import NamedTuple
 
 from nirls_ir.model.defs import Def
@@ -165,16 +166,16 @@ def _pinned_defs(defs: Mapping[str, Def], settings: Mapping[str, str]) -> Iterat
 
 
 def _values(run: Execution, reader: Reader) -> list[Reading]:
-    ran = [executed for executed in run.trace if reader.holds(executed.guard)]
-    times, last = Counter(each.instr.row for each in ran), {each.instr.row: each for each in ran}
-    reader.evaluation.evaluate(term for executed in last.values() for term in executed.result)
+    holds = cache(reader.holds)
+    ran = [(instr, guard, result) for instr, guard, result in run.trace if holds(guard)]
+    times, last = Counter(instr.row for instr, _, _ in ran), {each[0].row: each for each in ran}
+    reader.evaluation.evaluate(term for _, _, result in last.values() for term in result)
     set_terms = reader.evaluation.inputs.set_terms
     return [
-        reader.value(last[row])._replace(
-            times=times[row],
-            is_set=not isinstance(last[row].instr, Alu) and not set_terms.isdisjoint(last[row].result),
+        reader.value((instr, guard, result))._replace(
+            times=times[instr.row], is_set=not isinstance(instr, Alu) and not set_terms.isdisjoint(result)
         )
-        for row in sorted(last)
+        for instr, guard, result in map(last.__getitem__, sorted(last))
     ]
 
 

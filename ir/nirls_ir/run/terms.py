@@ -6,7 +6,8 @@ table of terms compute the same wherever they arrive at the same term.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from operator import attrgetter
 from typing import Any, TypeAlias
 
@@ -68,6 +69,7 @@ class Terms:
         self.version = version
         self.count = 0
         self._known: dict[tuple[Any, ...], Term] = {}
+        self.caches: defaultdict[Hashable, dict[Hashable, Any]] = defaultdict(dict)
         self._plain: dict[tuple[str, int], Operation] = {}
         self.false, self.true = self.const(0, 1), self.const(1, 1)
         self.invocation = self.make("invocation", 32)
@@ -81,17 +83,22 @@ class Terms:
         return term
 
     def const(self, value: int, bit_size: int = 32) -> Term:
-        value &= (1 << bit_size) - 1
-        term = self.make("const", bit_size, (), value)
-        term.value = value
+        term = self._known.get((value, bit_size))
+        if term is None:
+            bits = value & (1 << bit_size) - 1
+            term = self._known[value, bit_size] = self.make("const", bit_size, (), bits)
+            term.value = bits
         return term
 
     def undef(self, bit_size: int) -> Term:
         return self.make("undef", bit_size)
 
     def input(self, port: Port, key: Key, bit_size: int) -> Term:
-        place, indices = split_key(port, key)
-        return self.make("input", bit_size, indices, place)
+        term = self._known.get((port, key, bit_size))
+        if term is None:
+            place, indices = split_key(port, key)
+            term = self._known[port, key, bit_size] = self.make("input", bit_size, indices, place)
+        return term
 
     def lane(self, term: Term, invocation: Term) -> Term:
         return term if term.value is not None else self.make("lane", term.bit_size, (term, invocation))
@@ -175,6 +182,8 @@ class Terms:
 
     def offset(self, term: Term, amount: int) -> Term:
         """`term + amount`, in a form that `equal` can tell from its neighbours."""
+        if term.value is not None:
+            return self.const(term.value + amount, term.bit_size)
         base, start = _base_and_offset(term)
         total = self.const(start + amount, term.bit_size)
         return self.alu("iadd", base, total) if base else total
@@ -286,6 +295,8 @@ def key_part(term: Term) -> int | Term:
 
 def hint(term: Term, kind: str) -> Term:
     """Note how a term is used, unless that is known, and likewise for those that it passes on."""
+    if term.kind is not None:
+        return term
     pending = [(term, kind)]
     while pending:
         each, kind = pending.pop()

@@ -71,12 +71,11 @@ class Reader:
         return Missing.UNKNOWN if self._is_unknown(term) else int(self.evaluation.bits(term)[self.lane])
 
     def value(self, executed: Executed) -> Reading:
-        dest, result = executed.instr.dest, executed.result
+        instr, _, result = executed
+        dest = instr.dest
         assert dest
         kinds = tuple(infer_type(dest, at) or kind_of(term) for at, term in enumerate(result))
-        return Reading(
-            dest.name, executed.instr.row, result[0].bit_size, tuple(map(self.channel, result)), kinds
-        )
+        return Reading(dest.name, instr.row, result[0].bit_size, tuple(map(self.channel, result)), kinds)
 
     def effect(self, run: Execution, effect: Effect) -> Reading | None:
         """None if the shader leaves the place alone."""

@@ -110,4 +110,9 @@ def _first_mismatch(before: Execution, after: Execution, pair: Pair, reader: Rea
 
 def _makers(run: Execution, reader: Reader) -> dict[Term, Executed]:
     """The first instruction that gave each term in this run."""
-    return {term: each for each in reversed(run.trace) if reader.holds(each.guard) for term in each.result}
+    return {
+        term: (instr, guard, result)
+        for instr, guard, result in reversed(run.trace)
+        if reader.holds(guard)
+        for term in result
+    }

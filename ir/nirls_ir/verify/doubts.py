@@ -18,7 +18,7 @@ def doubt_between(before: Execution, after: Execution) -> str:
         return "a barrier is gone, and nirls runs too few invocations to tell whether it was needed"
     if _has_atomics(before) and not _has_atomics(after):
         return "an atomic is gone, and nirls does not model other invocations that race with it"
-    if added := _overridden_results(after) - _overridden_results(before):
+    if (written := _overridden_results(after)) and (added := written - _overridden_results(before)):
         return f"only the second shader writes {min(added)}, which replaces what the rasteriser gives"
     return _lost_order(before.accesses, after.accesses) or before.doubt or after.doubt
 

@@ -82,7 +82,7 @@ def _store_results(before: Execution, after: Execution) -> None:
         for run, vector in ((before, before.results[name]), (after, its_vector)):
             region = run.region((name,), Role.OUTPUT, run.events.port)
             run.row, run.guard = (
-                max(each.instr.row for each in run.trace if each.result is vector),
+                max(instr.row for instr, _, result in run.trace if result is vector),
                 run.terms.true,
             )
             for at, term in enumerate(vector):
@@ -95,8 +95,7 @@ def _matching_results(before: Execution, after: Execution) -> Iterator[tuple[str
     if not before.results:
         return
     ours, theirs = (
-        {each.instr.dest.name: each.result for each in run.trace if each.instr.dest}
-        for run in (before, after)
+        {instr.dest.name: result for instr, _, result in run.trace if instr.dest} for run in (before, after)
     )
     old = [name for name in before.results if name not in after.results]
     # A value that the first has too has only lost its uses.

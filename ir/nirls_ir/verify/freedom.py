@@ -86,7 +86,7 @@ class Rewrite:
         self._carried = _carried_over([(pair.before, pair.after) for pair in pairs], old | new)
         self.rewritten = {term for term in (old | new) - self._carried if term.args}
         tested = {term.args[0] for term in old if term.op in ("feq", "fneu") and term.args[0] is term.args[1]}
-        self.tested_for_nan = tested.intersection(term for each in after.trace for term in each.result)
+        self.tested_for_nan = tested.intersection(term for _, _, result in after.trace for term in result)
         """The pass left these as they were, and an `isnan` is there to find a NaN that they make."""
         self._wrongly_contracted = _wrongly_contracted(old, new)
         self._must_flush: set[Term] = set()

@@ -1,10 +1,8 @@
 """Changes that can alter what a shader does on a GPU, but that no run of it shows."""
 
-from nirls_ir.model.instrs import Deref, Intrinsic
 from nirls_ir.model.shader import workgroup_size
 from nirls_ir.model.variables import Variable
 from nirls_ir.run.execution import Execution
-from nirls_ir.run.terms import Term
 from nirls_ir.verify.request import Context
 
 # What the source asked for. The other fields are gathered from the instructions, or describe the compiler.
@@ -24,9 +22,9 @@ _TEMPORARY = ("shader_temp", "function_temp")
 
 def unmodelled_change(before: Execution, after: Execution, context: Context) -> str:
     """Why equal effects would not be enough. The runs must share their terms."""
-    if _reads_of_clocks(before) != _reads_of_clocks(after):
+    if before.clock_reads != after.clock_reads:
         return "the shaders do not read the clock equally often, and nirls does not model time"
-    if _volatile_accesses(before) != _volatile_accesses(after):
+    if before.volatile != after.volatile:
         return "the `volatile` accesses have changed, and nirls does not model what else uses their memory"
     return _changed_header(before, after, context) or _changed_variable(before, after, context)
 
@@ -69,24 +67,3 @@ def _may_be_placed(variable: Variable, context: Context) -> bool:
 
 def _is_declared_interface(variable: Variable) -> bool:
     return variable.row is not None and variable.mode not in _TEMPORARY
-
-
-def _reads_of_clocks(run: Execution) -> int:
-    return [each.instr.op for each in run.trace].count("shader_clock")
-
-
-def _volatile_accesses(run: Execution) -> list[tuple[Term, bool, int]]:
-    """In order: where each happens, whether it gives a result, and of how many components."""
-    return [
-        (guard, instr.dest is not None, len(result))
-        for instr, guard, result in run.trace
-        if isinstance(instr, Intrinsic) and _is_volatile(instr)
-    ]
-
-
-def _is_volatile(instr: Intrinsic) -> bool:
-    deref = instr.srcs[0].producer if instr.srcs else None
-    while isinstance(deref, Deref) and deref.parent:
-        deref = deref.parent
-    qualifiers = deref.var.qualifiers if isinstance(deref, Deref) and deref.var else ()
-    return "volatile" in qualifiers or "volatile" in instr.indices.flags("access")

@@ -1,6 +1,6 @@
 """ALU instructions: swizzles and modifiers around an opcode's operations."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 from nirls_ir.constants import float_bits
 from nirls_ir.model.defs import Src
@@ -15,24 +15,38 @@ from nirls_ir.run.terms import HIGH_HALF, LOW_HALF, PACK, Term, Vector
 _Compute = Callable[[Execution, Alu, list[Vector]], Vector]
 
 
+_MOST_REMEMBERED = 100_000
+
+
 def alu(run: Execution, instr: Alu) -> Vector:
+    """Most of a shader survives a pass, so most results are known from the dump before."""
+    controls, cache, values = instr.fp_math_ctrl, run.shared_cache, run.values
+    kind = instr.op, instr.dest.bit_size, instr.flags, controls and (controls, run.float_controls)
+    key: tuple[object, ...] = kind, instr.dest.num_components
+    for src in instr.srcs:
+        key += values.get(src.ssa), src.swizzle, src.negate, src.absolute
+    result: Vector | None = cache.get(key)
+    if result is None or run.zero_extends_boolean:
+        result = _computed(run, instr, kind)
+        if len(cache) > _MOST_REMEMBERED:
+            cache.clear()
+        # Otherwise it has also read or noted something.
+        if not (None in key or instr.info.is_derivative or run.zero_extends_boolean):
+            cache[key] = result
+    return result
+
+
+def _computed(run: Execution, instr: Alu, kind: Hashable) -> Vector:
     sources = [
         run.read(src)
         if src.ssa in run.values and not (src.negate or src.absolute)
         else _source(run, instr, src)
         for src in instr.srcs
     ]
-    key = (
-        instr.op,
-        sources[0][0].bit_size,
-        sources[-1][0].bit_size,
-        instr.dest.bit_size,
-        instr.flags,
-        instr.fp_math_ctrl,
-    )
-    compute: _Compute | None = run.cache.get(key)
+    key = kind, sources[0][0].bit_size, sources[-1][0].bit_size
+    compute: _Compute | None = run.shared_cache.get(key)
     if compute is None:
-        compute = run.cache[key] = _plan(run, instr, [source[0].bit_size for source in sources])
+        compute = run.shared_cache[key] = _plan(run, instr, [source[0].bit_size for source in sources])
     result = compute(run, instr, sources)
     if STRICT_WRAPPING in run.layout.assumptions and instr.flags & WRAP_FLAGS and len(sources) == 2:
         result = tuple(_unless_wrapped(run, instr, *each) for each in zip(result, *sources, strict=True))
@@ -72,7 +86,7 @@ def _source(run: Execution, instr: Alu, src: Src) -> Vector:
 
 def _plan(run: Execution, instr: Alu, sizes: list[int]) -> _Compute:
     """Copies and booleans of any size get one form each, so that they match across passes."""
-    op, terms, bit_size = instr.op, run.terms, instr.dest.bit_size or sizes[-1]
+    op, bit_size = instr.op, instr.dest.bit_size or sizes[-1]
     if instr.info.is_derivative:
         return lambda run, _, sources: derivative(run, op[1:], sources[0])
     if (fit := run.shader.opinfo.opcode_at_sizes(op, [*sizes, bit_size])) is None:
@@ -83,22 +97,27 @@ def _plan(run: Execution, instr: Alu, sizes: list[int]) -> _Compute:
     if opcode.is_vec:
         return lambda _run, _, sources: tuple([source[0] for source in sources])
     if opcode.is_select:
-        return lambda run, _, sources: tuple(map(terms.select, map(run.condition, sources[0]), *sources[1:]))
-    if op == "pack_64_2x32":
-        return lambda _run, _, sources: (terms.alu(PACK, *sources[0]),)
-    if op == "unpack_64_2x32":
-        return lambda _run, _, sources: tuple(terms.alu(half, *sources[0]) for half in (LOW_HALF, HIGH_HALF))
-    if op.startswith("b2b"):
-        return lambda _run, _, sources: tuple(
-            [terms.resized(terms.truth(term), bit_size) for term in sources[0]]
+        return lambda run, _, sources: tuple(
+            map(run.terms.select, map(run.condition, sources[0]), *sources[1:])
         )
-    if op.startswith("b2") and size > 1:
+    if op == "pack_64_2x32":
+        return lambda run, _, sources: (run.terms.alu(PACK, *sources[0]),)
+    if op == "unpack_64_2x32":
+        return lambda run, _, sources: tuple(
+            run.terms.alu(half, *sources[0]) for half in (LOW_HALF, HIGH_HALF)
+        )
+    is_from_boolean = opcode.is_conversion and opcode.input_types[0].base == "bool"
+    if is_from_boolean and opcode.output_type.base == "bool":
+        return lambda run, _, sources: tuple(
+            [run.terms.resized(run.terms.truth(term), bit_size) for term in sources[0]]
+        )
+    if is_from_boolean and size > 1:
         convert = _applying(run, instr, opcode, 1)
         return lambda run, instr, sources: convert(run, instr, [tuple(map(run.condition, sources[0]))])
     narrow = run.shader.opinfo.opcode(op.removesuffix(str(bit_size))) if opcode.is_comparison else None
     if narrow and bit_size > 1 and narrow.output_type == AluType("bool", 1):
         test = _applying(run, instr, narrow, size)
-        return lambda *arguments: tuple([terms.resized(term, bit_size) for term in test(*arguments)])
+        return lambda run, *rest: tuple([run.terms.resized(term, bit_size) for term in test(run, *rest)])
     return _applying(run, instr, opcode, size)
 
 
@@ -116,15 +135,17 @@ def _applying(run: Execution, instr: Alu, opcode: Opcode, size: int) -> _Compute
     if not found:
         raise Unmodelled
     first: Operation = found[0]
+    zero_extends = opcode.is_conversion and opcode.input_types[0].base == opcode.output_type.base == "uint"
 
     def per_channel(run: Execution, _: Alu, sources: list[Vector]) -> Vector:
-        if first.name.startswith("u2u") and any(term.args and terms.as_boolean(term) for term in sources[0]):
+        terms = run.terms
+        if zero_extends and any(term.args and terms.as_boolean(term) for term in sources[0]):
             run.zero_extends_boolean = True
         return tuple([terms.apply(first, args) for args in zip(*sources, strict=True)])
 
-    def whole(_: Execution, instr: Alu, sources: list[Vector]) -> Vector:
+    def whole(run: Execution, instr: Alu, sources: list[Vector]) -> Vector:
         args = tuple([term for source in sources for term in source])
-        result = tuple([terms.apply(operation, args) for operation in found])
+        result = tuple([run.terms.apply(operation, args) for operation in found])
         return result if opcode.output_size else result * instr.dest.num_components
 
     return whole if any(opcode.input_sizes) or opcode.output_size else per_channel

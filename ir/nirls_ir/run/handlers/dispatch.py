@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 from nirls_ir.model import instrs as ir
 from nirls_ir.model.instrs import Instr, Intrinsic
@@ -31,7 +32,7 @@ def result_of(run: Execution, instr: Instr) -> Vector:
         run.doubt = f"{dest.name} has no valid size"
         return ()
     try:
-        result = _modelled(run, instr)
+        result = _BY_KIND.get(type(instr), unmodelled)(run, instr)
     except (Unmodelled, IndexError, ValueError):  # the last two come of sizes or sources that do not fit
         return unmodelled(run, instr)
     if dest and result and result[0].bit_size != dest.bit_size and not instr.reg_write:
@@ -39,33 +40,45 @@ def result_of(run: Execution, instr: Instr) -> Vector:
     return result
 
 
-def _modelled(run: Execution, instr: Instr) -> Vector:
-    match instr:
-        case ir.Alu():
-            return alu(run, instr)
-        case ir.LoadConst():
-            return tuple([run.terms.const(value, instr.dest.bit_size) for value in instr.values])
-        case ir.Deref():
-            return deref(run, instr)
-        case Intrinsic() if handler := _handler(instr.op, len(instr.srcs), bool(instr.indices)):
-            if instr.info and (instr.dest is None) == (instr.info.dest_components is None):
-                result = handler(run, instr)
-                if instr.srcs and not instr.op.startswith(("load_reg", "store_reg")):
-                    note_access(run, instr)
-                return result
-        case ir.Phi():
-            return run.values.get(instr.dest) or run.named_value(
-                instr.dest, instr.dest.bit_size, instr.dest.num_components
-            )
-        case ir.Tex():
-            return tex(run, instr)
-        case ir.Undef():
-            return (run.terms.undef(instr.dest.bit_size),) * instr.dest.num_components
-        case ir.ParallelCopy():
-            return registers.parallel_copy(run, instr)
-        case ir.DeclReg():
-            return ()
-    raise Unmodelled
+def _load_const(run: Execution, instr: ir.LoadConst) -> Vector:
+    key = instr.values, instr.dest.bit_size
+    result: Vector | None = run.shared_cache.get(key)
+    if result is None:
+        result = run.shared_cache[key] = tuple([run.terms.const(value, key[1]) for value in instr.values])
+    return result
+
+
+def _undef(run: Execution, instr: ir.Undef) -> Vector:
+    return (run.terms.undef(instr.dest.bit_size),) * instr.dest.num_components
+
+
+def _phi(run: Execution, instr: ir.Phi) -> Vector:
+    """The edge that led here has given it its value, unless that edge is out of sight."""
+    dest = instr.dest
+    return run.values.get(dest) or run.named_value(dest, dest.bit_size, dest.num_components)
+
+
+def _intrinsic(run: Execution, instr: Intrinsic) -> Vector:
+    handler = _handler(instr.op, len(instr.srcs), bool(instr.indices))
+    if not (handler and instr.info and (instr.dest is None) == (instr.info.dest_components is None)):
+        raise Unmodelled
+    result = handler(run, instr)
+    if instr.srcs and handler not in (registers.load_reg, registers.store_reg):
+        note_access(run, instr)
+    return result
+
+
+_BY_KIND: dict[type[Instr], Callable[[Execution, Any], Vector]] = {
+    ir.Alu: alu,
+    ir.LoadConst: _load_const,
+    ir.Undef: _undef,
+    ir.Deref: deref,
+    ir.Intrinsic: _intrinsic,
+    ir.Tex: tex,
+    ir.Phi: _phi,
+    ir.ParallelCopy: registers.parallel_copy,
+    ir.DeclReg: lambda _run, _instr: (),
+}
 
 
 @cache

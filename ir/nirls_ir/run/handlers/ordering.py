@@ -11,7 +11,10 @@ from nirls_ir.run.terms import Key, Term
 def note_access(run: Execution, instr: Intrinsic, unmodelled_name: str = "") -> None:
     """Calls that are not modelled, and touch no known kind of memory, are ordered among themselves."""
     kind, first = memory_kind(instr.op), run.scalar(instr.srcs[0]) if instr.srcs else None
-    alias_set: Key = (unmodelled_name,)
+    variable = first.variable if isinstance(first, Pointer) else None
+    access, qualifiers = instr.indices.flags("access"), variable.qualifiers if variable else ()
+    if "volatile" in access or "volatile" in qualifiers:
+        run.volatile.append((run.active, bool(instr.dest), instr.dest.num_components if instr.dest else 0))
     if isinstance(first, Pointer):
         kind = memory_kind(first.region.port.space) if first.region.role is not Role.INPUT else None
     if kind == "output" and output_role(run) is not Role.MEMORY:
@@ -19,11 +22,11 @@ def note_access(run: Execution, instr: Intrinsic, unmodelled_name: str = "") -> 
     if not (kind or unmodelled_name) or instr.can_reorder:
         return
     operands = tuple(part for src in instr.srcs for term in run.read(src) for part in _parts(term))
+    alias_set: Key = (unmodelled_name,)
     if not unmodelled_name and kind in ("buffer", "image") and "global" not in instr.op:
         resource = run.scalar(instr.srcs[instr.op == "store_ssbo"])
         alias_set = resource.region.name if isinstance(resource, Pointer) else (resource,)
-    variable = first.variable if isinstance(first, Pointer) else None
-    is_restrict = "restrict" in (*instr.indices.flags("access"), *(variable.qualifiers if variable else ()))
+    is_restrict = "restrict" in access or "restrict" in qualifiers
     is_write, kind = not (instr.info and instr.info.can_eliminate), kind or "call"
     run.accesses.append(
         Access(

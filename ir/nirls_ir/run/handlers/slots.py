@@ -8,7 +8,7 @@ from nirls_ir.model.instrs import Intrinsic
 from nirls_ir.run.execution import Execution
 from nirls_ir.run.handlers.buffers import UNIFORM_BUFFERS, joined, load_bytes, words_of, write_mask
 from nirls_ir.run.handlers.pointers import output_role
-from nirls_ir.run.handlers.textures import field
+from nirls_ir.run.handlers.textures import Field
 from nirls_ir.run.memory import Region, Role
 from nirls_ir.run.places import CHANNEL, Port
 from nirls_ir.run.terms import Key, Term, Vector, key_part
@@ -46,7 +46,7 @@ def read_input(run: Execution, key: Key, weights: Vector) -> Term:
     if not weights or (weights[0].op == "input" and weights[0].detail.port.name == "barycentric_pixel"):
         return run.input(INPUTS, ("in", *key), 32)
     coordinates = [(f"weight{at}", weight, "float") for at, weight in enumerate(weights)]
-    return field(run, INTERPOLATED, ("in", "interpolated", *key), coordinates, "float")
+    return Field(run, INTERPOLATED, coordinates, "float").read(("in", "interpolated", *key))
 
 
 def _keys(run: Execution, instr: Intrinsic, first_source: int) -> Callable[[int], Key]:

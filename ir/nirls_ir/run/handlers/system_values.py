@@ -7,7 +7,7 @@ from nirls_ir.constants import float_bits
 from nirls_ir.model import shader
 from nirls_ir.model.instrs import Intrinsic
 from nirls_ir.run.execution import DISCARD, Execution
-from nirls_ir.run.handlers.textures import field
+from nirls_ir.run.handlers.textures import Field
 from nirls_ir.run.inputs import SUBGROUP
 from nirls_ir.run.layout import STRICT_INTERPOLATION
 from nirls_ir.run.places import CHANNEL, Port, spell
@@ -169,9 +169,8 @@ def barycentrics(run: Execution, where: str, mode: str, operands: Vector = ()) -
         return weights
     kind = "float" if where == "at_offset" else "int"
     coordinates = [(f"offset{at}", term, kind) for at, term in enumerate(operands)]
-    return tuple(
-        field(run, Port("system", name, True), (name, CHANNEL, at), coordinates, "float") for at in range(2)
-    )
+    field = Field(run, Port("system", name, True), coordinates, "float")
+    return tuple(field.read((name, CHANNEL, at)) for at in range(2))
 
 
 def _is_own_sample(term: Term) -> bool:

@@ -1,6 +1,7 @@
 """Textures: smooth, seeded functions of their coordinates."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 
 from nirls_ir.analysis.type_inference import texture_source_type
 from nirls_ir.model.instrs import Tex
@@ -21,19 +22,23 @@ Coordinate = tuple[str, Term, str]
 """What it stands for, its value, and whether that is a `float` or an `int`."""
 
 
-def field(
-    run: Execution, port: Port, key: Key, coordinates: Sequence[Coordinate], kind: str, name: Key = ()
-) -> Term:
-    """A 32-bit number that varies smoothly with the coordinates. One that is zero adds nothing."""
-    terms, (place, indices) = run.terms, split_key(port, key)
-    floats = {
-        role: terms.alu("i2f32", term) if its_kind == "int" else _single(run, term)
-        for role, term, its_kind in sorted(coordinates, key=lambda each: each[0])
-        if term.value != 0
-    }
-    term = hint(terms.make("field", 32, (*indices, *floats.values()), (place, tuple(floats), kind)), kind)
-    run.reads.append(Read(name or key, run.guard, term))
-    return term
+class Field:
+    """32-bit numbers that vary smoothly with the coordinates. One that is zero adds nothing."""
+
+    def __init__(self, run: Execution, port: Port, coordinates: Sequence[Coordinate], kind: str) -> None:
+        self._run, self._port, self._kind = run, port, kind
+        floats = {
+            role: run.terms.alu("i2f32", term) if its_kind == "int" else _single(run, term)
+            for role, term, its_kind in sorted(coordinates, key=itemgetter(0))
+            if term.value != 0
+        }
+        self._roles, self._floats = tuple(floats), tuple(floats.values())
+
+    def read(self, key: Key, name: Key = ()) -> Term:
+        run, (place, indices) = self._run, split_key(self._port, key)
+        term = run.terms.make("field", 32, indices + self._floats, (place, self._roles, self._kind))
+        run.reads.append(Read(name or key, run.guard, term))
+        return hint(term, self._kind)
 
 
 def _single(run: Execution, term: Term) -> Term:
@@ -68,10 +73,11 @@ def tex(run: Execution, instr: Tex) -> Vector:
     is_uniform = all(term.value is not None for term in sources.get("coord", ()))
     takes_derivatives = run.stage == "FRAGMENT" and instr.op in _IMPLICIT and not is_uniform
     is_float = instr.op not in _COUNTS and (instr.dest_type is None or instr.dest_type.base == "float")
+    field = Field(run, port, coordinates, "float" if is_float else "int")
 
     def texel(channel: int) -> Term:
         tail = (*variant, CHANNEL, channel)
-        term = field(run, port, texture + tail, coordinates, "float" if is_float else "int", name + tail)
+        term = field.read(texture + tail, name + tail)
         if takes_derivatives:
             run.samples.add((term, run.active))
             term = if_quad_is_whole(run, term) if STRICT_SAMPLING in run.layout.assumptions else term

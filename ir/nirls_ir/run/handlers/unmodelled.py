@@ -42,6 +42,7 @@ def unmodelled(run: Execution, instr: Instr) -> Vector:
     if isinstance(instr, Intrinsic):
         if not (instr.info and instr.info.can_eliminate):
             _record_call(run, run.region((name,), Role.EVENT, port), operands)
+        run.clock_reads += instr.op == "shader_clock"
         if not instr.can_reorder:
             with suppress(IndexError, ValueError):  # `_operands` has said so
                 note_access(run, instr, name)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import product
 
 from nirls_ir.glsl_types import Array, GlslType, Numeric, describe_type
@@ -20,12 +21,13 @@ from nirls_ir.run.handlers.pointers import (
     subscripts,
 )
 from nirls_ir.run.handlers.system_values import barycentrics, system_value
-from nirls_ir.run.handlers.textures import field
+from nirls_ir.run.handlers.textures import Field
 from nirls_ir.run.memory import Role
 from nirls_ir.run.places import CHANNEL
 from nirls_ir.run.terms import Key, Term, Vector, hint, key_part
 
 _COMPACT = re.compile(r"CLIP_DIST|CULL_DIST|TESS_LEVEL")
+_INTERPOLATED_AT = {f"interp_deref_at_{where}": f"at_{where}" for where in ("centroid", "sample", "offset")}
 _PER_VERTEX = {
     "shader_in": ("TESS_CTRL", "TESS_EVAL", "GEOMETRY"),
     "shader_out": ("TESS_CTRL", "MESH"),
@@ -39,18 +41,20 @@ def pointer_in(run: Execution, instr: Intrinsic, position: int = 0) -> Pointer:
     return pointer
 
 
-def _kind(pointer: Pointer) -> str | None:
-    type_ = describe_type(pointer.type_name)
-    return type_.base.removeprefix("u") if isinstance(type_, Numeric) else None
+@lru_cache(maxsize=1024)
+def _kind_and_channels(type_name: str, num_components: int) -> tuple[str | None, tuple[Key, ...]]:
+    """`num_components` is for a type that is no number or vector."""
+    if isinstance(type_ := describe_type(type_name), Numeric):
+        return type_.base.removeprefix("u"), channels(type_.num_components)
+    return None, channels(num_components)
 
 
 def load_deref(run: Execution, instr: Intrinsic) -> Vector:
     assert instr.dest
     pointer, bit_size = pointer_in(run, instr), instr.dest.bit_size
-    type_, kind = describe_type(pointer.type_name), _kind(pointer)
-    paths = channels(type_.num_components if isinstance(type_, Numeric) else instr.dest.num_components)
+    kind, paths = _kind_and_channels(pointer.type_name, instr.dest.num_components)
     weights: Vector | None = None
-    if where := instr.op.partition("interp_deref_")[2]:
+    if where := _INTERPOLATED_AT.get(instr.op):
         operands = run.read(instr.srcs[1]) if instr.srcs[1:] else ()
         mode = " ".join(pointer.variable.qualifiers if pointer.variable else ())
         weights = barycentrics(run, where if operands else where.removeprefix("at_"), mode, operands)
@@ -60,8 +64,7 @@ def load_deref(run: Execution, instr: Intrinsic) -> Vector:
 
 def store_deref(run: Execution, instr: Intrinsic) -> Vector:
     pointer, vector = pointer_in(run, instr), run.read(instr.srcs[1])
-    type_, kind = describe_type(pointer.type_name), _kind(pointer)
-    paths = channels(type_.num_components if isinstance(type_, Numeric) else len(vector))
+    kind, paths = _kind_and_channels(pointer.type_name, len(vector))
     for at in write_mask(instr, min(len(vector), len(paths))):
         store(run, pointer, pointer.path + paths[at], vector[at], kind)
     return ()
@@ -124,7 +127,7 @@ def load(
     elif weights:
         coordinates = [(f"weight{at}", weight, "float") for at, weight in enumerate(weights)]
         term = joined(
-            run, [field(run, region.port, ("interpolated", *name), coordinates, "float")], bit_size, True
+            run, [Field(run, region.port, coordinates, "float").read(("interpolated", *name))], bit_size, True
         )
     else:
         term = slots.read_output(run, region, path, bit_size)
