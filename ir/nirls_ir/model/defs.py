@@ -64,7 +64,9 @@ class Def:
             self.parent.is_changed = True
 
     def release(self) -> None:
-        del self.parent, self._uses
+        use, self._last_use, self.parent = self._last_use, None, None
+        while use:
+            use._next_use, use = None, use._prev_use
 
     def swizzled(self, channels: Iterable[int]) -> Src:
         return Src(self, tuple(channels))
