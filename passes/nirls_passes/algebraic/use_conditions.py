@@ -73,8 +73,9 @@ def _bits_read(user: Alu, index: int, wanted: int) -> int:
     op, size = user.op, user.srcs[0].bit_size
     if user.info.is_move or (op == "bcsel" and index):
         return wanted
-    if op.startswith(("u2u", "i2i")):
-        return wanted if user.dest.bit_size <= size or op[0] == "u" else -1
+    reads, gives = user.info.input_types[0].base, user.info.output_type.base
+    if user.info.is_conversion and reads == gives and reads in ("int", "uint"):
+        return wanted if user.dest.bit_size <= size or reads == "uint" else -1
     if op in SHIFTS and index:
         return size - 1
     constants = set(user.srcs[1 - index].constant or ()) if len(user.srcs) == 2 else set()

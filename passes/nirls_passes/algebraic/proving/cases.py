@@ -7,6 +7,7 @@ from itertools import islice
 
 from nirls_ir.diagnostics import listed
 from nirls_ir.opinfo.lookup import OpInfo
+from nirls_ir.opinfo.signatures import Opcode
 from nirls_passes.algebraic.bit_sizes import BitSizes
 from nirls_passes.algebraic.expressions import Expression, RuleError, Value, expressions
 from nirls_passes.algebraic.proving.instance import can_match
@@ -14,7 +15,7 @@ from nirls_passes.algebraic.proving.instance import can_match
 Case = Mapping[Value, int]
 
 _MOST_CASES = 512
-_ON_BOOLEANS = ("iand", "ior", "ixor", "inot", "ieq", "ine", "mov", "vec", "bcsel", "b2", "ball_i", "bany_i")
+_LOGIC = ("iand", "ior", "ixor", "inot")
 
 
 def size_conflict(search: Expression, opinfo: OpInfo) -> str | None:
@@ -28,7 +29,7 @@ def size_conflict(search: Expression, opinfo: OpInfo) -> str | None:
     return None
 
 
-def cases_of(search: Expression, sizes: BitSizes) -> list[Case]:
+def cases_of(search: Expression, sizes: BitSizes, opinfo: OpInfo) -> list[Case]:
     """Raises RuleError if there are none, or too many."""
     cases = list(islice(sizes.cases(), _MOST_CASES + 1))
     if len(cases) > _MOST_CASES:
@@ -37,7 +38,7 @@ def cases_of(search: Expression, sizes: BitSizes) -> list[Case]:
     numbers = [
         operand
         for node in expressions(search)
-        if not node.opcode.startswith(_ON_BOOLEANS)
+        if not _takes_booleans(node.signature(opinfo))
         for operand in (node, *node.sources)
         if len(sizes.allowed(operand)) > 1
     ]
@@ -45,6 +46,12 @@ def cases_of(search: Expression, sizes: BitSizes) -> list[Case]:
     if not cases:
         raise RuleError("it never matches, since no size holds its float constants exactly")
     return list(cases)
+
+
+def _takes_booleans(opcode: Opcode) -> bool:
+    is_equality = opcode.is_comparison and opcode.is_commutative
+    is_declared = opcode.input_types[0].base == "bool"
+    return is_declared or is_equality or opcode.is_move or opcode.is_vec or opcode.name in _LOGIC
 
 
 def describe(cases: Sequence[Case]) -> str:

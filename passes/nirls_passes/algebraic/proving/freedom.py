@@ -16,6 +16,8 @@ from nirls_passes.algebraic.options import ALWAYS, OptionCondition
 from nirls_passes.algebraic.rules import Rule
 
 _MEDIUM_PRECISION = ("f2fmp", "i2fmp", "u2fmp")
+_PACKS = ("pack_32_2x16", "pack_32_2x16_split")
+_HALF_PACKS = ("pack_half_2x16", "pack_half_2x16_split", "pack_half_2x16_rtz_split")
 _USED_BITS = {"only_lower_8_bits_used": 0xFF, "only_lower_16_bits_used": 0xFFFF}
 _USED_AS_FLOAT = ("is_only_used_as_float", "is_only_used_as_float_nsz", "r300_is_only_used_as_float")
 
@@ -82,13 +84,10 @@ def _required_sizes(condition: OptionCondition, mode: str) -> frozenset[int]:
 
 def moves_sources(node: Expression, opinfo: OpInfo) -> tuple[Value, ...]:
     """The sources whose bits it hands on untouched."""
-    if node.opcode == "mov" or node.opcode.startswith("vec"):
+    opcode = node.signature(opinfo)
+    if opcode.is_move or opcode.is_vec:
         return node.sources
-    return (
-        node.sources[1:]
-        if "csel" in node.opcode and node.signature(opinfo).output_type.base == "uint"
-        else ()
-    )
+    return node.sources[1:] if opcode.is_select else ()
 
 
 def floats_in(value: Value, opinfo: OpInfo) -> _ReadFloats | None:
@@ -101,10 +100,8 @@ def floats_in(value: Value, opinfo: OpInfo) -> _ReadFloats | None:
         return _as_one_float
     if decode := _SMALL_FLOAT_RESULTS.get(value.opcode.split("_")[0]):
         return lambda bits: [decode(bits)]
-    packs_halves = value.opcode.startswith("pack_32_2x16") and any(
-        floats_in(each, opinfo) for each in value.sources
-    )
-    if packs_halves or value.opcode.startswith("pack_half"):
+    packs_halves = value.opcode in _PACKS and any(floats_in(each, opinfo) for each in value.sources)
+    if packs_halves or value.opcode in _HALF_PACKS:
         return lambda bits: [f.as_float(half) for half in f.split(bits, U16)]
     return next(filter(None, (floats_in(source, opinfo) for source in moves_sources(value, opinfo))), None)
 

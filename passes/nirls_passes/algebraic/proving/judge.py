@@ -39,7 +39,7 @@ def judge(
         return Verdict("unknown", f"it never matches, since {conflict}")
     sizes = BitSizes(rule.search, rule.replace, opinfo)
     try:
-        cases = cases_of(rule.search, sizes)
+        cases = cases_of(rule.search, sizes, opinfo)
         verdict = _Judge(rule, opinfo, Freedom.of(rule, pass_name, opinfo), earlier).verdict(cases)
     except RuleError as error:
         verdict = Verdict("unknown", str(error))

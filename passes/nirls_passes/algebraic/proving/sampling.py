@@ -142,8 +142,12 @@ def _draw_input(instance: Instance, node: Expr, constants: Sequence[float], earl
 
 
 def _returns_from_floats(instance: Instance) -> bool:
+    opcodes = (node.signature(instance.opinfo) for node in expressions(instance.rule.search))
     return instance.comparison.read_floats is None and any(
-        node.opcode.startswith(("i2f", "u2f")) for node in expressions(instance.rule.search)
+        each.is_conversion
+        and each.input_types[0].base in ("int", "uint")
+        and each.output_type.base == "float"
+        for each in opcodes
     )
 
 
