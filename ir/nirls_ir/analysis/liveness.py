@@ -7,18 +7,19 @@ used. Anything else takes whole registers, and a boolean takes one for each chan
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from nirls_ir.memo import Memo
 from nirls_ir.model import instrs as ir
 from nirls_ir.model.control_flow import Block
-from nirls_ir.model.defs import Def, Register, Src
+from nirls_ir.model.defs import Def, Register, Src, Swizzle
 from nirls_ir.model.shader import Function, Shader
+from nirls_ir.opinfo.traits import REGISTER_STORES
 
-_Unit = Def | tuple[Def, int]
-"""What lives and dies as one: an SSA value, or one channel of a register."""
-_Access = tuple[ir.Instr | None, Sequence[_Unit], Sequence[_Unit]]
+_Access = tuple[ir.Instr | None, Sequence[Def], Sequence[Src]]
 """An instruction, what it overwrites, and what it reads."""
+_TAKE_NONE = frozenset((ir.LoadConst, ir.Undef))
 
 
 class Pressure(NamedTuple):
@@ -37,74 +38,82 @@ _UNIFORM = 1 << 64
 _pressures = Memo[int, Pressure](lambda size: Pressure(*divmod(size, _UNIFORM)), 10_000)
 
 
+class _Channel(Def):
+    """Each channel of a register lives and dies as a value of its own."""
+
+    __slots__ = ("register",)
+    register: Def
+
+
 class Liveness:
     def __init__(self, function: Function) -> None:
         self._blocks = function.blocks
-        self._registers = {each for each in function.defs.values() if _is_register(each)}
-        self._sizes = Memo[_Unit, int](_size)
-        self._accesses = {block: self._accesses_in(block) for block in self._blocks}
-        # A set of units is an integer, with a bit for each one that is read outside its own block.
-        self._bits: dict[_Unit, int] = {}
-        self._touched: dict[Block, set[_Unit]] = {}
+        self._channels = {each: _channels(each) for each in function.defs.values() if _is_register(each)}
+        self._accesses = {block: self._accesses_in(block) for block in self._blocks}  # last first
+        # A set of values is an integer, with a bit for each one that is read outside its own block.
+        self._bits: dict[Def, int] = {}
+        self._touched: dict[Block, set[Def]] = {}  # those of them that it reads or writes
         self._live_out = self._solve()
 
     @cached_property
     def pressure(self) -> dict[ir.Instr, Pressure]:
         """After each instruction, in the order of the text."""
-        sizes, bits, masks = self._sizes, self._bits, defaultdict[int, int](int)
-        for unit, bit in bits.items():
-            masks[sizes[unit]] |= bit
+        bits, masks = self._bits, defaultdict[int, int](int)
+        sizes = {value: _size(value) for value in bits}
+        for value, bit in bits.items():
+            masks[sizes[value]] |= bit
         masks.pop(0, None)
         pressure: dict[ir.Instr, Pressure] = {}
         for block in (each for each in reversed(self._blocks) if each.first):
             live_out = self._live_out[block]
             total = sum([size * (live_out & mask).bit_count() for size, mask in masks.items()])
-            live = {unit for unit in self._touched[block] if unit in bits and bits[unit] & live_out}
-            for instr, writes, reads in reversed(self._accesses[block]):
+            live = {value: sizes[value] for value in self._touched[block] if bits[value] & live_out}
+            for instr, writes, reads in self._accesses[block]:
                 if instr:
                     pressure[instr] = _pressures[total]
-                for unit in writes:
-                    if unit in live:
-                        live.remove(unit)
-                        total -= sizes[unit]
-                for unit in reads:
-                    if unit not in live:
-                        live.add(unit)
-                        total += sizes[unit]
+                for value in writes:
+                    total -= live.pop(value, 0)
+                for src in reads:
+                    if src.ssa not in live:
+                        live[src.ssa] = size = _size(src.ssa)
+                        total += size
         return dict(reversed(pressure.items()))
 
     @cached_property
     def peak(self) -> tuple[ir.Instr, Pressure] | None:
         """The first instruction after which the most are live. None in an empty function."""
-        return max(self.pressure.items(), key=lambda each: each[1].total, default=None)
+        totals = list(map(sum, self.pressure.values()))
+        return next(islice(self.pressure.items(), totals.index(max(totals)), None)) if totals else None
 
     def live_after(self, instr: ir.Instr) -> dict[Def, Pressure]:
         """The values and registers that make up its pressure, in the order of their definitions."""
         assert instr.block, "the instruction was removed"
-        live = {unit for unit, bit in self._bits.items() if bit & self._live_out[instr.block]}
-        for each, writes, reads in reversed(self._accesses[instr.block]):
+        live = {value for value, bit in self._bits.items() if bit & self._live_out[instr.block]}
+        for each, writes, reads in self._accesses[instr.block]:
             if each is instr:
                 break
             live.difference_update(writes)
-            live.update(reads)
+            live.update(src.ssa for src in reads)
         found = Counter[Def]()
-        for unit in live:
-            found[unit if isinstance(unit, Def) else unit[0]] += self._sizes[unit]
+        for value in live:
+            found[value.register if isinstance(value, _Channel) else value] += _size(value)
         in_order = sorted(+found, key=lambda each: each.parent.row if each.parent else -1)
         return {value: _pressures[found[value]] for value in in_order}
 
     def _solve(self) -> dict[Block, int]:
         bits, exposed, written = self._bits, {}, {}
         for block in self._blocks:
-            own: set[_Unit] = set()
-            incoming: set[_Unit] = set()
+            written[block], incoming = own, self._touched[block] = set[Def](), set[Def]()
             for _, writes, reads in reversed(self._accesses[block]):
-                incoming.difference_update(writes)
-                incoming.update(reads)
+                for src in reads:
+                    if src.ssa not in own:
+                        incoming.add(src.ssa)
                 own.update(writes)
-            written[block], self._touched[block] = own, own | incoming
-            exposed[block] = sum([bits.setdefault(unit, 1 << len(bits)) for unit in incoming])
-        killed = {block: sum([bits[unit] for unit in own if unit in bits]) for block, own in written.items()}
+            exposed[block] = sum([bits.setdefault(value, 1 << len(bits)) for value in incoming])
+        killed = {}
+        for block, own in written.items():
+            self._touched[block].update(leaving := [value for value in own if value in bits])
+            killed[block] = sum(map(bits.__getitem__, leaving))
         live_out = dict.fromkeys(self._blocks, 0)
         pending = dict.fromkeys(self._blocks)  # an ordered set, taken from its end
         while pending:
@@ -119,33 +128,40 @@ class Liveness:
     def _accesses_in(self, block: Block) -> list[_Access]:
         """A branch's condition and the sources of the next block's phis are read at its end."""
         at_end = list(block.following_if.srcs) if block.following_if else []
-        for phi in (phi for successor in block.successors for phi in successor.phis):
-            at_end += [src for src, pred in zip(phi.srcs, phi.preds, strict=False) if pred is block]
-        return [*map(self._access, block.instrs), (None, (), self._units_read(at_end))]
+        for successor in block.successors:
+            for phi in successor.phis:
+                at_end += [src for nth, src in enumerate(phi.srcs) if phi.preds[nth] is block]
+        accesses: list[_Access] = [(None, (), at_end)]
+        accesses += [
+            (each, each.defs, () if type(each) is ir.Phi else each.srcs) for each in reversed(block.instrs)
+        ]
+        return [self._by_channel(*each) for each in accesses] if self._channels else accesses
 
-    def _access(self, instr: ir.Instr) -> _Access:
-        if not self._registers:
-            return instr, instr.defs, () if type(instr) is ir.Phi else [src.ssa for src in instr.srcs]
-        reads = () if type(instr) is ir.Phi else self._units_read(instr.all_srcs)
-        if write := instr.reg_write:
-            return instr, () if write.element else _channels(write.register, write.write_mask), reads
-        if isinstance(instr, ir.Intrinsic) and instr.op.startswith("store_reg") and len(instr.srcs) > 1:
-            register, mask = instr.srcs[1].ssa, instr.indices.number("write_mask") or -1
-            _, num_components, length = _shape(register)
-            channels = tuple([each for each in range(num_components) if mask >> each & 1])
-            reads = self._units_read([instr.srcs[0], *instr.srcs[2:]])
-            return instr, () if length > 1 else _channels(register, channels), reads
+    def _by_channel(self, instr: ir.Instr | None, writes: Sequence[Def], reads: Sequence[Src]) -> _Access:
+        """With channels in place of registers. A write to an array leaves its other elements live."""
+        if instr and type(instr) is not ir.Phi:
+            reads = instr.all_srcs
+        if instr and (write := instr.reg_write):
+            writes = () if write.element else self._picked(write.register, write.write_mask)
+        elif isinstance(instr, ir.Intrinsic) and instr.op in REGISTER_STORES and len(reads) > 1:
+            register, mask = reads[1].ssa, instr.indices.number("write_mask") or -1
+            channels = self._picked(register) if _shape(register)[2] == 1 else ()
+            writes, reads = (
+                [each for at, each in enumerate(channels) if mask >> at & 1],
+                [reads[0], *reads[2:]],
+            )
+        else:
+            writes = [channel for value in writes for channel in self._picked(value)]
         return (
             instr,
-            _channels(instr.dest) if instr.dest and instr.dest in self._registers else instr.defs,
-            reads,
+            writes,
+            [Src(channel) for src in reads for channel in self._picked(src.ssa, src.swizzle)],
         )
 
-    def _units_read(self, srcs: list[Src]) -> list[_Unit]:
-        units: list[_Unit] = []
-        for src in srcs:
-            units += _channels(src.ssa, src.swizzle) if src.ssa in self._registers else [src.ssa]
-        return units
+    def _picked(self, value: Def, swizzle: Swizzle | None = None) -> Sequence[Def]:
+        if (channels := self._channels.get(value)) is None:
+            return [value]
+        return [channels[at] for at in swizzle if at < len(channels)] if swizzle else channels
 
 
 def peak_pressure(shader: Shader) -> int:
@@ -158,8 +174,15 @@ def _is_register(value: Def) -> bool:
     return type(value) is Register or (value.parent is not None and value.parent.op == "decl_reg")
 
 
-def _channels(register: Def, channels: tuple[int, ...] | None = None) -> list[_Unit]:
-    return [(register, channel) for channel in channels or range(_shape(register)[1])]
+def _channels(register: Def) -> list[_Channel]:
+    bit_size, num_components, length = _shape(register)
+    divergent = register.divergent
+    if isinstance(declaration := register.parent, ir.Intrinsic):  # its handle is always `con`
+        divergent = bool(declaration.indices.get("divergent", True))
+    channels = [_Channel("", max(32, bit_size), length, divergent) for _ in range(num_components)]
+    for channel in channels:
+        channel.register = register
+    return channels
 
 
 def _shape(value: Def) -> tuple[int, int, int]:
@@ -176,18 +199,9 @@ def _shape(value: Def) -> tuple[int, int, int]:
     )
 
 
-def _size(unit: _Unit) -> int:
-    value = unit if isinstance(unit, Def) else unit[0]
-    parent, is_uniform = value.parent, value.divergent is False
-    if type(parent) in (ir.LoadConst, ir.Undef) or (
-        type(parent) is ir.Deref and "global" not in parent.modes
-    ):
+def _size(value: Def) -> int:
+    parent, bit_size = value.parent, value.bit_size
+    if type(parent) in _TAKE_NONE or (type(parent) is ir.Deref and "global" not in parent.modes):
         return 0
-    if unit is value:
-        bit_size, num_components, length = value.bit_size or 32, value.num_components or 1, 1
-    else:
-        (bit_size, _, length), num_components = _shape(value), 1
-        if isinstance(parent, ir.Intrinsic):  # the handle of a register is always `con`
-            is_uniform = not parent.indices.get("divergent", True)
-    registers = -(-(32 if bit_size == 1 else bit_size) * num_components // 32) * length
-    return registers * _UNIFORM if is_uniform else registers
+    registers = ((bit_size if bit_size > 1 else 32) * (value.num_components or 1) + 31) // 32
+    return registers * _UNIFORM if value.divergent is False else registers

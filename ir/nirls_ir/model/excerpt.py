@@ -46,7 +46,7 @@ def _read_around(rows: Collection[int], depth: int, with_users: bool, function: 
     parsed, lines = function.parsed, function.parsed.lines
     index_rows = constant_index_rows(parsed)
     level = {row for row in rows if row in parsed.rows}
-    wanted = level.copy()
+    wanted, reached = set[int](), level.copy()
     if with_users:
         # A parallel copy defines more names than its first.
         copies = (lines[row].names for row in level if isinstance(lines.templates[row].node, n.ParallelCopy))
@@ -55,6 +55,6 @@ def _read_around(rows: Collection[int], depth: int, with_users: bool, function: 
         wanted.update(deref for deref, constant in index_rows.items() if constant in level)
     for _ in range(depth):
         named = (parsed.definitions.get(name) for row in level for name in lines.uses(row))
-        level = {row for row in (*named, *map(index_rows.get, level)) if row is not None}
-        wanted |= level
-    FunctionReader(function, {}).read_rows(wanted)
+        level = {row for row in (*named, *map(index_rows.get, level)) if row is not None} - reached
+        reached |= level
+    FunctionReader(function, {}).read_rows(wanted | reached)

@@ -8,6 +8,8 @@ VECTOR_SIZES = (2, 3, 4, 5, 8, 16)
 MOVES = frozenset(("mov", "imov", "fmov"))  # Mesa 19 has the last two
 VECTORS = frozenset(f"vec{size}" for size in VECTOR_SIZES)
 SELECTS = frozenset(("bcsel", "b8csel", "b16csel", "b32csel"))
+REGISTER_LOADS = frozenset(("load_reg", "load_reg_indirect"))
+REGISTER_STORES = frozenset(("store_reg", "store_reg_indirect"))
 
 # Newer Vivante cores give these as a vec2, whose product is the result. etnaviv widens them after NIR
 # is validated, and leaves the write mask at `x`.

@@ -1,29 +1,25 @@
 """What colouring needs to know of many lines, without building their IR."""
 
-from typing import NamedTuple
+from collections.abc import Hashable, Iterator
 
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.lines import Line
+from nirls_ir.syntax.lines import Lines
 from nirls_ir.text.parsed_function import ParsedFunction
 
 _DIGITS_BLANKED = str.maketrans("123456789", "0" * 9)
 
 
-class ValueStyle(NamedTuple):
-    is_constant: bool = False
-    is_boolean: bool = False
-    is_divergent: bool = False
-
-
-def layout_key(line: Line) -> object:
+def layout_keys(lines: Lines, rows: range) -> Iterator[Hashable]:
     """Equal for lines whose tokens have the same roles and columns."""
-    return line.template, line.text.translate(_DIGITS_BLANKED)
+    blanked = "\n".join(lines.texts[rows.start : rows.stop]).translate(_DIGITS_BLANKED).split("\n")
+    return zip(lines.templates[rows.start : rows.stop], blanked, strict=False)
 
 
-def value_style(function: ParsedFunction, name: str) -> ValueStyle:
-    row = function.definitions.get(name)
-    node = None if row is None else function.lines.templates[row].node
+def value_style(function: ParsedFunction | None, name: str) -> tuple[bool, bool, bool]:
+    """Whether it is a constant, a boolean, and divergent."""
+    row = function.definitions.get(name) if function else None
+    node = function.lines.templates[row].node if function and row is not None else None
     dest = getattr(node, "dest", None)
     if not isinstance(dest, n.Def):
-        return ValueStyle()
-    return ValueStyle(isinstance(node, n.Constant), dest.bit_size == 1, dest.divergence == "div")
+        return False, False, False
+    return isinstance(node, n.Constant), dest.bit_size == 1, dest.divergence == "div"

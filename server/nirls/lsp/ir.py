@@ -1,8 +1,6 @@
 """The IR as features see it: shared, so never changed, and in a large function only as much as is needed."""
 
 import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 from threading import Lock, Timer
 
@@ -19,7 +17,6 @@ _SECONDS_TO_COLLECTION = 2.0
 
 _shared = lru_cache(maxsize=2)(read_shader)
 _building = Lock()  # after an edit, an editor asks for several features at once
-_collection = Timer(_SECONDS_TO_COLLECTION, gc.collect)
 
 
 def is_small(parsed: ParsedShader) -> bool:
@@ -31,24 +28,21 @@ def whole_function(parsed: ParsedShader, opinfo: OpInfo, row: int) -> Function |
     """The one around a row. The first call for a large one is slow, so make it in a thread."""
     with _building:
         shader = _shared(parsed, opinfo)
-        if is_small(parsed) or parsed.function_at(row) in shader.built:
-            return shader.function_at(row)
-        with _collecting_later():
-            return shader.function_at(row)
+        if not is_small(parsed) and parsed.function_at(row) not in shader.built:
+            _put_off_collection()
+        return shader.function_at(row)
 
 
-@contextmanager
-def _collecting_later() -> Iterator[None]:
+def _put_off_collection() -> None:
     """An IR is full of cycles. Those of earlier versions are freed while the user reads the answer."""
-    global _collection
-    _collection.cancel()
-    gc.disable()
-    try:
-        yield
-    finally:
+
+    def collect() -> None:
         gc.enable()
-        _collection = Timer(_SECONDS_TO_COLLECTION, gc.collect)
-        _collection.start()
+        gc.collect()
+
+    if gc.isenabled():
+        gc.disable()
+        Timer(_SECONDS_TO_COLLECTION, collect).start()
 
 
 def function_around(

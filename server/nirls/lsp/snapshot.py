@@ -78,16 +78,16 @@ class Snapshot:
         return lsp_range(dump.row + row, start, dump.row + row, end)
 
     def code_columns(self, shader: ParsedShader, row: int, span: Span) -> Span:
-        if self.has_plain_columns(shader, row):
+        if self.has_plain_columns(shader, range(row, row + 1)):
             return span
         start, end = shader.file_span(row, span)
         return Span(self.encoding.units(shader.rows[row], start), self.encoding.units(shader.rows[row], end))
 
     @staticmethod
-    def has_plain_columns(shader: ParsedShader, row: int) -> bool:
+    def has_plain_columns(shader: ParsedShader, rows: range) -> bool:
         """Whether the code's columns are the client's, as they nearly always are."""
-        text = shader.rows[row]
-        return text.isascii() and text.rstrip("\r\n") == shader.lines[row].text
+        text, codes = "".join(shader.rows[rows.start : rows.stop]), shader.lines.texts[rows.start : rows.stop]
+        return text.isascii() and text.replace("\r\n", "\n").removesuffix("\n") == "\n".join(codes)
 
     def line_end(self, row: int) -> lsp.Position:
         """The position after the last character of a row of the document."""

@@ -1,6 +1,7 @@
 """Colours: the parts of each line, and what only a value's definition can tell about it."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from lsprotocol import types as lsp
@@ -9,9 +10,10 @@ from pygls.exceptions import JsonRpcException
 from nirls.lsp.caching import while_parsed
 from nirls.lsp.server import Job, Server
 from nirls.lsp.snapshot import Snapshot
+from nirls_ir.memo import Memo
 from nirls_ir.model.excerpt import unused_names
 from nirls_ir.syntax.lines import Line, Span
-from nirls_ir.text.highlighting import ValueStyle, layout_key, value_style
+from nirls_ir.text.highlighting import layout_keys, value_style
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
 
@@ -45,7 +47,8 @@ class _Layout(NamedTuple):
 
 
 _MOST_LAYOUTS = 10_000
-_layouts: dict[object, _Layout] = {}
+_ROWS_BETWEEN_REPORTS = 2000
+_layouts: dict[Hashable, _Layout] = {}
 _unused_names = while_parsed(unused_names)
 
 
@@ -74,35 +77,46 @@ def _tokens(job: Job, rows: range) -> lsp.SemanticTokens:
     data: list[int] = []
     last_row = 0
     for dump, own in job.snapshot.dumps_in(rows):
-        first_row = dump.row
-        for row, numbers in _encoded_rows(job.snapshot, dump.shader, own):
-            job.progress.report(first_row + row - rows.start, len(rows))
-            numbers[0], last_row = first_row + row - last_row, first_row + row
-            data += numbers
+        first_row, shader = dump.row, dump.shader
+        for function, stretch in _stretches(shader, own):
+            job.progress.report(first_row + stretch.start - rows.start, len(rows))
+            for row, numbers in _encoded_rows(job.snapshot, shader, function, stretch):
+                numbers[0], last_row = first_row + row - last_row, first_row + row
+                data += numbers
     return lsp.SemanticTokens(data)
 
 
-def _encoded_rows(snapshot: Snapshot, shader: ParsedShader, rows: range) -> Iterator[tuple[int, list[int]]]:
+def _stretches(shader: ParsedShader, rows: range) -> Iterator[tuple[ParsedFunction | None, range]]:
+    """Each lies in one function, or is one row outside them."""
+    start = rows.start
+    while start < rows.stop:
+        function = shader.function_at(start)
+        stop = min(function.rows.stop, rows.stop, start + _ROWS_BETWEEN_REPORTS) if function else start + 1
+        yield function, range(start, stop)
+        start = stop
+
+
+def _encoded_rows(
+    snapshot: Snapshot, shader: ParsedShader, function: ParsedFunction | None, rows: range
+) -> Iterator[tuple[int, list[int]]]:
     """Each row that has tokens, with LSP's five numbers for each."""
-    function, styles = None, _Styles(None)
-    for row in rows:
-        if function is None or row not in function.rows:
-            function = shader.function_at(row)
-            styles = _Styles(function)
-        line = shader.lines[row]
-        layout = _layout_of(line)
-        if snapshot.has_plain_columns(shader, row):
-            numbers = layout.numbers.copy()
+    lines, is_plain = shader.lines, snapshot.has_plain_columns(shader, rows)
+    unused = _unused_names(function) if function else set()
+    styles = Memo[str, tuple[int, int]](lambda name: _style(value_style(function, name), name in unused))
+    for row, key in enumerate(layout_keys(lines, rows), rows.start):
+        parts, numbers, values = _layouts.get(key) or _new_layout(key, lines[row])
+        if not parts:
+            continue
+        if is_plain:
+            numbers = numbers.copy()
         else:
-            numbers = _encoded(
-                [(snapshot.code_columns(shader, row, span), kind) for span, kind in layout.parts]
-            )
-        for at, start, end in layout.values:
-            numbers[at : at + 2] = styles[line.text[start:end]]
-        if line.defines and layout.values:
-            numbers[layout.values[0][0] + 1] |= _DECLARATION
-        if numbers:
-            yield row, numbers
+            numbers = _encoded([(snapshot.code_columns(shader, row, span), kind) for span, kind in parts])
+        text = lines.texts[row]
+        for at, start, end in values:
+            numbers[at], numbers[at + 1] = styles[text[start:end]]
+        if values and lines.defines[row]:
+            numbers[values[0][0] + 1] |= _DECLARATION
+        yield row, numbers
 
 
 def _encoded(parts: list[tuple[Span, int]]) -> list[int]:
@@ -114,34 +128,20 @@ def _encoded(parts: list[tuple[Span, int]]) -> list[int]:
     return numbers
 
 
-def _layout_of(line: Line) -> _Layout:
-    key = layout_key(line)
-    if (layout := _layouts.get(key)) is None:
-        tokens = [token for token in line.tokens if token.role in _TYPE_OF_ROLE]
-        parts = [(Span(start, end), _TYPE_OF_ROLE[role]) for role, start, end in tokens]
-        values = [(5 * at + 3, start, end) for at, (role, start, end) in enumerate(tokens) if role == "value"]
-        if len(_layouts) >= _MOST_LAYOUTS:
-            _layouts.clear()
-        layout = _layouts[key] = _Layout(parts, _encoded(parts), values)
+def _new_layout(key: Hashable, line: Line) -> _Layout:
+    tokens = [token for token in line.tokens if token.role in _TYPE_OF_ROLE]
+    parts = [(Span(start, end), _TYPE_OF_ROLE[role]) for role, start, end in tokens]
+    values = [(5 * at + 3, start, end) for at, (role, start, end) in enumerate(tokens) if role == "value"]
+    if len(_layouts) >= _MOST_LAYOUTS:
+        _layouts.clear()
+    layout = _layouts[key] = _Layout(parts, _encoded(parts), values)
     return layout
 
 
-class _Styles(dict[str, tuple[int, int]]):
-    """The type and modifiers of each value of a function."""
-
-    def __init__(self, function: ParsedFunction | None) -> None:
-        self._function = function
-        self._unused = _unused_names(function) if function else set()
-
-    def __missing__(self, name: str) -> tuple[int, int]:
-        is_constant, is_boolean, is_divergent = (
-            value_style(self._function, name) if self._function else ValueStyle()
-        )
-        style = self[name] = (
-            _CONSTANT if is_constant else _BOOLEAN if is_boolean else _VARIABLE,
-            _IS_CONSTANT * is_constant
-            | _IS_BOOLEAN * is_boolean
-            | _DIVERGENT * is_divergent
-            | _UNUSED * (name in self._unused),
-        )
-        return style
+@cache
+def _style(traits: tuple[bool, bool, bool], is_unused: bool) -> tuple[int, int]:
+    """A value's type and modifiers."""
+    is_constant, is_boolean, is_divergent = traits
+    kind = _CONSTANT if is_constant else _BOOLEAN if is_boolean else _VARIABLE
+    marks = _IS_CONSTANT * is_constant | _IS_BOOLEAN * is_boolean | _DIVERGENT * is_divergent
+    return kind, marks | _UNUSED * is_unused

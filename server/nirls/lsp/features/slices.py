@@ -8,6 +8,7 @@ import attrs
 from lsprotocol import types as lsp
 
 from nirls.errors import UserError
+from nirls.lsp.caching import while_parsed
 from nirls.lsp.cursor import Cursor, cursor_at
 from nirls.lsp.ir import dependences_of, whole_function
 from nirls.lsp.offers import SOURCE, CursorArgument, DocumentArgument, Offer, Selection
@@ -17,6 +18,7 @@ from nirls.lsp.symbols import symbol_at
 from nirls_ir.analysis.slices import rows_of
 from nirls_ir.diagnostics import counted
 from nirls_ir.model.instrs import Instr
+from nirls_ir.model.shader import Function
 
 _SHOW, _CLEAR = "nirls.showSlice", "nirls.clearSlice"
 Direction = Literal["backward", "forward"]
@@ -82,13 +84,18 @@ def _slice(snapshot: Snapshot, params: SliceParams) -> Slice:
     root = function.by_row.get(_root_row(cursor)) if cursor and function else None
     if cursor is None or function is None or root is None:
         raise UserError("Put the cursor on a value or an instruction first.")
-    dependences, is_backward = dependences_of(function), params.direction == "backward"
+    return _slice_from(function, root.row, params.direction, cursor.dump.row)
+
+
+@while_parsed
+def _slice_from(function: Function, row: int, direction: Direction, first: int) -> Slice:
+    """`first` is the dump's row in its document."""
+    root, dependences, is_backward = function.by_row[row], dependences_of(function), direction == "backward"
     nodes = dependences.backward(root) if is_backward else dependences.forward(root)
     shown = rows_of(function, nodes).union((function.rows[0], function.rows[-1]) if function.name else ())
     runs = (list(rows) for is_shown, rows in groupby(function.rows, shown.__contains__) if not is_shown)
     # A label or a comment alone is not worth a mark in the margin.
     hidden = [run for run in runs if not function.by_row.keys().isdisjoint(run)]
-    first = cursor.dump.row
     count = sum(isinstance(each, Instr) and each is not root and each.row >= 0 for each in nodes)
     subject = root.dest.name if isinstance(root, Instr) and root.dest else f"Line {first + root.row + 1}"
     summary = f"{subject} {'depends on' if is_backward else 'affects'} {counted(count, 'other instruction')}."

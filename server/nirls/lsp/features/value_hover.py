@@ -1,6 +1,7 @@
 """The hover on a value or a register: its definition, type, constant, expression and uses."""
 
 from nirls.errors import UserError
+from nirls.lsp.caching import while_parsed
 from nirls.lsp.constant_formats import beside_use, format_table
 from nirls.lsp.cursor import Cursor
 from nirls.lsp.markdown import code, code_block, prose, quoted
@@ -11,8 +12,10 @@ from nirls_ir.diagnostics import counted
 from nirls_ir.model.control_flow import If
 from nirls_ir.model.defs import Def, Register, Src
 from nirls_ir.model.instrs import Alu, DeclReg, Deref, Instr, Intrinsic, LoadConst, Tex
+from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.syntax.def_info import size_text
 from nirls_ir.syntax.spelling import swizzle_text
+from nirls_ir.text.parsed_shader import ParsedShader
 
 DEPTH = 8  # of the producers that a hover looks at in a large function
 
@@ -30,7 +33,7 @@ def describe_value(cursor: Cursor, value: Def, maker: Instr, chain: list[Instr |
     if isinstance(maker, LoadConst):
         paragraphs.append(format_table(maker.values, value.bit_size))
     elif isinstance(maker, Alu):
-        paragraphs.append(_folded(cursor, value) or _range(value))
+        paragraphs.append(_folded(cursor.shader, maker.row, value.name, cursor.opinfo) or _range(value))
     else:
         paragraphs.append(_range(value))
     paragraphs.append(_divergence(cursor, chain))
@@ -62,12 +65,14 @@ def _type(value: Def) -> str:
     return code(known.pop()) if known else ""
 
 
-def _folded(cursor: Cursor, value: Def) -> str:
+@while_parsed
+def _folded(shader: ParsedShader, row: int, name: str, opinfo: OpInfo) -> str:
     try:
         from nirls_ir.run.fold import fold  # it loads NumPy
     except UserError:  # the extension has none for this Python
         return ""
-    result = cursor.function and fold(cursor.shader, cursor.function, value.name, cursor.opinfo)
+    function = shader.function_at(row)
+    result = function and fold(shader, function, name, opinfo)
     if not result:
         return ""
     known = tuple(int(bits, 16) for bits in result.hex if bits is not None)
