@@ -111,7 +111,7 @@ class Execution:
         self.results: dict[str, Vector] = {}  # of a fragment: what nothing in it uses
         self.doubt = ""  # why the effects may not be all that it does
         self.may_terminate = self.copies_structs = False
-        self.zero_extends_boolean = False
+        self.zero_extends_boolean = self.has_rounded_initializer = False
         self.cache: dict[Any, Any] = {}
         float_mode = self.float_controls if "float_controls_execution_mode" in shader.header else None
         self.shared_cache = terms.caches[shader.opinfo, layout.assumptions, float_mode]

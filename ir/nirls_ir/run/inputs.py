@@ -20,6 +20,8 @@ QUAD, SUBGROUP = 4, 8
 """So many invocations run together if a shader needs a quad, or a subgroup. Its other lanes are inactive."""
 MOODS = 8
 """A seed's remainder by this says what sort of numbers it draws."""
+FRACTION_MOODS = 2
+"""The first so many draw floats between -1 and 1."""
 
 _POOL_BITS = 10
 _EDGE_FLOATS = (

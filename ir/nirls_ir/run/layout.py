@@ -40,5 +40,7 @@ class Layout(NamedTuple):
     """Declarations that replace the shader's own. A location is often assigned just before it is used."""
     header: Mapping[str, str] = MappingProxyType({})
     """Fields that replace the shader's own, for the same reason."""
+    initializers: Mapping[tuple[str, int], int] = MappingProxyType({})
+    """The bits of floats in initializers, by what is printed of them and their bit size."""
     structs: Mapping[str, Mapping[str, str]] = MappingProxyType({})
     """The type of each member that another dump mentions. A dump does not define its structs."""

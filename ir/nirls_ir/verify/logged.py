@@ -114,7 +114,7 @@ def _as_next_variant(verifier: Verifier, logged: LoggedPass, context: Context) -
     for start in sorted(starts, key=lambda each: count_unlike_lines(each, after))[:_MOST_RESTARTS]:
         if count_unlike_lines(start, after) >= count_unlike_lines(before, after):
             break
-        verdict = verifier.verify(start, after, context._replace(may_differ=True))
+        verdict = verifier.verify(start, after, context)
         if verdict.outcome is Outcome.NO_DIFFERENCE:
             return verdict._replace(
                 summary=f"it starts another variant from an earlier dump; {verdict.summary}"

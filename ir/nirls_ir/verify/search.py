@@ -13,6 +13,7 @@ from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.verify.assumptions import new_assumptions
 from nirls_ir.verify.comparison import broken_assumption, compare
 from nirls_ir.verify.hazards import hazards, makes_derivatives_coarse
+from nirls_ir.verify.initializers import stored_floats
 from nirls_ir.verify.layouts import candidate_layouts
 from nirls_ir.verify.matching import CanonicalTerms, matched
 from nirls_ir.verify.request import Context, Request
@@ -75,7 +76,7 @@ class Verifier:
         in_log = request.context.in_log
         stricter = hazards(first, second, in_log)
         assumes_more = not in_log and bool(new_assumptions(first, second))
-        if not (stricter or assumes_more) and (verdict := matched(first, second)):
+        if not (stricter or assumes_more) and (verdict := self._matched(first, second)):
             return verdict
         verdicts = []
         usual = frozenset([COARSE_DERIVATIVES] if makes_derivatives_coarse(first, second) else [])
@@ -95,7 +96,20 @@ class Verifier:
             if verdict.outcome is Outcome.NO_DIFFERENCE:
                 return (assumes_more and broken_assumption(*runs, request)) or verdict
             verdicts.append(verdict)
+            if verdict.outcome is Outcome.NO_VERDICT:  # no other layout can lead to an accusation now
+                request = request._replace(context=request.context._replace(may_differ=True))
         return next((each for each in verdicts if each.outcome is Outcome.NO_VERDICT), verdicts[0])
+
+    def _matched(self, first: Execution, second: Execution) -> Verdict | None:
+        verdict = matched(first, second)
+        if verdict or not first.has_rounded_initializer or second.has_rounded_initializer:
+            return verdict
+        layout = Layout(initializers=stored_floats(second.shader))
+        verdict = matched(self._executed(first.shader, first.terms, layout, "first"), second)
+        if verdict and verdict.outcome is Outcome.NO_DIFFERENCE:
+            summary = f"{verdict.summary}, to the six decimals that the dump shows of an initializer"
+            return Verdict(verdict.outcome, summary)
+        return None
 
     def _afresh(self, before: Shader, after: Shader, layout: Layout) -> tuple[Execution, Execution]:
         """In a table of their own, so that earlier dumps cannot sway the verdict."""

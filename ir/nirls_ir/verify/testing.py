@@ -6,7 +6,7 @@ import numpy as np
 
 from nirls_ir.run.evaluation import Evaluation
 from nirls_ir.run.execution import Execution
-from nirls_ir.run.inputs import MOODS, Inputs
+from nirls_ir.run.inputs import FRACTION_MOODS, MOODS, Inputs
 from nirls_ir.run.terms import Term, cone
 from nirls_ir.semantics.numpy_primitives import Array
 from nirls_ir.verify.effects import Pair
@@ -16,7 +16,7 @@ from nirls_ir.verify.request import Request, invocations_needed
 
 _LAST_PLACES = {16: 2.0**-9, 32: 2.0**-19, 64: 2.0**-48}
 FEW_TERMS, _FEW_VALUES = 100, 4
-_FAR = 2.0**-3
+_FAR, _VISIBLE = 2.0**-3, 2.0**-6
 _MOST_CANDIDATES, _SAMPLES = 64, 8
 _MOST_CONFIRMED, _CONFIRMING_SAMPLES = 8, 96
 _MARGIN = 4
@@ -71,7 +71,7 @@ class Tester:
                 self.hides_values |= len(set(old[:: self.group].tolist())) <= _FEW_VALUES
                 if (differs := counts & (old != new)).any():
                     gap = _gap(old, new) * differs if pair.is_float else differs * 1.0
-                    if self.request.context.may_differ and (gap > _FAR).mean() > 0.5:
+                    if self.request.context.may_differ and self._is_glaring(pair, gap, inputs):
                         return self._at(inputs, *divmod(int(gap.argmax()), self.group), pair)
                     gaps = np.maximum(gaps, gap)
                     beyond_rounding |= differs & ~self._is_plainly_allowed(pair, gap, old, new)
@@ -84,10 +84,19 @@ class Tester:
         candidates = candidates[np.argsort(_PLAINEST_FIRST[seeds[candidates] % MOODS], kind="stable")]
         lasting = self._lasting(inputs, candidates, _SAMPLES)
         likely = np.array(list(dict.fromkeys(trial for trial, _, _ in lasting))[:_MOST_CONFIRMED], int)
-        for trial, lane, pair in self._lasting(inputs, likely, _CONFIRMING_SAMPLES):
+        needs_no_more = self.request.context.may_differ and len(likely) == _MOST_CONFIRMED
+        for trial, lane, pair in (
+            lasting if needs_no_more else self._lasting(inputs, likely, _CONFIRMING_SAMPLES)
+        ):
             return self._at(inputs, trial, lane, pair)
         self.unstable += int(self._by_seed(gaps > _FAR).sum())
         return None
+
+    @staticmethod
+    def _is_glaring(pair: Pair, gap: Array, inputs: Inputs) -> bool:
+        """Fractions meet no special case, and seldom lose many digits."""
+        on_fractions = gap[inputs.seeds % MOODS < FRACTION_MOODS]
+        return bool((gap > _FAR).mean() > 0.5 or (pair.is_float and (on_fractions > _VISIBLE).mean() > 0.25))
 
     def _is_plainly_allowed(self, pair: Pair, gap: Array, old: Array, new: Array) -> Array:
         """Showing that NIR allows a difference is costly, and a log has thousands of passes."""

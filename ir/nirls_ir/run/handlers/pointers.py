@@ -161,6 +161,9 @@ def _initializer(run: Execution, variable: Variable) -> Callable[[Key, int], Ter
 
     def number(path: Key, bit_size: int) -> Term:
         word, kind = numbers()[path]
+        if kind == "float" and (bits := run.layout.initializers.get((word.strip(), bit_size))) is not None:
+            return terms.const(bits, bit_size)
+        run.has_rounded_initializer |= kind == "float"
         term = terms.const(to_bits(parse_number(word, kind), bit_size), bit_size)
         if kind != "float" or "0x" in word:
             return term
