@@ -97,6 +97,12 @@ class Analysis:
 
     # ---- Diagnostics
 
+    def likely_superseded(self) -> list[int]:
+        """The sections that open like a later one. Only `tasks` knows for sure which dumps are last ones."""
+        openings = [section.text[:_IDENTIFYING_LENGTH] for section in self.document.sections]
+        last = dict(zip(openings, count()))
+        return [number for number, opening in enumerate(openings) if number < last[opening]]
+
     def unsurveyed(self) -> list[int]:
         return _numbers_of(map(not_, self._surveys))
 

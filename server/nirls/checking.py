@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from nirls.config import Config
-from nirls.directives import Directives
+from nirls.directives import NO_DIRECTIVES, Directives
 from nirls.located import NO_DIAGNOSTICS, DiagnosticList, LocatedDiagnostic, Location
 from nirls.spelling import no_such
 from nirls_ir.diagnostics import Diagnostic, Place
@@ -37,6 +37,11 @@ class Task(NamedTuple):
     directives: Directives
     hints: bool
 
+    @property
+    def only_validates(self) -> bool:
+        """Whether `validate_section` gives the same diagnostics."""
+        return self.directives == NO_DIRECTIVES and not any(aim.is_last for aim in self.aims)
+
 
 class CheckedDump(NamedTuple):
     """What is kept of a check, so that the next version need not be checked in full."""
@@ -48,6 +53,12 @@ class CheckedDump(NamedTuple):
 
 def check_section(section: Section, task: Task) -> DiagnosticList:
     return recheck_section(section, task, [])[0]
+
+
+def validate_section(section: Section, config: Config) -> DiagnosticList:
+    """With no target's rules and no directives, so it needs to know nothing of other sections."""
+    aims = (Aim(None, None, is_last=False),) * len(section.found)
+    return check_section(section, Task(config, aims, NO_DIRECTIVES, hints=False))
 
 
 def recheck_section(

@@ -43,11 +43,13 @@ def ordered_map(
     items: Sequence[_Item],
     size: int,
     progress: Callable[[int], None] = lambda begun: None,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> list[_Result]:
     """`[function(item) for item in items]`, where all the items amount to `size` characters of NIR.
 
     `function` may run in another process, and now and then twice for an item, so only its result
-    counts. `progress` is called in this process, with the number of items begun.
+    counts. `progress` is called in this process, with the number of items begun. So is `meanwhile`,
+    if there are workers to start on the items without it.
     """
     global _is_sharing
     results = {}
@@ -55,7 +57,7 @@ def ordered_map(
     if shares > 1 and hasattr(os, "fork") and not _is_sharing:
         _is_sharing = True
         try:
-            results = _shared_out(function, items, shares, progress)
+            results = _shared_out(function, items, shares, progress, meanwhile)
         finally:
             _is_sharing = False
     # What a worker failed to deliver is done here, so that its exception is raised here too.
@@ -82,7 +84,11 @@ def largest_first_map(
 
 
 def _shared_out(
-    function: Callable[[_Item], _Result], items: Sequence[_Item], shares: int, progress: Callable[[int], None]
+    function: Callable[[_Item], _Result],
+    items: Sequence[_Item],
+    shares: int,
+    progress: Callable[[int], None],
+    meanwhile: Callable[[], object],
 ) -> dict[int, _Result]:
     import pickle
     import signal
@@ -99,6 +105,7 @@ def _shared_out(
         with suppress(OSError):  # out of processes or memory: those that started take over
             for share in range(1, shares):
                 workers.append(_start(work, share))
+        meanwhile()
         for at in _claims(begun, 0, shares):
             progress(begun[:].count(1))
             results[at] = function(items[at])

@@ -1,4 +1,5 @@
 import gzip
+import json
 import lzma
 import os
 
@@ -197,3 +198,14 @@ def test_fix_keeps_stray_bytes(nirls, write):
     path = write("a.log", b"caf\xe9\n" + STALE_CONSTANT.encode())
     nirls("lint", "--fix", path)
     assert path.read_bytes() == b"caf\xe9\n" + STALE_CONSTANT.replace("(2.0", "(1.0").encode()
+
+
+def test_a_dump_that_opens_like_a_later_one_may_be_a_last_one_or_hold_a_directive(nirls, write):
+    name = "long" * 20
+    silenced = shader("32 %0 = fneg %9  // nirls: ignore[undefined-value]", name=name)
+    negation = shader("32 %0 = undefined", "32 %1 = fneg %0", name=name)
+    log = f"glsl_to_nir\n{silenced}nir_opt_cse\n{negation}nir_opt_dce\n{negation}"
+    result = nirls("lint", write("a.log", log * 2 + long_log(150)), "--target", "vc4", "--format", "json")
+    lines = [each["line"] for each in json.loads(result.stdout) if each["code"] == "unsupported-negate"]
+    assert lines == [(log * copies).count("\n") - 3 for copies in (1, 2)]
+    assert "%9 " not in result.stdout

@@ -1,9 +1,10 @@
 """Checks files for `nirls lint`, and shares that work among the cores."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from nirls.analysis import Analysis
-from nirls.checking import Task, check_section
+from nirls.checking import check_section, validate_section
 from nirls.cli.many_files import map_files
 from nirls.cli.options import holds_nir, pick_dump, read_document
 from nirls.cli.progress import Progress
@@ -12,6 +13,7 @@ from nirls.config import Config
 from nirls.discovery import Candidate
 from nirls.errors import UserError
 from nirls.files import TextFile, read_file, write_in_place
+from nirls.located import DiagnosticList
 from nirls.parallel import ordered_map
 from nirls_ir.text.document import Document, Dump
 
@@ -41,12 +43,10 @@ def _lint_file(candidate: Candidate, config: Config, request: Request) -> FileRe
     analysis = Analysis(file.document, config, request.hints)
     if request.fix:
         analysis, report = _fix(file, analysis)
-    document, tasks = analysis.document, analysis.tasks
-    del analysis  # of a huge log it holds megabytes, which the checks can use again
     if request.dump is None:
-        entries, dumps = _check_document(document, tasks, path), sum(len(task.aims) for task in tasks)
+        entries, dumps = _check_document(analysis, path), sum(len(task.aims) for task in analysis.tasks)
     else:
-        entries, dumps = _check_dump(document, tasks, pick_dump(document, request.dump, path)), 1
+        entries, dumps = _check_dump(analysis, pick_dump(analysis.document, request.dump, path)), 1
     entries = [each for each in entries if request.hints or each.severity != "hint"]
     if entries and file.is_archive:
         report = report._replace(remarks=(f"these are the lines of `nirls show {path} --all`",))
@@ -68,24 +68,44 @@ def _fix(file: TextFile, analysis: Analysis) -> tuple[Analysis, FileReport]:
     return fixed.analysis, FileReport(file.path, [], remarks=tuple(remarks))
 
 
-def _check_document(document: Document, tasks: list[Task], path: str) -> list[Entry]:
-    size = sum(len(section.text) for section in document.sections)
-    with Progress(f"checking {path}", len(tasks), size) as progress:
-        found = ordered_map(lambda at: _check(document, at, tasks[at]), range(len(tasks)), size, progress)
-    return [each for entries in found for each in entries]
+def _check_document(analysis: Analysis, path: str) -> list[Entry]:
+    """Most dumps of a log need only be validated. That can start while one core works out which they are."""
+    document, sections = analysis.document, analysis.document.sections
+
+    def size(numbers: Iterable[int]) -> int:
+        return sum(len(sections[number].text) for number in numbers)
+
+    def validate(number: int) -> tuple[Entry, ...]:
+        return _entries(document, number, validate_section(sections[number], analysis.config))
+
+    def check(number: int) -> tuple[Entry, ...]:
+        return _entries(document, number, check_section(sections[number], analysis.tasks[number]))
+
+    numbers = range(len(sections))
+    with Progress(f"checking {path}", len(numbers), size(numbers)) as progress:
+        early = analysis.likely_superseded()
+        results = ordered_map(validate, early, size(early), progress, meanwhile=lambda: analysis.tasks)
+        found = {
+            at: each for at, each in zip(early, results, strict=True) if analysis.tasks[at].only_validates
+        }
+        rest = [number for number, _ in enumerate(analysis.tasks) if number not in found]
+        results = ordered_map(check, rest, size(rest), lambda begun: progress(len(found) + begun))
+        found.update(zip(rest, results, strict=True))
+    return [each for number in numbers for each in found[number]]
 
 
-def _check_dump(document: Document, tasks: list[Task], dump: Dump) -> list[Entry]:
+def _check_dump(analysis: Analysis, dump: Dump) -> list[Entry]:
     """A dump that is asked for by number is held to the target's rules, even if it is not a last one."""
-    number = document.section_number(dump.row)
-    task = tasks[number]
+    number = analysis.document.section_number(dump.row)
+    task = analysis.tasks[number]
     task = task._replace(aims=tuple(aim._replace(is_last=True) for aim in task.aims))
-    return [each for each in _check(document, number, task) if each.spot.line - 1 in dump.rows]
+    entries = _entries(analysis.document, number, check_section(dump.section, task))
+    return [each for each in entries if each.spot.line - 1 in dump.rows]
 
 
-def _check(document: Document, number: int, task: Task) -> tuple[Entry, ...]:
-    section, first_row = document.sections[number], document.section_rows[number]
-    entries = tuple(entry(each, section.rows, first_row) for each in check_section(section, task))
+def _entries(document: Document, number: int, found: DiagnosticList) -> tuple[Entry, ...]:
+    section = document.sections[number]
+    entries = tuple(entry(each, section.rows, document.section_rows[number]) for each in found)
     if len(document.sections) > 1:  # freeing one large shader only delays the exit
         section.release()
     return entries
