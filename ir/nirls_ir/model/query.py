@@ -44,7 +44,7 @@ class InstrQuery(Generic[T]):
         self._opinfo = opinfo
         self._is_ruled_out = Memo(self._rules_out, _MOST_ANSWERS)
         self._by_template: dict[LineTemplate, T | None] = {}
-        self._by_sizes: dict[tuple[LineTemplate | DefInfo | None, ...], T | None] = {}
+        self._by_sizes: dict[tuple[object, ...], T | None] = {}
 
     def answers(self, shader: ParsedShader, rows: Collection[int] | None = None) -> list[tuple[int, T]]:
         """Those that are true, with their rows, in order."""
@@ -65,11 +65,7 @@ class InstrQuery(Generic[T]):
             templates = list(map(templates.__getitem__, rows))
         distinct = set(templates)
         for template in distinct.difference(by_template):
-            node = template.node
-            if isinstance(node, n.Alu) and self._is_ruled_out[node.dest, node.op, len(node.sources)]:
-                by_template[template] = None
-            else:
-                by_template[template] = self._ask_stand_in(template, ())
+            by_template[template] = self._answer_for(template)
         if not any(map(by_template.__getitem__, distinct)):
             return
         deferred, doubtful = [], []
@@ -93,6 +89,18 @@ class InstrQuery(Generic[T]):
         for row in doubtful:
             if isinstance(instr := excerpt.instr_at(row), Instr) and (answer := self._ask(instr)):
                 yield row, answer
+
+    def _answer_for(self, template: LineTemplate) -> T | None:
+        node = template.node
+        if type(node) is n.Label or type(node) is n.Edges:
+            return None
+        if type(node) is n.Alu and self._is_ruled_out[node.dest, node.op, len(node.sources)]:
+            return None
+        if type(node) is not n.Phi:
+            return self._ask_stand_in(template, ())
+        if (key := (node.dest, node.sources)) not in self._by_sizes:  # most phis differ only in their blocks
+            self._by_sizes[key] = self._ask_stand_in(template, ())
+        return self._by_sizes[key]
 
     def _rules_out(self, key: tuple[n.Dest, str, int]) -> bool:
         """Whether the answer is no for an ALU opcode at a size, whatever its sources and flags."""

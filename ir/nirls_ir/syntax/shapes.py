@@ -22,7 +22,9 @@ VALUE_NAME = re.compile(r"(%\d+\b|\bssa_\d+\b)", re.ASCII)
 # An escape such as `\b` is no part of the word beside it.
 _KEYWORDS = frozenset(re.findall(r"\w+", re.sub(r"(?m)^//.*|\\.", " ", GRAMMAR)))
 # A list of numbers in parentheses is one piece after a value, however long it is.
-_INLINE = r"(?<=\d )\((?:-?\d+\.\d|0x)[\w.,+ -]*\)"
+_INLINE = r"(?<=\d )\((?:-?\d+\.\d|0x|(?:true|false)\b)[\w.,+ -]*\)"
+_INITIALIZER = r"\{(?<== \{)[\w.,+{} -]*\}"
+_PACKED_VARYINGS = r"packed:\w[\w.,\[\]]*"  # one variable, named for all that the linker put in it
 # When ir3 fails, it prints the shader with its reason after an instruction. That counts as a comment.
 _IR3_NOTE = (
     r"(?:Unhandled (?:ALU|NIR|intrinsic|convert_alu_types) |ALU op should have |failed assert: |bogus reg: "
@@ -30,7 +32,8 @@ _IR3_NOTE = (
 )
 _DEREF_COMMENT = r"// &(?:(?!\serror: ).)*"  # it spells out the whole chain, in endless shapes
 _cut_into_pieces = re.compile(
-    rf"\s+|{_DEREF_COMMENT}|(?<=\S ){_IR3_NOTE}|[%.]?\w+|{_INLINE}|.", re.ASCII | re.DOTALL
+    rf"\s+|{_DEREF_COMMENT}|(?<=\S ){_IR3_NOTE}|{_PACKED_VARYINGS}|[%.]?\w+|{_INLINE}|{_INITIALIZER}|.",
+    re.ASCII | re.DOTALL,
 ).findall
 _STAND_INS = {
     r"\s+": " ",
@@ -43,10 +46,11 @@ _STAND_INS = {
     r"\d\w*": "1a",
     **{rf"{stem}\d+": f"{stem}1" for stem in ("%", "ssa_", "r", "b", "block_", "vec")},
     r"INTERP_(?:MODE|QUALIFIER)_\w+": "INTERP_MODE_a",
-    r"\w+": "a",
+    rf"\w+|{_PACKED_VARYINGS}": "a",
     r"%\w+": "%a",
     r"\.\w+": ".a",
     r"\(.+": "(1)",
+    r"\{.+": "{1}",
 }
 _STAND_IN_PATTERN = re.compile("|".join(f"({pattern})" for pattern in _STAND_INS), re.ASCII)
 _STAND_IN_BY_GROUP = ["", *_STAND_INS.values()]

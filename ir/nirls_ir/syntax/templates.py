@@ -54,7 +54,7 @@ class LineTemplate:
         self.node = node = statement.node
         self.note = statement.note
         kind = type(node)
-        is_broken_instruction = isinstance(node, n.Broken) and node.is_instruction
+        is_broken_instruction = type(node) is n.Broken and node.is_instruction
         self.is_instruction = is_broken_instruction or kind in _INSTRUCTIONS
         self.in_body = is_broken_instruction or kind in _IN_BODY
         self.is_control_flow = kind in _CONTROL_FLOW
@@ -151,9 +151,9 @@ def _without_overlong_line(stretch: str) -> str:
 
 def _integer(node: n.Node) -> int | None:
     """The value of a scalar constant, or a deref's constant index."""
-    if isinstance(node, n.Constant) and len(node.values) == 1 and 1 < node.dest.bit_size <= 64:
+    if type(node) is n.Constant and len(node.values) == 1 and 1 < node.dest.bit_size <= 64:
         return as_signed(node.values[0], node.dest.bit_size)
-    return node.subscript if isinstance(node, n.Deref) else None
+    return node.subscript if type(node) is n.Deref else None
 
 
 def _names(node: n.Node, text: str) -> tuple[str | None, list[str]]:

@@ -21,7 +21,7 @@ from nirls_ir.validate.operands import fits_its_value
 DefInfos = tuple[DefInfo | None, ...]
 _Scope = Mapping[str | None, DefInfo | None]
 _MAX_REMEMBERED = 100_000
-_ALWAYS_SOUND = (n.Label, n.Edges, n.Brace, n.Variable, n.Blank, n.Impl)
+_ALWAYS_SOUND = frozenset({n.Label, n.Edges, n.Brace, n.Variable, n.Blank, n.Impl})
 
 
 class ValidationCache:
@@ -56,8 +56,11 @@ class ValidationCache:
                         for name in template.fixed_uses:
                             branch = branch[scope.get(name) or outer.get(name)]
                 except KeyError:
-                    def_infos = _def_infos(lines.uses(row), scope, outer)
-                    if not self._clears(shader, function, template, def_infos):
+                    if type(template.node) in _ALWAYS_SOUND:
+                        cleared[template] = {}
+                    elif _depends_on_its_place(template.node) or not self._clears(
+                        shader, function, template, _def_infos(lines.uses(row), scope, outer)
+                    ):
                         suspects.append(row)
                 scope[defines[row]] = template.def_info
         function.defined_names = scope.keys()  # which saves it a set of its own
@@ -92,14 +95,12 @@ class ValidationCache:
     def _clears(
         self, shader: ParsedShader, function: ParsedFunction, template: LineTemplate, def_infos: DefInfos
     ) -> bool:
-        if isinstance(template.node, _ALWAYS_SOUND):
-            self._cleared[template] = {}
-            return True
-        passes = (
-            False
-            if _must_be_placed(template, def_infos)
-            else self._passes(shader, function, template, def_infos)
+        is_variable = (
+            len(def_infos) == 1 and isinstance(node := template.node, n.Deref) and node.kind == "var"
         )
+        if None in def_infos and not is_variable:  # out of scope, but a variable need not be declared
+            return False
+        passes = self._passes(shader, function, template, def_infos)
         if passes:
             if template.fixed_uses and template.numbered_uses:
                 pairs = sorted(
@@ -117,9 +118,11 @@ def _def_infos(names: tuple[str, ...], scope: _Scope, outer: _Scope) -> DefInfos
 
 
 def _likeness(template: LineTemplate, def_infos: DefInfos) -> Hashable:
-    """Equal for lines that pass or fail alike, so that the many ALU and deref templates share verdicts."""
+    """Equal for lines that pass or fail alike, so that the many templates of a kind share verdicts."""
     node = template.node
-    if isinstance(node, n.Deref) and not node.indices:  # a variable's def info stands for its name
+    if type(node) is n.Phi:  # its blocks are for `check_placement`
+        return node.dest, node.sources, def_infos
+    if type(node) is n.Deref and not node.indices:  # a variable's def info stands for its name
         return node._replace(name="") if node.kind == "var" else node, def_infos
     if not isinstance(node, n.Alu) or template.fixed_uses or len(def_infos) != len(node.sources):
         return template, def_infos
@@ -131,19 +134,9 @@ def _likeness(template: LineTemplate, def_infos: DefInfos) -> Hashable:
     return tuple(likeness)
 
 
-def _must_be_placed(template: LineTemplate, def_infos: DefInfos) -> bool:
-    """Whether only `check_placement` can clear the line: its place matters, or a name is out of scope."""
-    node = template.node
-    if (
-        isinstance(node, n.Phi)
-        or (isinstance(node, n.Intrinsic) and node.op == "decl_reg")
-        or follows_chain(node)
-    ):
-        return True
-    # A variable need not be declared.
-    return None in def_infos and not (
-        isinstance(node, n.Deref) and node.kind == "var" and len(def_infos) == 1
-    )
+def _depends_on_its_place(node: n.Node) -> bool:
+    """Whether `check_placement` or `check_chains` must see the line, even with all its names in scope."""
+    return type(node) is n.Phi or (type(node) is n.Intrinsic and node.op == "decl_reg") or follows_chain(node)
 
 
 def _walk(function: ParsedFunction) -> Iterator[tuple[range, int]]:

@@ -10,13 +10,13 @@ from nirls_ir.validate.memory import check_atomic_format
 from nirls_ir.validate.textures import check_texture_deref
 
 _MAX_DEPTH = 64
+_IMAGE_ATOMICS = ("image_deref_atomic", "image_deref_atomic_swap")
 
 
 def follows_chain(node: n.Node) -> bool:
-    if isinstance(node, n.Texture):
+    if type(node) is n.Texture:
         return any(role.endswith("_deref_intrinsic") for role in node.roles)
-    is_atomic = isinstance(node, n.Intrinsic) and node.op in ("image_deref_atomic", "image_deref_atomic_swap")
-    return is_atomic and ("format", "none") in getattr(node, "indices", ())
+    return type(node) is n.Intrinsic and node.op in _IMAGE_ATOMICS and ("format", "none") in node.indices
 
 
 def check_chains(shader: ParsedShader, function: ParsedFunction, row: int) -> Iterator[Diagnostic]:
