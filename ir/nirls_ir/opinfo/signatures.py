@@ -61,6 +61,16 @@ class Opcode(NamedTuple):
         return self.name in traits.SELECTS
 
     @property
+    def is_ordering(self) -> bool:
+        """Whether it tests which of two numbers is less."""
+        return self.name.removesuffix("_pan").rstrip("0123456789") in traits.ORDERINGS
+
+    @property
+    def is_packing(self) -> bool:
+        """Whether it packs several numbers into one word, or unpacks them."""
+        return traits.is_packing(self.name)
+
+    @property
     def is_derivative(self) -> bool:
         """Since Mesa 25 these are intrinsics."""
         return self.name.startswith(("fddx", "fddy"))
@@ -102,6 +112,12 @@ class Intrinsic(NamedTuple):
     def is_common(self) -> bool:
         """Whether so many drivers use it that a release without a table will hardly differ in it."""
         return traits.is_common(self.name)
+
+    @property
+    def system_value(self) -> str | None:
+        """The one that it loads, such as `frag_coord`."""
+        is_load = self.can_eliminate and not self.src_components and self.name.startswith("load_")
+        return self.name.removeprefix("load_") if is_load else None
 
     @property
     def writes_memory(self) -> bool:

@@ -8,6 +8,8 @@ VECTOR_SIZES = (2, 3, 4, 5, 8, 16)
 MOVES = frozenset(("mov", "imov", "fmov"))  # Mesa 19 has the last two
 VECTORS = frozenset(f"vec{size}" for size in VECTOR_SIZES)
 SELECTS = frozenset(("bcsel", "b8csel", "b16csel", "b32csel"))
+ORDERINGS = frozenset(("flt", "fge", "fltu", "fgeu", "ilt", "ige", "ult", "uge", "slt", "sge"))
+DISCARDS = frozenset(f"{how}{when}" for how in ("discard", "terminate", "demote") for when in ("", "_if"))
 REGISTER_LOADS = frozenset(("load_reg", "load_reg_indirect"))
 REGISTER_STORES = frozenset(("store_reg", "store_reg_indirect"))
 
@@ -50,6 +52,44 @@ _COMMON = (
     r"|(local|global)_invocation_(id|index))"
     r"|vote_\w+|ballot|read_(first_)?invocation|shuffle\w*|reduce|(in|ex)clusive_scan"
 )
+_CROSSES_LANES = (
+    r"ballot(_relaxed|_agx)?$|vote|shuffle|reduce|_scan|rotate|swizzle_amd|dpp|lane_permute|^quad_"
+    r"|(first|last|read)_invocation"
+)
+_PER_INVOCATION = r"^ipa_|vector_arg|interp|input|attribute"
+
+
+def is_packing(name: str) -> bool:
+    return name.startswith(("pack_", "unpack_"))
+
+
+@lru_cache(maxsize=4096)
+def crosses_lanes(name: str) -> bool:
+    """Whether an intrinsic's result depends on which other invocations take part."""
+    return bool(re.search(_CROSSES_LANES, name))
+
+
+@lru_cache(maxsize=4096)
+def is_per_invocation(name: str) -> bool:
+    """Whether an intrinsic may give neighbours different results for the same operands."""
+    return bool(re.search(_PER_INVOCATION, name))
+
+
+class SystemValue(NamedTuple):
+    is_per_invocation: bool
+    is_index: bool  # or a size, or any other small integer
+    is_fraction: bool
+
+
+@lru_cache(maxsize=1024)
+def system_value(name: str) -> SystemValue:
+    """Of `frag_coord`, say, which a variable and an intrinsic may both read."""
+    patterns = (
+        r"barycentric|_coord|vertex_id|invocation|sample_mask_in|vector_arg",
+        r"_(id|index|size|in|base|vertex|instance|start|origin|workgroups)$|_id_|^pixel_coord$",
+        r"barycentric|_coord|sample_pos",
+    )
+    return SystemValue(*(bool(re.search(pattern, name)) for pattern in patterns))
 
 
 def is_common(name: str) -> bool:
@@ -66,13 +106,17 @@ class MemoryUse(NamedTuple):
     is_store: bool
     is_barrier: bool
     is_image: bool
+    is_bindless: bool
+    is_atomic: bool
+    is_by_address: bool  # rather than through a binding
 
 
 @lru_cache(maxsize=4096)
 def memory_use(name: str) -> MemoryUse:
     words = name.split("_")
     space = next(filter(None, map(_SPACE_OF_WORD.get, words)), "other")
-    return MemoryUse(space, "load" in words, "store" in words, "barrier" in words, "image" in words)
+    flags = (word in words for word in ("load", "store", "barrier", "image", "bindless", "atomic", "global"))
+    return MemoryUse(space, *flags)
 
 
 def is_named_as_a_write(name: str) -> bool:

@@ -1,7 +1,5 @@
 """Accesses to memory that other invocations can see, and the barriers between them, in program order."""
 
-import re
-from functools import cache
 from typing import NamedTuple
 
 from nirls_ir.run.terms import Key, Term
@@ -9,13 +7,15 @@ from nirls_ir.run.terms import Key, Term
 EXECUTION = "execution"
 """Beside the kinds of memory, what a barrier orders if invocations wait at it."""
 
-_KINDS = {
-    "shared": re.compile(r"shared"),
-    "image": re.compile(r"image"),
-    "buffer": re.compile(r"ssbo|global(?!_(invocation|base|size))|buffer"),
-    "output": re.compile(r"output|shader_out|tcs_patch"),
+KIND_OF_MODE = {
+    "shared": "shared",
+    "image": "image",
+    "ssbo": "buffer",
+    "global": "buffer",
+    "shader_out": "output",
 }
-ALL_KINDS = frozenset(_KINDS)
+"""A barrier orders kinds of memory. These are by variable mode."""
+ALL_KINDS = frozenset(KIND_OF_MODE.values())
 
 
 class Access(NamedTuple):
@@ -30,9 +30,3 @@ class Access(NamedTuple):
     guard: Term
     barriers: tuple[int, int]
     """How many have ordered this kind of memory so far, and how many execution."""
-
-
-@cache
-def memory_kind(name: str) -> str | None:
-    """From the name of an intrinsic or of a variable mode."""
-    return next((kind for kind, pattern in _KINDS.items() if pattern.search(name)), None)

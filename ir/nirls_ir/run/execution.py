@@ -99,9 +99,7 @@ class Execution:
         self.unpublished: list[tuple[Region, Write]] = []  # to shared memory, since the last barrier
         self.barriers: Counter[str] = Counter()  # by what they order
         self.accesses: list[Access] = []
-        self.volatile: list[
-            tuple[Term, bool, int]
-        ] = []  # each access: its guard, whether it loads, its width
+        self.volatile: list[tuple[Term, int]] = []  # the guard of each access, and the channels loaded
         self.clock_reads = 0
         self.derivatives: Counter[str] = Counter()  # by how fine they are
         self.samples: set[tuple[Term, Term]] = set()  # with implicit derivatives, and where each is taken

@@ -10,7 +10,7 @@ from nirls_ir.run.execution import Execution, terms_for
 from nirls_ir.run.handlers.dispatch import result_of
 from nirls_ir.run.inputs import Inputs
 from nirls_ir.run.layout import Layout
-from nirls_ir.run.values import Reader, Reading
+from nirls_ir.run.values import ConcreteValue, Reader
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
 
@@ -19,7 +19,7 @@ _MOST_LEVELS = 40
 
 def fold(
     shader: ParsedShader, function: ParsedFunction, name: str, opinfo: OpInfo | None = None
-) -> Reading | None:
+) -> ConcreteValue | None:
     """The value of `name` if it is a constant, or ALU work on constants alone. It reads only lines nearby."""
     if (row := function.definitions.get(name)) is None:
         return None

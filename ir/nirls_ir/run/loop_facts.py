@@ -6,6 +6,7 @@ from typing import NamedTuple
 from nirls_ir.model.control_flow import Block, CfNode, If, Loop
 from nirls_ir.model.defs import Def, Register
 from nirls_ir.model.instrs import Call, Phi
+from nirls_ir.opinfo.traits import DISCARDS
 
 
 class LoopFacts(NamedTuple):
@@ -21,7 +22,7 @@ def loop_facts(loop: Loop) -> LoopFacts:
     defs = (ssa for instr in instrs for ssa in instr.defs)
     live_out = [ssa for ssa in defs if any(use.parent and use.parent.block not in inside for use in ssa.uses)]
     pending = [block.following_if.condition for block in blocks if block.following_if]
-    pending += [src for instr in instrs if instr.op.endswith("_if") for src in instr.srcs]
+    pending += [src for instr in instrs if instr.op in DISCARDS for src in instr.srcs]
     seen = set()
     for src in pending:
         maker = src.producer

@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from nirls_ir.opinfo.float_traits import float_traits
 from nirls_ir.opinfo.signatures import AluType, Opcode
 from nirls_ir.opinfo.versions import Version
 from nirls_ir.semantics.definition import DEFAULT_MODE, FloatMode
@@ -43,6 +44,7 @@ class Operation:
         self.operand_sizes = [type_.bit_size for type_ in self.operands]
         self.sources = [slice(*ends) for ends in pairwise(accumulate(widths, initial=0))]
         self.is_float = has_floats(opcode)
+        self.float_traits = float_traits(opcode.name)
         self.is_commutative = opcode.is_commutative and max(widths) == 1
         self._takes_scalars = max(widths) == 1
 

@@ -20,11 +20,11 @@ from nirls_ir.run.memory import Role
 from nirls_ir.run.numbers import parse_number, spell_setting
 from nirls_ir.run.places import spell
 from nirls_ir.run.terms import Term
-from nirls_ir.run.values import Missing, Reader, Reading, kind_of
+from nirls_ir.run.values import ConcreteValue, Missing, Reader, kind_of
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.validate.driver import validate
 
-__all__ = ["DEFAULT_STEP_LIMIT", "BadSetting", "CannotRun", "Ending", "Reading", "Report", "run_shader"]
+__all__ = ["DEFAULT_STEP_LIMIT", "BadSetting", "CannotRun", "ConcreteValue", "Ending", "Report", "run_shader"]
 
 DEFAULT_STEP_LIMIT = 1_000_000
 INVOCATION = "invocation"
@@ -44,13 +44,13 @@ class Ending(Enum):
 
 
 class Report(NamedTuple):
-    values: list[Reading]
+    values: list[ConcreteValue]
     """One for each line that ran and has a result, in the order of the text."""
     entry_rows: range
     """The rows of the entry point. Other functions reuse its names."""
     inputs: dict[str, str]
     """What was read from outside, in the form that `settings` takes."""
-    effects: list[Reading]
+    effects: list[ConcreteValue]
     """One channel each, named by its location."""
     ending: Ending
     reason: str
@@ -165,7 +165,7 @@ def _pinned_defs(defs: Mapping[str, Def], settings: Mapping[str, str]) -> Iterat
             raise BadSetting(f"cannot set {name}: {error}") from None
 
 
-def _values(run: Execution, reader: Reader) -> list[Reading]:
+def _values(run: Execution, reader: Reader) -> list[ConcreteValue]:
     holds = cache(reader.holds)
     ran = [(instr, guard, result) for instr, guard, result in run.trace if holds(guard)]
     times, last = Counter(instr.row for instr, _, _ in ran), {each[0].row: each for each in ran}
@@ -190,15 +190,11 @@ def inputs_read(run: Execution, reader: Reader, among: Container[Term] | None = 
     return {name: min(texts) for name, texts in found.items() if len(texts) == 1}
 
 
-def _effects(run: Execution, reader: Reader) -> Iterator[Reading]:
+def _effects(run: Execution, reader: Reader) -> Iterator[ConcreteValue]:
     is_discarded, seen = reader.holds(run.flag(DISCARD)), set()
     for effect in run.effects():
         role = effect.region.role
-        reading = None if role is Role.OUTPUT and is_discarded else reader.effect(run, effect)
-        if (
-            reading
-            and reading.name not in seen
-            and not (effect.region is run.events and reading.channels == (0,))
-        ):
-            seen.add(reading.name)
-            yield reading
+        value = None if role is Role.OUTPUT and is_discarded else reader.effect(run, effect)
+        if value and value.name not in seen and not (effect.region is run.events and value.channels == (0,)):
+            seen.add(value.name)
+            yield value

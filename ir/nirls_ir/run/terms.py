@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any, TypeAlias
 
@@ -126,8 +127,11 @@ class Terms:
     def _applied(self, operation: Operation, args: Vector) -> Term:
         if [arg.index and arg.bit_size for arg in args] != operation.operand_sizes:
             raise ValueError(f"the operands do not fit {operation.name}")
-        if all(arg.value is not None for arg in args) and (folded := self._folded(operation, args)):
-            return folded
+        if (
+            args[0].value is not None
+            and (bits := _folded(operation, *[arg.value for arg in args])) is not None
+        ):
+            return self.const(bits, operation.result.bit_size)
         self.count += 1
         term = Term(operation.name, operation.result.bit_size, args, operation, self.count)
         if operation.name not in (PACK, LOW_HALF, HIGH_HALF):
@@ -136,18 +140,6 @@ class Terms:
                 if arg.kind is None:
                     hint(arg, type_.base.removeprefix("u"))
         return term
-
-    def _folded(self, operation: Operation, args: Vector) -> Term | None:
-        if operation.name in DIVISIONS and not args[1].value:
-            return None
-        bits, undefined = operation(
-            [Lanes(np.full((1, 1), arg.value, dtype_of(arg.bit_size))) for arg in args]
-        )
-        result = self.const(int(bits[0, 0]), operation.result.bit_size)
-        typed = zip((*args, result), (*operation.operands, operation.result), strict=True)
-        is_certain = "pack" not in operation.name or not operation.is_float
-        is_certain &= all(_is_round(term) for term, type_ in typed if type_.base == "float")
-        return result if undefined is None and is_certain else None
 
     def simplified(self, operation: Operation, args: Vector) -> Term | None:
         name, first, last = operation.name, args[0], args[-1]
@@ -165,7 +157,9 @@ class Terms:
                 if last.op == name and first in last.args:
                     return last
         elif name in _LOGIC and first.op == "select" and all(truths := [*map(self.as_boolean, args)]):
-            narrow = self.alu(name, *filter(None, truths)) if name[:3] != "i2i" else truths[0]
+            narrow = (
+                self.alu(name, *filter(None, truths)) if not operation.opcode.is_conversion else truths[0]
+            )
             return narrow and self.resized(narrow, operation.result.bit_size)
         elif name in (LOW_HALF, HIGH_HALF) and first.op == PACK:
             return first.args[name == HIGH_HALF]
@@ -339,10 +333,25 @@ def _base_and_offset(term: Term) -> tuple[Term | None, int]:
     return term, 0
 
 
-def _is_round(term: Term) -> bool:
+@lru_cache(maxsize=4096)
+def _folded(operation: Operation, *values: int | None) -> int | None:
+    """The result for constant operands, unless NIR leaves a pass some freedom in it."""
+    known = [value for value in values if value is not None]
+    if len(known) < len(values) or (operation.name in DIVISIONS and not known[1]):
+        return None
+    sized = zip(known, operation.operand_sizes, strict=True)
+    bits, undefined = operation([Lanes(np.full((1, 1), value, dtype_of(size))) for value, size in sized])
+    result = int(bits[0, 0])
+    typed = zip((*known, result), (*operation.operands, operation.result), strict=True)
+    is_certain = not (operation.is_float and operation.opcode.is_packing)
+    is_certain &= all(_is_round(value, type_.bit_size) for value, type_ in typed if type_.base == "float")
+    return result if undefined is None and is_certain else None
+
+
+def _is_round(bits: int, bit_size: int) -> bool:
     """Arithmetic on such floats gives the same in any order and precision. Loops count with them."""
-    number = as_float(term.value or 0, term.bit_size) or 0.0
-    unit, limit = round_numbers(term.bit_size)
+    number = as_float(bits, bit_size) or 0.0
+    unit, limit = round_numbers(bit_size)
     return abs(number) <= limit and (number * unit).is_integer()
 
 

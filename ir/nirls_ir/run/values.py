@@ -20,7 +20,7 @@ class Missing(Enum):
     """nirls does not model it."""
 
 
-class Reading(NamedTuple):
+class ConcreteValue(NamedTuple):
     """The channels of a value, with what is needed to show them."""
 
     name: str
@@ -70,14 +70,16 @@ class Reader:
             return Missing.UNDEFINED
         return Missing.UNKNOWN if self._is_unknown(term) else int(self.evaluation.bits(term)[self.lane])
 
-    def value(self, executed: Executed) -> Reading:
+    def value(self, executed: Executed) -> ConcreteValue:
         instr, _, result = executed
         dest = instr.dest
         assert dest
         kinds = tuple(infer_type(dest, at) or kind_of(term) for at, term in enumerate(result))
-        return Reading(dest.name, instr.row, result[0].bit_size, tuple(map(self.channel, result)), kinds)
+        return ConcreteValue(
+            dest.name, instr.row, result[0].bit_size, tuple(map(self.channel, result)), kinds
+        )
 
-    def effect(self, run: Execution, effect: Effect) -> Reading | None:
+    def effect(self, run: Execution, effect: Effect) -> ConcreteValue | None:
         """None if the shader leaves the place alone."""
         region, key = run.regions.get(effect.region.name), self.evaluation.key_at(effect.key, self.lane)
         stores = [
@@ -89,8 +91,8 @@ class Reader:
             return None
         term, name = run.final(effect), spell([*self.evaluation.key_at(effect.region.name, self.lane), *key])
         if region is run.events:  # a flag is shown as a count
-            return Reading(name, stores[-1].row, 32, (self.channel(term),), ("int",))
-        return Reading(
+            return ConcreteValue(name, stores[-1].row, 32, (self.channel(term),), ("int",))
+        return ConcreteValue(
             name, stores[-1].row, term.bit_size, (self.channel(term),), (stores[-1].kind or kind_of(term),)
         )
 

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -106,8 +107,8 @@ def _in_double_precision(function: Function) -> Function:
     return lambda a, *others: function(a, *others, dtype=np.float64).astype(a.dtype)
 
 
-def _with_quiet_nan(a: Array, dtype: np.dtype[Any]) -> Array:
-    return np.where(a != a, QUIET_NAN[8 * a.itemsize], a.view(dtype))
+def _with_quiet_nan(quiet_nan: Array, a: Array) -> Array:
+    return np.where(a != a, quiet_nan, a.view(quiet_nan.dtype))
 
 
 def _computes_nan(node: Expr) -> bool:
@@ -180,11 +181,11 @@ def _unwrapped(node: Expr) -> Function:
     dtype, rounding = dtype_for(node.type), node.detail
     match node.op:
         case "bitcast" if _computes_nan(node.args[0]) and node.args[0].is_float:
-            return partial(_with_quiet_nan, dtype=dtype)
+            return partial(_with_quiet_nan, np.array(QUIET_NAN[node.bit_size], dtype))
         case "bitcast":
-            return lambda a: a.view(dtype)
+            return methodcaller("view", dtype)
         case "resize" | "int_to_fp" | "fp_to_int":
-            return lambda a: a.astype(dtype)
+            return methodcaller("astype", dtype)
         case "fp_to_fp":
             return partial(_narrow, dtype=dtype, rounding=rounding)
         case "fp_round":

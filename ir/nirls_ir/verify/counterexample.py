@@ -8,7 +8,7 @@ from nirls_ir.run.execution import CannotRun, Executed, Execution
 from nirls_ir.run.places import spell
 from nirls_ir.run.report import INVOCATION, BadSetting, inputs_read, run_shader
 from nirls_ir.run.terms import Term, cone, place_of
-from nirls_ir.run.values import Reader, Reading
+from nirls_ir.run.values import ConcreteValue, Reader
 from nirls_ir.verify.effects import Pair
 from nirls_ir.verify.verdict import Counterexample, Mismatch
 
@@ -41,7 +41,7 @@ def endless_example(
     before: Execution, after: Execution, evaluation: Evaluation, lane: int, poll: Poll
 ) -> Counterexample:
     reader, seed = Reader(evaluation, lane), int(evaluation.inputs.seeds[lane])
-    loop = Reading("loop", after.overrun_row, 1, ("still running",), (None,))
+    loop = ConcreteValue("loop", after.overrun_row, 1, ("still running",), (None,))
     return Counterexample(
         seed,
         _settings((before, after), reader, [before.overrun, after.overrun], seed, poll),

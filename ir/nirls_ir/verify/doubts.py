@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import combinations
 
 from nirls_ir.model.instrs import Intrinsic
+from nirls_ir.opinfo.traits import memory_use
 from nirls_ir.run.accesses import Access
 from nirls_ir.run.execution import Execution
 
@@ -33,7 +34,7 @@ def _overridden_results(run: Execution) -> set[str]:
 
 
 def _has_atomics(run: Execution) -> bool:
-    return any("atomic" in each.op for each in run.accesses)
+    return any(memory_use(each.op).is_atomic for each in run.accesses)
 
 
 def _lost_order(before: list[Access], after: list[Access]) -> str:

@@ -3,7 +3,6 @@
 Freedom belongs to the first shader's instructions. The second's get only what those that they replace had.
 """
 
-import re
 from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
@@ -16,17 +15,6 @@ from nirls_ir.semantics.definition import fusion
 from nirls_ir.verify.effects import Pair
 from nirls_ir.verify.request import Context
 
-_ROUNDS = re.compile(
-    r"f(add|sub|mul|fma|mad|div|rcp|rsq|sqrt|exp2|log2|pow|sin|cos|tan|mod|rem|lrp|dot|dph|sum|fract|16dot)"
-    r"|[fiu]2f(16|32|mp)|(un)?pack_([su]norm)|pack_half|cube_|bf"
-)
-# These have one right result. Any other may be lowered to several instructions, even if it is exact.
-_BASIC = re.compile(r"f(add|sub|mul)z?$|ffract|[fiu]2f(32|16_rt)|[iu]2f16")
-_ALWAYS_DIRECTED = re.compile(r"f2f16_rt")
-_COMPOUND = re.compile(
-    r"f(div|rcp|rsq|sqrt|exp2|log2|pow|sin|cos|tan|mod|rem|lrp|dot|dph|sign|quantize)|ldexp|frexp|.*pack|cube_"
-)
-_NEVER_EXPANDED = re.compile(r"[bfiu]2|fneg|fabs|fcanonicalize|.*pack")
 _COPIES = ("fneg", "fabs", "fcanonicalize")
 
 
@@ -42,7 +30,7 @@ class Freedom(NamedTuple):
 def freedom_of(term: Term, in_log: bool) -> Freedom:
     operation: Operation = term.detail
     own = _own_freedom(operation, in_log)
-    if "no-transform" in operation.controls and not own.precision and _ROUNDS.match(term.op):
+    if "no-transform" in operation.controls and not own.precision and operation.float_traits.rounds:
         args = [arg.args[0] if arg.op == "fneg" else arg for arg in term.args]
         may_fuse = "no-contract" not in operation.controls and term.op in ("fadd", "fsub")
         may_regroup = "no-reassoc" not in operation.controls
@@ -53,18 +41,23 @@ def freedom_of(term: Term, in_log: bool) -> Freedom:
 
 @cache
 def _own_freedom(operation: Operation, in_log: bool) -> Freedom:
-    name, kept = operation.name, operation.controls
+    name, kept, traits = operation.name, operation.controls, operation.float_traits
     if name in _COPIES:  # Mesa's own passes do lose the sign here
         return Freedom(sign_of_zero=in_log and "sz" not in kept, denormals=name == "fcanonicalize")
     size = min(type_.bit_size for type_ in (*operation.operands, operation.result) if type_.base == "float")
-    is_exact = "no-transform" in kept and (_BASIC.match(name) or fusion(name) in ("fused", "unfused"))
-    widens = name.startswith("f2f") and operation.result.bit_size > operation.operands[0].bit_size
-    rounds = _ROUNDS.match(name) and not widens and not is_exact and not _ALWAYS_DIRECTED.match(name)
-    is_compound = bool(_COMPOUND.match(name))
+    is_exact = "no-transform" in kept and (traits.is_basic or fusion(name) in ("fused", "unfused"))
+    source = operation.operands[0]
+    widens = (
+        operation.opcode.is_conversion
+        and source.base == "float"
+        and operation.result.bit_size > source.bit_size
+    )
+    rounds = traits.rounds and not widens and not is_exact
+    is_compound = traits.is_compound
     if all(type_.base != "float" for type_ in operation.operands):  # only an overflow can be special
-        return Freedom(size if rounds else 0, is_compound, infinities=size == 16 and bool(rounds))
+        return Freedom(size if rounds else 0, is_compound, infinities=size == 16 and rounds)
     return Freedom(
-        (16 if "half" in name else size) if rounds else 0,
+        (16 if traits.packs_halves else size) if rounds else 0,
         is_compound or "sz" not in kept,
         is_compound or "inf" not in kept,
         is_compound or "nan" not in kept,
@@ -125,7 +118,10 @@ class Rewrite:
 def _granted_by(term: Term, in_log: bool) -> Freedom:
     """`ffloor` does not round, yet unless it is exact it may become `x - ffract(x)`, which does."""
     own = freedom_of(term, in_log)
-    if own.precision or "no-transform" in term.detail.controls or _NEVER_EXPANDED.match(term.op):
+    is_never_expanded = (
+        term.detail.opcode.is_conversion or term.detail.opcode.is_packing or term.op in _COPIES
+    )
+    if own.precision or "no-transform" in term.detail.controls or is_never_expanded:
         return own
     return own._replace(precision=term.args[0].bit_size if term.args[0].bit_size >= 32 else 0)
 

@@ -51,7 +51,8 @@ def _may_alias_buffers(*runs: Execution) -> bool:
         each
         for run in runs
         for each in run.shader.instrs
-        if isinstance(each, Intrinsic) and "ssbo" in each.op
+        if isinstance(each, Intrinsic) and (use := each.memory_use).space == "global"
+        if not (use.is_image or use.is_by_address)
     ]
     if any(each.indices.flags("access") & {"restrict", "reorderable"} for each in accesses):
         return False

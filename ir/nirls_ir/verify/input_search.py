@@ -3,8 +3,6 @@
 A test shader hides its result behind `result == expected` or `distance(result, expected) <= tolerance`.
 """
 
-import re
-
 import numpy as np
 
 from nirls_ir.run.evaluation import Evaluation
@@ -13,10 +11,10 @@ from nirls_ir.run.operations import Operation
 from nirls_ir.run.terms import PACK, Term
 from nirls_ir.semantics.evaluate import dtype_of
 from nirls_ir.semantics.numpy_primitives import Array
+from nirls_ir.verify.freedom import is_float_operation
 from nirls_ir.verify.relaxation import as_floats
 
-_ORDERING = re.compile(r"[fius](lt|ge)")
-_CONVERSION = re.compile(r"([fiu])2[fiu]")
+_INVERTIBLE = (PACK, "opaque", "fneg", "fabs", "fadd", "fsub", "fmul", "ineg", "iadd", "isub", "ixor")
 _SHARES = np.array([1, 1, 1, 0.9, 0.5, 0.5, 0.2])
 """How many of the comparisons are steered, by seed."""
 _DEEPEST = 6
@@ -56,7 +54,7 @@ class InputSearch:
             for term, *sides in self._targets:
                 steered, other = sorted(sides, key=self._depths.__getitem__)
                 wanted, where = self._bits(other), self._random() < shares
-                if _ORDERING.match(term.op):
+                if term.detail.opcode.is_ordering:
                     wanted, where = self._near(wanted, term.detail.is_float), where & (self._random() < 0.5)
                 elif term.op == "fadd":
                     wanted = (-as_floats(wanted)).view(wanted.dtype)
@@ -112,23 +110,23 @@ class InputSearch:
             self._aim(arg, self._inverse(term, arg, wanted), where, reach - 1)
 
     def _inverse(self, term: Term, arg: Term, wanted: Array) -> Array:
-        if found := _CONVERSION.match(term.op):
-            numbers = wanted.view(f"{term.op[2]}{wanted.itemsize}")
-            return numbers.astype(f"{found[1]}{arg.bit_size // 8}").view(dtype_of(arg.bit_size))
+        if _converts_number(term):
+            numbers = wanted.view(f"{term.detail.result.base}{8 * wanted.itemsize}")
+            return numbers.astype(str(term.detail.operands[0])).view(dtype_of(arg.bit_size))
         is_first = arg is term.args[0]
         result, other = wanted, self._bits(term.args[-1] if is_first else term.args[0])
-        if term.op[0] == "f":
+        if is_float_operation(term):
             result, other = as_floats(result), as_floats(other)
-        match term.op[1:]:
-            case "neg":
+        match term.op:
+            case "fneg" | "ineg":
                 result = -result
-            case "add":
+            case "fadd" | "iadd":
                 result = result - other
-            case "sub":
+            case "fsub" | "isub":
                 result = result + other if is_first else other - result
-            case "mul":
+            case "fmul":
                 result = result / other
-            case "xor":
+            case "ixor":
                 result = result ^ other
         return result.view(wanted.dtype)
 
@@ -144,20 +142,16 @@ def _either(first: Override, second: Override | None) -> Override:
 def _invertible(term: Term) -> tuple[Term, ...]:
     if term.op == "select":
         return term.args[1:]
-    is_simple = term.op in (
-        PACK,
-        "fneg",
-        "fabs",
-        "fadd",
-        "fsub",
-        "fmul",
-        "ineg",
-        "iadd",
-        "isub",
-        "ixor",
-        "opaque",
+    return term.args if term.bit_size > 1 and (term.op in _INVERTIBLE or _converts_number(term)) else ()
+
+
+def _converts_number(term: Term) -> bool:
+    operation = term.detail
+    if not (isinstance(operation, Operation) and operation.opcode.is_conversion):
+        return False
+    return all(
+        each.base != "bool" and each.bit_size > 1 for each in (operation.operands[0], operation.result)
     )
-    return term.args if term.bit_size > 1 and (is_simple or _CONVERSION.match(term.op)) else ()
 
 
 def _sides(term: Term) -> list[tuple[Term, Term]]:

@@ -9,7 +9,7 @@ from nirls_ir.model.variables import Variable
 from nirls_ir.run.execution import Execution
 from nirls_ir.run.handlers.buffers import UNIFORM_BUFFERS
 from nirls_ir.run.handlers.pointers import struct_members
-from nirls_ir.run.handlers.slots import UNIFORMS
+from nirls_ir.run.handlers.slots import IO_HANDLERS, UNIFORMS
 from nirls_ir.run.handlers.system_values import workgroup_size
 from nirls_ir.run.handlers.variables import size_in_words
 from nirls_ir.run.layout import Layout
@@ -105,7 +105,7 @@ def _slot_naming(*runs: Execution) -> Literal["", "location", "base"]:
         if len(set(taken)) < len(taken):
             return ""
     intrinsics = (instr for run in runs for instr in run.shader.instrs if isinstance(instr, Intrinsic))
-    lowered = [each.indices.io_semantics for each in intrinsics if each.op.endswith(("_input", "_output"))]
+    lowered = [each.indices.io_semantics for each in intrinsics if each.op in IO_HANDLERS]
     return "location" if all(each and not each.location.isdecimal() for each in lowered) else "base"
 
 

@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from nirls_ir.opinfo.lookup import OpInfo
+from nirls_ir.opinfo.traits import crosses_lanes
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.text.skimming import count_unlike_lines, opcodes
 from nirls_ir.verify.request import Context
@@ -32,7 +33,6 @@ _COMMON_PASS = re.compile(r"(gl_|st_)?nir_(?!to_)")
 _DRIVER_LOWERING = re.compile(r"lower|apply|fix|work_?around|remove|emulate|insert|add_|adjust|force|layout")
 _OPTIMISATION = re.compile(r"algebraic|(^|_)opt_")
 _NARROWS = re.compile(r"mediump|16bit|fp16|precision")
-_CROSSES_LANES = re.compile(r"ballot|vote|shuffle|invocation$|reduce|scan|quad_")
 _MOST_RESTARTS = 6
 
 
@@ -97,7 +97,7 @@ def _is_meant_here(pass_name: str, before: ParsedShader, after: ParsedShader) ->
     if "clip_cull" in pass_name:  # cull distances move in among the clip distances
         return "&gl_CullDistance" in before.globals or "cull_distance_array_size" in before.header
     if "subgroups" in pass_name:  # a driver's subgroup may be one invocation
-        return not any(map(_CROSSES_LANES.search, opcodes(after)))
+        return not any(crosses_lanes(op) or op == "load_subgroup_invocation" for op in opcodes(after))
     return "system_values" in pass_name and "derivative_group" in before.header  # it regroups invocations
 
 

@@ -4,6 +4,7 @@ from functools import cache, reduce
 
 from nirls_ir.constants import float_bits
 from nirls_ir.diagnostics import counted
+from nirls_ir.opinfo.traits import VECTOR_SIZES
 from nirls_ir.run.execution import Execution
 from nirls_ir.run.operations import NO_CONTROLS, Operation, operations
 from nirls_ir.run.terms import Term, Terms, Vector
@@ -17,11 +18,15 @@ NO_EFFECT = "the first shader has no effect to compare"
 _MAY_FUSE = ("fmul", "fadd", "fsub", "ffma", "fdiv")
 """Where these are exact, they must not match what rounds at other points."""
 _REDUCTIONS = {
-    "ball_iequal": ("ieq", "iand"),
-    "ball_fequal": ("feq", "iand"),
-    "bany_inequal": ("ine", "ior"),
-    "bany_fnequal": ("fneu", "ior"),
-    "fdot": ("fmul", "fadd"),
+    f"{family}{size}": parts
+    for family, parts in {
+        "ball_iequal": ("ieq", "iand"),
+        "ball_fequal": ("feq", "iand"),
+        "bany_inequal": ("ine", "ior"),
+        "bany_fnequal": ("fneu", "ior"),
+        "fdot": ("fmul", "fadd"),
+    }.items()
+    for size in VECTOR_SIZES
 }
 
 
@@ -47,7 +52,7 @@ class CanonicalTerms(Terms):
             return self.alu("iadd", first, self.alu("ineg", args[1]))
         if name == "fmul" and args[1].value == float_bits(-1.0, first.bit_size):
             return self.alu("fneg", first)
-        if reduction := _REDUCTIONS.get(name.rstrip("0123456789")):
+        if reduction := _REDUCTIONS.get(name):
             each, combine = reduction
             parts = (
                 self.alu(each, *pair)

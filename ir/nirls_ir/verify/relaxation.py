@@ -1,6 +1,5 @@
 """Evaluates two shaders with the freedom that NIR gives a pass, taken at random."""
 
-import re
 from collections.abc import Iterable
 from functools import reduce
 
@@ -15,13 +14,11 @@ from nirls_ir.semantics.evaluate import Lanes
 from nirls_ir.semantics.numpy_primitives import Array
 from nirls_ir.verify.freedom import Freedom, Rewrite
 
-_UNDERFLOWS = re.compile(r"f(mul|div|rcp|exp2|pow|2f|quantize)|ldexp")
 _WRAPPING = {"iadd": np.add, "isub": np.subtract, "imul": np.multiply}
 
 _NOISE = {16: 2 * 2.0**-10, 32: 16 * 2.0**-23, 64: 64 * 2.0**-52}
 """How far a number is moved, relative to its size."""
-_ABSOLUTE_ERROR = {"fsin": 2.0**-11, "fcos": 2.0**-11, "flog": 2.0**-21}
-"""What the graphics APIs allow these, however small the result."""
+_FLOATS = {size: np.dtype(f"f{size}") for size in (2, 4, 8)}
 _PRINTING_ERROR = 5e-7
 _NOISE_TABLE = (mix(mix(np.arange(1, 1 << 15, dtype=np.uint64))) >> np.uint64(40)) / 2.0**23 - 1
 
@@ -34,6 +31,7 @@ class Relaxation(Evaluation):
         super().__init__(inputs, poll)
         self._rewrite, self._is_sampled, self._draws = rewrite, is_sampled, draws
         self._turn = 0
+        self._round: dict[Term, Array] = {}
         self.excused = np.zeros(len(inputs), bool)
         """Where the second shader leaves the range of floats in a way that the first allows."""
 
@@ -85,18 +83,26 @@ class Relaxation(Evaluation):
             if freedom.precision and results:
                 self.excused |= np.ravel(_leaves_range(operation, operands, results[0]))
         if freedom.precision or freedom.sign_of_zero:
-            noise = _NOISE.get(freedom.precision, 0) * ~_are_round(operands + results)
+            noise: Array | float = 0
+            if freedom.precision:
+                are_round = [self._is_round(term.args[at]) for at in positions]
+                noise = _NOISE.get(freedom.precision, 0) * ~_all([*are_round, *map(_is_round, results)])
             args = args.copy()
             for at in positions:
                 args[at] = self._moved(args[at], noise, 0, freedom.sign_of_zero)
             result = operation(args)
             if results:
-                error = _ABSOLUTE_ERROR.get(term.op[:4], 0) if freedom.precision else 0
+                error = operation.float_traits.absolute_error if freedom.precision else 0
                 result = self._moved(result, noise, error, freedom.sign_of_zero)
         if results and is_old:  # no pass keeps the payload of a NaN
             other_nan = np.isnan(as_floats(result.bits)) & (self._random() > 0)
             result = Lanes(np.where(other_nan, ~result.bits.dtype.type(0), result.bits), result.undefined)
         return with_undefined(result, special)
+
+    def _is_round(self, term: Term) -> Array:
+        if term not in self._round:
+            self._round[term] = _is_round(as_floats(self.values[term].bits))
+        return self._round[term]
 
     def _moved(self, lanes: Lanes, noise: Array | float, error: float, flips_zero: bool = False) -> Lanes:
         numbers, random = as_floats(lanes.bits), self._random()
@@ -106,20 +112,17 @@ class Relaxation(Evaluation):
         if flips_zero:
             moved = np.where((numbers == 0) & (random > 0), -moved, moved)
         bits = np.where(np.isnan(numbers), lanes.bits, moved.astype(numbers.dtype).view(lanes.bits.dtype))
-        return with_undefined(Lanes(bits), lanes.undefined)
+        return Lanes(bits) if lanes.undefined is None else with_undefined(Lanes(bits), lanes.undefined)
 
 
 def as_floats(bits: Array) -> Array:
-    return bits.view(f"f{bits.itemsize}")
+    return bits.view(_FLOATS[bits.itemsize])
 
 
-def _are_round(arrays: list[Array]) -> Array:
-    are_round = np.True_
-    for numbers in arrays:
-        unit, limit = round_numbers(8 * numbers.itemsize)
-        scaled = numbers * unit
-        are_round = are_round & (abs(numbers) <= limit) & (scaled == np.rint(scaled))
-    return np.asarray(are_round)
+def _is_round(numbers: Array) -> Array:
+    unit, limit = round_numbers(8 * numbers.itemsize)
+    scaled = numbers * unit
+    return np.asarray((abs(numbers) <= limit) & (scaled == np.rint(scaled)))
 
 
 def _is_special(operation: Operation, freedom: Freedom, operands: list[Array], results: list[Array]) -> Array:
@@ -131,7 +134,7 @@ def _is_special(operation: Operation, freedom: Freedom, operands: list[Array], r
             special = special | np.isinf(numbers)
         if freedom.denormals:
             special = special | ((abs(numbers) < np.finfo(numbers.dtype).tiny) & (numbers != 0))
-    if results and freedom.denormals and _UNDERFLOWS.match(operation.name):
+    if results and freedom.denormals and operation.float_traits.can_underflow:
         special = special | ((results[0] == 0) & _all(numbers != 0 for numbers in operands))
     if results and operation.name == "fpow":
         special = special | (operands[0] < 0) | ((operands[0] == 0) & (operands[1] <= 0))
@@ -141,7 +144,7 @@ def _is_special(operation: Operation, freedom: Freedom, operands: list[Array], r
 def _leaves_range(operation: Operation, operands: list[Array], result: Array) -> Array:
     """Whether ordinary numbers overflow or underflow, as they may once they are regrouped."""
     is_tiny = abs(result) < np.finfo(result.dtype).tiny
-    is_out = np.isinf(result) | (is_tiny if _UNDERFLOWS.match(operation.name) else False)
+    is_out = np.isinf(result) | (is_tiny if operation.float_traits.can_underflow else False)
     return is_out & _all(
         np.isfinite(numbers) & ((numbers != 0) | (len(operands) > 2)) for numbers in operands
     )
@@ -160,7 +163,7 @@ def _out_of_range(operation: Operation, args: list[Lanes]) -> Array | None:
     a, b = (bits.view(f"i{bits.itemsize}").astype(float) for bits in (first, last))
     top = 2.0 ** (8 * first.itemsize - 1)
     if name in DIVISIONS:
-        return np.asarray((b == 0) | ((a == -top) & (b == -1) & (name[0] == "i")))
+        return np.asarray((b == 0) | ((a == -top) & (b == -1) & (operation.result.base == "int")))
     if name == "i2imp":
         return np.asarray(first >= 1 << 15)
     if not operation.controls:

@@ -38,7 +38,12 @@ def _shared_regions(run: Execution) -> list[Region]:
 def _reads_shared(instr: Instr) -> bool:
     if isinstance(instr, Deref):
         return bool({"shared", "generic"} & {*instr.modes}) and not all(map(_only_writes, instr.dest.uses))
-    return isinstance(instr, Intrinsic) and "shared" in instr.op and instr.op != "store_shared"
+    return (
+        isinstance(instr, Intrinsic)
+        and instr.memory_use.space == "shared"
+        and bool(instr.srcs)
+        and instr.op != "store_shared"
+    )
 
 
 def _only_writes(use: Src) -> bool:

@@ -6,7 +6,7 @@ from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from nirls_ir.run.values import Reading
+    from nirls_ir.run.values import ConcreteValue
 
 
 class Outcome(Enum):
@@ -18,8 +18,8 @@ class Outcome(Enum):
 class Mismatch(NamedTuple):
     """The first instructions at which the two runs part. None where a shader has no counterpart."""
 
-    before: Reading | None
-    after: Reading | None
+    before: ConcreteValue | None
+    after: ConcreteValue | None
 
 
 class Counterexample(NamedTuple):
@@ -27,8 +27,8 @@ class Counterexample(NamedTuple):
     settings: dict[str, str]
     """With `seed`, what `run_shader` needs to show the difference in either shader."""
     location: str
-    before: Reading | None
-    after: Reading | None
+    before: ConcreteValue | None
+    after: ConcreteValue | None
     """The effect at `location`; None where a shader leaves it alone."""
     first_mismatch: Mismatch | None
 

@@ -11,7 +11,15 @@ from nirls.errors import UserError
 from nirls.printable import printable
 from nirls.settings import config_for
 from nirls_ir.diagnostics import counted
-from nirls_ir.run.report import DEFAULT_STEP_LIMIT, BadSetting, CannotRun, Ending, Reading, Report, run_shader
+from nirls_ir.run.report import (
+    DEFAULT_STEP_LIMIT,
+    BadSetting,
+    CannotRun,
+    ConcreteValue,
+    Ending,
+    Report,
+    run_shader,
+)
 from nirls_ir.text.document import Dump
 
 _WIDEST_ALIGNED_LINE = 72
@@ -61,7 +69,7 @@ def _setting(text: str) -> tuple[str, str]:
 
 
 def _as_json(dump: Dump, report: Report) -> dict[str, Any]:
-    def key(value: Reading) -> str:
+    def key(value: ConcreteValue) -> str:
         function = dump.shader.function_at(value.row)
         return (
             value.name if value.row in report.entry_rows or not function else f"{function.name}:{value.name}"
@@ -76,7 +84,7 @@ def _as_json(dump: Dump, report: Report) -> dict[str, Any]:
     }
 
 
-def effect_as_json(dump: Dump, effect: Reading) -> dict[str, Any]:
+def effect_as_json(dump: Dump, effect: ConcreteValue) -> dict[str, Any]:
     return {
         "location": effect.name,
         "bits": effect.hex[0],

@@ -13,7 +13,7 @@ from nirls.errors import UserError
 from nirls.printable import printable
 from nirls.settings import config_for
 from nirls_ir.history.blame import judge_pass
-from nirls_ir.run.report import Reading
+from nirls_ir.run.report import ConcreteValue
 from nirls_ir.text.document import Dump
 from nirls_ir.verify.search import DEFAULT_INPUTS, verify
 from nirls_ir.verify.verdict import Counterexample, Outcome, Verdict
@@ -56,11 +56,11 @@ def _as_text(verdict: Verdict, before: Side, after: Side, mesa: str | None) -> I
         return
     if example.first_mismatch:
         yield "\nthe first values that differ:"
-        for side, reading in zip((before, after), example.first_mismatch, strict=True):
-            if reading:
+        for side, value in zip((before, after), example.first_mismatch, strict=True):
+            if value:
                 dump = side.entry.dump
-                code = " ".join(dump.shader.lines[reading.row].text.split())
-                yield f"  {side.path}:{dump.row + reading.row + 1}: {code}  => {reading.text}"
+                code = " ".join(dump.shader.lines[value.row].text.split())
+                yield f"  {side.path}:{dump.row + value.row + 1}: {code}  => {value.text}"
             else:
                 yield f"  {side.title} has no matching value"
     yield "\nto replay:"
@@ -86,16 +86,16 @@ def _as_json(verdict: Verdict, before: Side, after: Side) -> dict[str, Any]:
 
 
 def _counterexample_as_json(example: Counterexample, before: Dump, after: Dump) -> dict[str, Any]:
-    def value(dump: Dump, reading: Reading | None) -> dict[str, Any] | None:
-        return reading and {"name": reading.name, "bits": reading.hex, "line": dump.row + reading.row + 1}
+    def as_json(dump: Dump, value: ConcreteValue | None) -> dict[str, Any] | None:
+        return value and {"name": value.name, "bits": value.hex, "line": dump.row + value.row + 1}
 
-    parting = example.first_mismatch
+    mismatch = example.first_mismatch
     return {
         "seed": example.seed,
         "set": example.settings,
         "location": example.location,
         "before": example.before and effect_as_json(before, example.before),
         "after": example.after and effect_as_json(after, example.after),
-        "parting": parting
-        and {"before": value(before, parting.before), "after": value(after, parting.after)},
+        "parting": mismatch
+        and {"before": as_json(before, mismatch.before), "after": as_json(after, mismatch.after)},
     }

@@ -88,7 +88,7 @@ def _plan(run: Execution, instr: Alu, sizes: list[int]) -> _Compute:
     """Copies and booleans of any size get one form each, so that they match across passes."""
     op, bit_size = instr.op, instr.dest.bit_size or sizes[-1]
     if instr.info.is_derivative:
-        return lambda run, _, sources: derivative(run, op[1:], sources[0])
+        return lambda run, _, sources: derivative(run, op, sources[0])
     if (fit := run.shader.opinfo.opcode_at_sizes(op, [*sizes, bit_size])) is None:
         raise Unmodelled
     opcode, size = fit

@@ -1,5 +1,7 @@
 """Atomic updates. Each invocation sees only its own, so each is a load and a store."""
 
+from functools import partial
+
 from nirls_ir.model.instrs import Intrinsic
 from nirls_ir.run.execution import Execution, Unmodelled
 from nirls_ir.run.handlers import buffers, images, variables
@@ -17,22 +19,24 @@ _OLD_NAMES = {
     "fcomp_swap": "fcmpxchg",
 }
 _OPCODES = ("iadd", "isub", "imin", "umin", "imax", "umax", "iand", "ior", "ixor", "fadd", "fmin", "fmax")
+_COMPARISONS = {"cmpxchg": "ieq", "fcmpxchg": "feq"}
+_ON_FLOATS = ("fadd", "fmin", "fmax", "fcmpxchg")
 
 
-def atomic(run: Execution, instr: Intrinsic) -> Vector:
+def _atomic(place: str, op: str, run: Execution, instr: Intrinsic) -> Vector:
+    """Only old releases have an intrinsic for each `op`."""
     assert instr.dest
-    (place, _, suffix), terms, bit_size = instr.op.partition("_atomic"), run.terms, instr.dest.bit_size
-    op = instr.indices.text("atomic_op") or _OLD_NAMES.get(suffix[1:], suffix[1:])
-    if op not in (*_OPCODES, "xchg", "cmpxchg", "fcmpxchg") or instr.dest.num_components > 1:
+    terms, bit_size, op = run.terms, instr.dest.bit_size, instr.indices.text("atomic_op") or op
+    if op not in (*_OPCODES, "xchg", *_COMPARISONS) or instr.dest.num_components > 1:
         raise Unmodelled
     if run.invocations == SUBGROUP and run.terms.invocation in cone([run.guard]):
         raise Unmodelled  # one invocation may act for others, so its own update is not the whole story
-    operand, kind = run.read(instr.srcs[-1], bit_size)[0], "float" if op[0] == "f" else "int"
+    operand, kind = run.read(instr.srcs[-1], bit_size)[0], "float" if op in _ON_FLOATS else "int"
 
     def updated(old: Term) -> Term:
-        if op.endswith("cmpxchg"):
+        if op in _COMPARISONS:
             return terms.select(
-                terms.alu(f"{kind[0]}eq", old, run.read(instr.srcs[-2], bit_size)[0]), operand, old
+                terms.alu(_COMPARISONS[op], old, run.read(instr.srcs[-2], bit_size)[0]), operand, old
             )
         return operand if op == "xchg" else terms.alu(op, old, operand)
 
@@ -49,3 +53,10 @@ def atomic(run: Execution, instr: Intrinsic) -> Vector:
         old = run.memory.load(region, (*key, CHANNEL, 0), bit_size)
         run.store(region, (*key, CHANNEL, 0), updated(old), kind)
     return (old,)
+
+
+HANDLERS = {
+    f"{place}_atomic{suffix}": partial(_atomic, place, _OLD_NAMES.get(suffix[1:], suffix[1:]))
+    for place in ("deref", *images.SORTS, *buffers.SPACES)
+    for suffix in ("", "_swap", *(f"_{op}" for op in (*_OPCODES, *_OLD_NAMES)))
+}

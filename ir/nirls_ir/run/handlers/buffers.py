@@ -125,16 +125,16 @@ def load_bytes(run: Execution, region: Region, buffer: Key, address: Term, dest:
     return tuple(load_number(run, region, buffer, each, dest.bit_size) for each in addresses)
 
 
-def load_buffer(run: Execution, instr: Intrinsic) -> Vector:
+def load_buffer(space: str, run: Execution, instr: Intrinsic) -> Vector:
     assert instr.dest
-    found = locate(run, instr, instr.op.removeprefix("load_"), instr.srcs, instr.dest.bit_size)
+    found = locate(run, instr, space, instr.srcs, instr.dest.bit_size)
     return load_bytes(run, *found, instr.dest)
 
 
-def store_buffer(run: Execution, instr: Intrinsic) -> Vector:
+def store_buffer(space: str, run: Execution, instr: Intrinsic) -> Vector:
     vector = run.read(instr.srcs[0])
     bit_size = vector[0].bit_size
-    region, buffer, address = locate(run, instr, instr.op.removeprefix("store_"), instr.srcs[1:], bit_size)
+    region, buffer, address = locate(run, instr, space, instr.srcs[1:], bit_size)
     for at in write_mask(instr, len(vector)):
         store_number(run, region, buffer, run.terms.offset(address, at * (bit_size // 8 or 4)), vector[at])
     return ()

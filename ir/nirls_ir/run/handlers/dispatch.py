@@ -1,15 +1,24 @@
 """Finds the handler for an instruction, and has those that steer the invocation."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import partial
 from typing import Any
 
 from nirls_ir.model import instrs as ir
 from nirls_ir.model.instrs import Instr, Intrinsic
+from nirls_ir.opinfo.traits import DISCARDS
 from nirls_ir.run.execution import DISCARD, TERMINATED, Execution, Unmodelled
-from nirls_ir.run.handlers import buffers, images, registers, slots, subgroups, system_values, variables
+from nirls_ir.run.handlers import (
+    atomics,
+    buffers,
+    images,
+    registers,
+    slots,
+    subgroups,
+    system_values,
+    variables,
+)
 from nirls_ir.run.handlers.alu import alu
-from nirls_ir.run.handlers.atomics import atomic
 from nirls_ir.run.handlers.ordering import note_access
 from nirls_ir.run.handlers.pointers import deref
 from nirls_ir.run.handlers.textures import tex
@@ -20,8 +29,6 @@ from nirls_ir.run.terms import Vector, key_part
 
 _Handler = Callable[[Execution, Intrinsic], Vector]
 
-_IMAGES = ("image", "image_deref", "bindless_image")
-_ATOMIC_PLACES = ("deref", *_IMAGES, *buffers.SPACES)
 _BIT_SIZES = (1, 8, 16, 32, 64)
 
 
@@ -59,8 +66,8 @@ def _phi(run: Execution, instr: ir.Phi) -> Vector:
 
 
 def _intrinsic(run: Execution, instr: Intrinsic) -> Vector:
-    handler = _handler(instr.op, len(instr.srcs), bool(instr.indices))
-    if not (handler and instr.info and (instr.dest is None) == (instr.info.dest_components is None)):
+    handler = _HANDLERS.get(instr.op, system_values.load_system_value)
+    if not (instr.info and (instr.dest is None) == (instr.info.dest_components is None)):
         raise Unmodelled
     result = handler(run, instr)
     if instr.srcs and handler not in (registers.load_reg, registers.store_reg):
@@ -81,46 +88,26 @@ _BY_KIND: dict[type[Instr], Callable[[Execution, Any], Vector]] = {
 }
 
 
-@cache
-def _handler(op: str, num_sources: int, has_indices: bool) -> _Handler | None:
-    if op in _HANDLERS:
-        return _HANDLERS[op]
-    place, is_atomic, suffix = op.partition("_atomic")
-    if (
-        is_atomic
-        and place in _ATOMIC_PLACES
-        and not suffix.endswith(("_ir3", "_amd", "_agx", "_nv", "_pco", "_2x32"))
-    ):
-        return atomic
-    if op.endswith("barrier") or op.startswith("memory_barrier"):
-        return subgroups.barrier
-    return _system_value if op.startswith("load_") and not num_sources and not has_indices else None
-
-
-def _system_value(run: Execution, instr: Intrinsic) -> Vector:
-    if not (instr.info and instr.info.can_eliminate and instr.dest):
-        raise Unmodelled
-    return system_values.load_system_value(run, instr)
-
-
 def _discard(run: Execution, instr: Intrinsic) -> Vector:
     terms = run.terms
     condition = run.condition(run.read(instr.srcs[0], 1)[0]) if instr.srcs else terms.true
     run.store(run.events, DISCARD, terms.either(run.flag(DISCARD), condition))
-    if not instr.op.startswith("demote"):
+    if instr.op not in ("demote", "demote_if"):
         run.may_terminate = True
         run.store(run.bookkeeping, TERMINATED, terms.either(run.flag(TERMINATED), condition))
     return ()
 
 
-def _emit(run: Execution, instr: Intrinsic) -> Vector:
+def _end_primitive(run: Execution, instr: Intrinsic) -> Vector:
     stream = instr.indices.number("stream_id") or 0
-    counter = ("stream#", stream, "vertices")
-    if instr.op.startswith("end_primitive"):
-        count = key_part(run.memory.load(run.events, counter, 32))
-        run.store(run.events, ("stream#", stream, "end_primitive_after", count), run.terms.true)
-        return ()
-    vertex = key_part(run.count(run.events, counter))
+    count = key_part(run.memory.load(run.events, ("stream#", stream, "vertices"), 32))
+    run.store(run.events, ("stream#", stream, "end_primitive_after", count), run.terms.true)
+    return ()
+
+
+def _emit_vertex(run: Execution, instr: Intrinsic) -> Vector:
+    stream = instr.indices.number("stream_id") or 0
+    vertex = key_part(run.count(run.events, ("stream#", stream, "vertices")))
     emitted = run.region(("stream#",), Role.OUTPUT, Port("slot", "emitted"))
     for region in [each for each in run.regions.values() if each.role is Role.OUTPUT and each is not emitted]:
         values = {key: run.memory.load(region, key, size) for key, size in run.memory.written(region).items()}
@@ -144,10 +131,11 @@ def _each(names: str, handler: _Handler) -> dict[str, _Handler]:
 
 _HANDLERS: dict[str, _Handler] = {
     **subgroups.HANDLERS,
-    **_each(
-        "load_deref interp_deref_at_centroid interp_deref_at_sample interp_deref_at_offset",
-        variables.load_deref,
-    ),
+    **atomics.HANDLERS,
+    "load_deref": variables.load_deref,
+    "interp_deref_at_centroid": partial(variables.load_deref, where="centroid"),
+    "interp_deref_at_sample": partial(variables.load_deref, where="at_sample"),
+    "interp_deref_at_offset": partial(variables.load_deref, where="at_offset"),
     "store_deref": variables.store_deref,
     "copy_deref": variables.copy_deref,
     **_each("deref_texture_src as_uniform", lambda run, instr: run.read(instr.srcs[0])),
@@ -155,26 +143,24 @@ _HANDLERS: dict[str, _Handler] = {
     **_each("decl_reg nop", lambda _run, _instr: ()),
     **_each("load_reg load_reg_indirect", registers.load_reg),
     **_each("store_reg store_reg_indirect", registers.store_reg),
-    **_each(
-        "load_input load_interpolated_input load_per_vertex_input load_per_primitive_input", slots.load_input
-    ),
-    **_each("load_output load_per_vertex_output load_per_primitive_output", slots.load_output),
-    **_each(
-        "store_output store_per_vertex_output store_per_primitive_output store_per_view_output",
-        slots.store_output,
-    ),
+    **slots.IO_HANDLERS,
     **_each("vulkan_resource_index vulkan_resource_reindex load_vulkan_descriptor", buffers.resource_index),
     "load_uniform": slots.load_uniform,
     **{
-        f"load_barycentric_{where}": system_values.load_barycentric
+        f"load_barycentric_{where}": partial(system_values.load_barycentric, where)
         for where in ("pixel", "centroid", "sample", "at_sample", "at_offset")
     },
     "is_helper_invocation": system_values.is_helper_invocation,
-    **{f"load_{space}": buffers.load_buffer for space in buffers.SPACES},
-    **{f"store_{space}": buffers.store_buffer for space in buffers.SPACES},
-    **{f"{image}_load": images.load_image for image in _IMAGES},
-    **{f"{image}_store": images.store_image for image in _IMAGES},
-    **{f"{image}_{query}": images.query_image for image in _IMAGES for query in ("size", "samples")},
-    **_each("discard discard_if terminate terminate_if demote demote_if", _discard),
-    **_each("emit_vertex emit_vertex_with_counter end_primitive end_primitive_with_counter", _emit),
+    **{f"load_{space}": partial(buffers.load_buffer, space) for space in buffers.SPACES},
+    **{f"store_{space}": partial(buffers.store_buffer, space) for space in buffers.SPACES},
+    **{f"{image}_load": images.load_image for image in images.SORTS},
+    **{f"{image}_store": images.store_image for image in images.SORTS},
+    **{
+        f"{image}_{query}": partial(images.query_image, query)
+        for image in images.SORTS
+        for query in ("size", "samples")
+    },
+    **dict.fromkeys(DISCARDS, _discard),
+    **_each("emit_vertex emit_vertex_with_counter", _emit_vertex),
+    **_each("end_primitive end_primitive_with_counter", _end_primitive),
 }

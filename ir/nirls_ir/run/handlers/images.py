@@ -10,6 +10,8 @@ from nirls_ir.run.memory import Region, Role
 from nirls_ir.run.places import CHANNEL, Port
 from nirls_ir.run.terms import Key, Vector, hint, key_part
 
+SORTS = ("image", "image_deref", "bindless_image")
+"""How the intrinsics on an image begin, by how they name it."""
 _COORDINATES = {"1d": 1, "buf": 1, "2d": 2, "rect": 2, "subpass": 2, "3d": 3, "cube": 3}
 
 
@@ -17,7 +19,7 @@ def _image(run: Execution, instr: Intrinsic) -> tuple[Region, Key]:
     handle = run.read(instr.srcs[0])
     if isinstance(handle[0], Pointer):
         port, key, _ = bound_resource(run, handle[0], "image")
-    elif instr.op.startswith("image_"):
+    elif not instr.memory_use.is_bindless:
         unit = run.terms.offset(run.index(instr.srcs[0]), instr.indices.number("range_base") or 0)
         port, key = Port("image", "unit"), ("image#", key_part(unit))
     else:
@@ -76,10 +78,10 @@ def store_image(run: Execution, instr: Intrinsic) -> Vector:
     return ()
 
 
-def query_image(run: Execution, instr: Intrinsic) -> Vector:
+def query_image(query: str, run: Execution, instr: Intrinsic) -> Vector:
     """A size or a number of samples, which is at least 1."""
     assert instr.dest
-    (region, image), query, terms = _image(run, instr), instr.op.rpartition("_")[2], run.terms
+    (region, image), terms = _image(run, instr), run.terms
     key = (*region.name, *image, query, *_level(run, instr, 1), CHANNEL)
     sizes = (run.input(region.port, (*key, at), 32, "index") for at in range(instr.dest.num_components))
     return tuple(terms.resized(terms.offset(size, 1), instr.dest.bit_size) for size in sizes)

@@ -1,7 +1,7 @@
 """Notes each access to memory that other invocations can see, for `verify` to compare their order."""
 
 from nirls_ir.model.instrs import Intrinsic
-from nirls_ir.run.accesses import EXECUTION, Access, memory_kind
+from nirls_ir.run.accesses import EXECUTION, KIND_OF_MODE, Access
 from nirls_ir.run.execution import Execution
 from nirls_ir.run.handlers.pointers import Pointer, output_role
 from nirls_ir.run.memory import Role
@@ -10,20 +10,22 @@ from nirls_ir.run.terms import Key, Term
 
 def note_access(run: Execution, instr: Intrinsic, unmodelled_name: str = "") -> None:
     """Calls that are not modelled, and touch no known kind of memory, are ordered among themselves."""
-    kind, first = memory_kind(instr.op), run.scalar(instr.srcs[0]) if instr.srcs else None
+    first = run.scalar(instr.srcs[0]) if instr.srcs else None
     variable = first.variable if isinstance(first, Pointer) else None
     access, qualifiers = instr.indices.flags("access"), variable.qualifiers if variable else ()
     if "volatile" in access or "volatile" in qualifiers:
-        run.volatile.append((run.active, bool(instr.dest), instr.dest.num_components if instr.dest else 0))
+        run.volatile.append((run.active, instr.dest.num_components if instr.dest else 0))
     if isinstance(first, Pointer):
-        kind = memory_kind(first.region.port.space) if first.region.role is not Role.INPUT else None
+        kind = KIND_OF_MODE.get(first.region.port.space) if first.region.role is not Role.INPUT else None
+    else:
+        kind = "image" if (use := instr.memory_use).is_image else KIND_OF_MODE.get(use.space)
     if kind == "output" and output_role(run) is not Role.MEMORY:
         kind = None
     if not (kind or unmodelled_name) or instr.can_reorder:
         return
     operands = tuple(part for src in instr.srcs for term in run.read(src) for part in _parts(term))
     alias_set: Key = (unmodelled_name,)
-    if not unmodelled_name and kind in ("buffer", "image") and "global" not in instr.op:
+    if not unmodelled_name and kind in ("buffer", "image") and not instr.memory_use.is_by_address:
         resource = run.scalar(instr.srcs[instr.op == "store_ssbo"])
         alias_set = resource.region.name if isinstance(resource, Pointer) else (resource,)
     is_restrict = "restrict" in access or "restrict" in qualifiers

@@ -17,7 +17,7 @@ def _declaration(handle: Src) -> Intrinsic:
 
 def _element(run: Execution, instr: Intrinsic, handle: Src) -> tuple[Region, int | Term]:
     terms, base = run.terms, instr.indices.number("base") or 0
-    if not instr.op.endswith("_indirect"):
+    if handle is instr.srcs[-1]:
         return run.local(_declaration(handle)), base
     index, length = (
         terms.offset(run.index(instr.srcs[-1]), base),

@@ -49,7 +49,9 @@ def read_input(run: Execution, key: Key, weights: Vector) -> Term:
     return Field(run, INTERPOLATED, coordinates, "float").read(("in", "interpolated", *key))
 
 
-def _keys(run: Execution, instr: Intrinsic, first_source: int) -> Callable[[int], Key]:
+def _keys(
+    run: Execution, instr: Intrinsic, first_source: int, is_input: bool = False
+) -> Callable[[int], Key]:
     """From the number of a word to its key. The last source is the offset, after any vertex."""
     *vertex, offset = [run.index(src) for src in instr.srcs[first_source:]]
     semantics, component = instr.indices.io_semantics, instr.indices.number("component") or 0
@@ -60,7 +62,7 @@ def _keys(run: Execution, instr: Intrinsic, first_source: int) -> Callable[[int]
     flags = semantics.flags if semantics else ()
     prefix = (*map(key_part, vertex), *(flag for flag in _SECOND_HALVES if flag in flags))
     component += 4 * ("high_dvec2" in flags)
-    return lambda word: prefix + slot_key(run, location, offset, component + word, "input" in instr.op)
+    return lambda word: prefix + slot_key(run, location, offset, component + word, is_input)
 
 
 def _loaded(run: Execution, instr: Intrinsic, read_word: Callable[[int], Term]) -> Vector:
@@ -78,7 +80,7 @@ def _loaded(run: Execution, instr: Intrinsic, read_word: Callable[[int], Term]) 
 
 def load_input(run: Execution, instr: Intrinsic) -> Vector:
     weights = run.read(instr.srcs[0]) if instr.op == "load_interpolated_input" else ()
-    key_of = _keys(run, instr, int(bool(weights)))
+    key_of = _keys(run, instr, int(bool(weights)), is_input=True)
     return _loaded(run, instr, lambda word: read_input(run, key_of(word), weights))
 
 
@@ -124,3 +126,10 @@ def load_uniform(run: Execution, instr: Intrinsic) -> Vector:
         region = run.region(("ubo#",), Role.INPUT, UNIFORM_BUFFERS)
         return load_bytes(run, region, (0,), terms.scaled(slot, stride), instr.dest)
     return _loaded(run, instr, read_word)
+
+
+IO_HANDLERS = {
+    **{f"load_{sort}input": load_input for sort in ("", "interpolated_", "per_vertex_", "per_primitive_")},
+    **{f"load_{sort}output": load_output for sort in ("", "per_vertex_", "per_primitive_")},
+    **{f"store_{sort}output": store_output for sort in ("", "per_vertex_", "per_primitive_", "per_view_")},
+}

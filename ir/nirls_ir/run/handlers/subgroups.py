@@ -4,10 +4,10 @@ Two quads stand for a subgroup whose other lanes are inactive.
 """
 
 from collections.abc import Callable, Collection
-from functools import reduce
+from functools import partial, reduce
 
 from nirls_ir.model.instrs import Intrinsic
-from nirls_ir.run.accesses import ALL_KINDS, EXECUTION, memory_kind
+from nirls_ir.run.accesses import ALL_KINDS, EXECUTION, KIND_OF_MODE
 from nirls_ir.run.execution import Execution, Unmodelled
 from nirls_ir.run.inputs import QUAD, SUBGROUP
 from nirls_ir.run.layout import COARSE_DERIVATIVES
@@ -17,6 +17,23 @@ from nirls_ir.run.terms import Term, Vector, hint
 
 _SWAPS = {"quad_swap_horizontal": 1, "quad_swap_vertical": 2, "quad_swap_diagonal": 3}
 _RELATIVE = {"shuffle_xor": "ixor", "shuffle_up": "isub", "shuffle_down": "iadd"}
+_DERIVATIVES = {
+    f"{stem}{letter}{'_' * bool(fineness)}{fineness}": (axis, fineness)
+    for stem in ("dd", "fdd")  # intrinsics, and the opcodes that they replaced
+    for letter, axis in (("x", 1), ("y", 2))
+    for fineness in ("", "fine", "coarse")
+} | {"fddx_must_abs_mali": (1, ""), "fddy_must_abs_mali": (2, "")}
+_OLD_BARRIERS: dict[str, Collection[str]] = {
+    "barrier": {EXECUTION},
+    "control_barrier": {EXECUTION},
+    "scoped_barrier": set(),
+    "memory_barrier": ALL_KINDS,
+    "group_memory_barrier": ALL_KINDS,
+    "memory_barrier_atomic_counter": set(),
+    "memory_barrier_tcs_patch": {"output"},
+    **{f"memory_barrier_{kind}": {kind} for kind in ("buffer", "image", "shared")},
+}
+"""What each orders if it has no indices to say so."""
 _FLOAT_IDENTITIES = {"fadd": 0.0, "fmul": 1.0, "fmin": float("inf"), "fmax": float("-inf")}
 
 
@@ -55,7 +72,9 @@ def if_quad_is_whole(run: Execution, term: Term) -> Term:
 
 
 def derivative(run: Execution, op: str, vector: Vector) -> Vector:
-    terms, axis, fineness = run.terms, 1 if op[2] == "x" else 2, op.partition("_")[2]
+    if op not in _DERIVATIVES:
+        raise Unmodelled
+    terms, (axis, fineness) = run.terms, _DERIVATIVES[op]
     run.derivatives[fineness] += 1
     start = terms.alu("iand", terms.invocation, terms.const(~axis))
     if fineness != "fine":
@@ -79,7 +98,7 @@ def _first_active(run: Execution, order: range = range(SUBGROUP)) -> Term:
 
 def _shuffle(run: Execution, instr: Intrinsic) -> Vector:
     terms = run.terms
-    _widen(run, QUAD if instr.op.startswith("quad") else SUBGROUP)
+    _widen(run, QUAD if instr.op in (*_SWAPS, "quad_broadcast") else SUBGROUP)
     if instr.srcs[1:] and (run.index(instr.srcs[1]).value or 0) >= SUBGROUP:
         raise Unmodelled
     if instr.op == "quad_broadcast":
@@ -93,15 +112,17 @@ def _shuffle(run: Execution, instr: Intrinsic) -> Vector:
     return tuple(_value_in(run, term, source) for term in run.read(instr.srcs[0]))
 
 
-def _vote(run: Execution, instr: Intrinsic) -> Vector:
-    terms, vector, kind = run.terms, run.read(instr.srcs[0]), instr.op.rpartition("_")[2]
+def _vote(
+    kind: str, among: Callable[[Execution, Term], list[Term]], run: Execution, instr: Intrinsic
+) -> Vector:
+    terms, vector = run.terms, run.read(instr.srcs[0])
     if kind in ("ieq", "feq"):
         first = _first_active(run)
         holds = reduce(terms.both, (terms.alu(kind, term, terms.lane(term, first)) for term in vector))
     else:
         holds = run.condition(vector[0])
     votes = terms.both(run.active, holds if kind == "any" else terms.negation(holds))
-    some = reduce(terms.either, (in_quad if instr.op.startswith("quad") else _in_each)(run, votes))
+    some = reduce(terms.either, among(run, votes))
     return (some if kind == "any" else terms.negation(some),)
 
 
@@ -156,20 +177,19 @@ def _identity(op: str, bit_size: int) -> int:
     return identities[op]
 
 
-def _ordered_by(barrier: Intrinsic, modes: Collection[str]) -> set[str]:
-    """Old releases have an intrinsic for each sort of barrier."""
-    if barrier.op in ("memory_barrier", "group_memory_barrier"):
-        return set(ALL_KINDS)
-    scope = barrier.indices.text("execution_scope") or ("" if "memory" in barrier.op else "WORKGROUP")
-    kinds = set(filter(None, map(memory_kind, (*modes, barrier.op))))
-    return kinds | {EXECUTION} if "WORKGROUP" in scope else kinds
+def _ordered_by(barrier: Intrinsic) -> Collection[str]:
+    if not (indices := barrier.indices):
+        return _OLD_BARRIERS[barrier.op]
+    modes = indices.flags("memory_modes") | indices.flags("mem_modes")
+    kinds = {KIND_OF_MODE[mode] for mode in modes if mode in KIND_OF_MODE}
+    return kinds | {EXECUTION} if "WORKGROUP" in (indices.text("execution_scope") or "WORKGROUP") else kinds
 
 
-def barrier(run: Execution, instr: Intrinsic) -> Vector:
+def _barrier(run: Execution, instr: Intrinsic) -> Vector:
     """After a barrier on shared memory, each invocation sees what the others of its quad wrote there."""
-    terms, modes = run.terms, instr.indices.flags("memory_modes") | instr.indices.flags("mem_modes")
-    run.barriers.update(_ordered_by(instr, modes))
-    if "shared" in modes or instr.op in ("memory_barrier_shared", "group_memory_barrier"):
+    terms, kinds = run.terms, _ordered_by(instr)
+    run.barriers.update(kinds)
+    if "shared" in kinds:
         _widen(run, QUAD if run.unpublished else 1)
         for distance in range(1, QUAD):
             other = terms.alu("ixor", terms.invocation, terms.const(distance))
@@ -182,12 +202,12 @@ def barrier(run: Execution, instr: Intrinsic) -> Vector:
 
 
 HANDLERS: dict[str, Callable[[Execution, Intrinsic], Vector]] = {
-    **{f"dd{axis}{variant}": _derivative for axis in "xy" for variant in ("", "_fine", "_coarse")},
+    **dict.fromkeys(_DERIVATIVES, _derivative),
+    **dict.fromkeys(_OLD_BARRIERS, _barrier),
     **dict.fromkeys((*_SWAPS, *_RELATIVE, "shuffle", "quad_broadcast"), _shuffle),
     **dict.fromkeys(("read_invocation", "read_first_invocation"), _shuffle),
-    **dict.fromkeys(
-        ("vote_any", "vote_all", "vote_ieq", "vote_feq", "quad_vote_any", "quad_vote_all"), _vote
-    ),
+    **{f"vote_{kind}": partial(_vote, kind, _in_each) for kind in ("any", "all", "ieq", "feq")},
+    **{f"quad_vote_{kind}": partial(_vote, kind, in_quad) for kind in ("any", "all")},
     **dict.fromkeys(("reduce", "inclusive_scan", "exclusive_scan"), _scan),
     "ballot": _ballot,
     "elect": lambda run, _: (run.terms.alu("ieq", run.terms.invocation, _first_active(run)),),

@@ -1,12 +1,12 @@
 """System values. Those that follow from others are computed, so that a lowering gives the same numbers."""
 
-import re
 from math import prod
 
 from nirls_ir.constants import float_bits
 from nirls_ir.model import shader
 from nirls_ir.model.instrs import Intrinsic
-from nirls_ir.run.execution import DISCARD, Execution
+from nirls_ir.opinfo import traits
+from nirls_ir.run.execution import DISCARD, Execution, Unmodelled
 from nirls_ir.run.handlers.textures import Field
 from nirls_ir.run.inputs import SUBGROUP
 from nirls_ir.run.layout import STRICT_INTERPOLATION
@@ -24,9 +24,6 @@ _ZEROS = ("base_global_invocation_id", "base_workgroup_id")
 _OF_FRAG_COORD = {"frag_coord_z": 2, "frag_coord_w": 3}
 _MASKS = ("subgroup_eq_mask", "subgroup_lt_mask", "subgroup_le_mask")
 _BOOLEANS = ("front_face", "helper_invocation")
-_FRACTIONS = re.compile(r"barycentric|_coord|sample_pos")
-_VARYING = re.compile(r"barycentric|_coord|vertex_id|invocation|sample_mask_in|vector_arg")
-_INTEGERS = re.compile(r"_(id|index|size|in|base|vertex|instance|start|origin|workgroups)$|_id_")
 
 
 def system_value(run: Execution, name: str, channel: int, bit_size: int) -> Term:
@@ -48,13 +45,13 @@ def _key(run: Execution, name: str, channel: int) -> tuple[str | int, ...]:
 
 
 def _input(run: Execution, name: str, channel: int, bit_size: int = 32) -> Term:
-    key = _key(run, name, channel)
-    port = Port("system", name, bool(_VARYING.search(name)))
+    key, value = _key(run, name, channel), traits.system_value(name)
+    port = Port("system", name, value.is_per_invocation)
     if name in _BOOLEANS:
         return run.input(port, key, 1)
-    if _INTEGERS.search(name) or name == "pixel_coord":
+    if value.is_index:
         return run.input(port, key, 32, "index")
-    return run.input(port, key, bit_size, "fraction" if _FRACTIONS.search(name) and bit_size >= 16 else None)
+    return run.input(port, key, bit_size, "fraction" if value.is_fraction and bit_size >= 16 else None)
 
 
 def _derived(run: Execution, name: str, channel: int) -> Term | None:
@@ -117,7 +114,7 @@ def _derived(run: Execution, name: str, channel: int) -> Term | None:
             lower = terms.offset(own, -1)
             if channel:
                 return terms.const(0)
-            return {"eq": own, "lt": lower, "le": terms.alu("ior", lower, own)}[name[9:11]]
+            return (own, lower, terms.alu("ior", lower, own))[_MASKS.index(name)]
         case "front_face_fsign":
             signs = (terms.const(float_bits(sign, 32)) for sign in (1.0, -1.0))
             return terms.select(system_value(run, "front_face", 0, 1), *signs)
@@ -145,9 +142,9 @@ def workgroup_size(run: Execution) -> list[int]:
 
 
 def load_system_value(run: Execution, instr: Intrinsic) -> Vector:
-    assert instr.dest
-    name, bit_size = instr.op.removeprefix("load_"), instr.dest.bit_size
-    return tuple(system_value(run, name, at, bit_size) for at in range(instr.dest.num_components))
+    if instr.srcs or instr.indices or not (instr.dest and instr.info and (name := instr.info.system_value)):
+        raise Unmodelled
+    return tuple(system_value(run, name, at, instr.dest.bit_size) for at in range(instr.dest.num_components))
 
 
 def is_helper_invocation(run: Execution, _: Intrinsic) -> Vector:
@@ -178,6 +175,6 @@ def _is_own_sample(term: Term) -> bool:
     return place is not None and place.port.name == "sample_id"
 
 
-def load_barycentric(run: Execution, instr: Intrinsic) -> Vector:
-    where, mode = instr.op.removeprefix("load_barycentric_"), instr.indices.text("interp_mode") or ""
+def load_barycentric(where: str, run: Execution, instr: Intrinsic) -> Vector:
+    mode = instr.indices.text("interp_mode") or ""
     return barycentrics(run, where, mode, run.read(instr.srcs[0]) if instr.srcs else ())

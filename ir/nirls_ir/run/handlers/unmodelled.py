@@ -6,6 +6,7 @@ from zlib import crc32
 
 from nirls_ir.model import instrs as ir
 from nirls_ir.model.instrs import Instr, Intrinsic
+from nirls_ir.opinfo import traits
 from nirls_ir.run.execution import Execution
 from nirls_ir.run.handlers import buffers, subgroups
 from nirls_ir.run.handlers.ordering import note_access
@@ -14,9 +15,13 @@ from nirls_ir.run.memory import Region, Role
 from nirls_ir.run.places import CHANNEL, Port
 from nirls_ir.run.terms import Key, Term, Vector, key_part
 
-_PER_INVOCATION = re.compile(r"^ipa_|vector_arg|interp|input|attribute")
-_CROSS_LANE = re.compile(r"swizzle_amd|dpp|permute_|shuffle|rotate|reduce|_scan|ballot$|read_invocation")
-_SMALL = re.compile(r"mbcnt_amd|tess_rel_patch_id_amd|tcs_num_patches_amd|ttmp_register")
+_SMALL = (
+    "mbcnt_amd",
+    "load_tess_rel_patch_id_amd",
+    "load_tcs_num_patches_amd",
+    "load_ttmp_register_amd",
+    "load_ttmp_register_wg_div_amd",
+)
 # These say what a compiler may assume, and not what the instruction does.
 _HINTS = ("access", "align_mul", "align_offset", "range", "range_base", "write_mask", "wrmask", "divergent")
 
@@ -36,7 +41,7 @@ def unmodelled(run: Execution, instr: Instr) -> Vector:
             run.doubt = run.doubt or f"line {instr.row + 1} of the dump is not understood"
         what = f"`{instr.op}`" if instr.op else "a line that cannot be read"
         return tuple(run.unknown(what, bit_size, at, *key) for at in range(count))
-    port = Port("intrinsic", " ".join([instr.op, *details]), bool(_PER_INVOCATION.search(instr.op)))
+    port = Port("intrinsic", " ".join([instr.op, *details]), traits.is_per_invocation(instr.op))
     name = instr.op + "".join(f"_{detail}" for detail in re.findall(r"\w+", " ".join(details)))
     run.unmodelled.setdefault(instr.row, f"`{instr.op}` is not modelled, so its result is made up")
     if isinstance(instr, Intrinsic):
@@ -47,7 +52,7 @@ def unmodelled(run: Execution, instr: Instr) -> Vector:
             with suppress(IndexError, ValueError):  # `_operands` has said so
                 note_access(run, instr, name)
             key += (key_part(run.memory.load(run.bookkeeping, ("calls",), 32)),)
-        if _CROSS_LANE.search(instr.op):  # what it gives depends on who else takes part
+        if traits.crosses_lanes(instr.op):  # what it gives depends on who else takes part
             key += tuple(key_part(run.terms.resized(each, 32)) for each in subgroups.in_quad(run, run.active))
     result = [run.input(port, (name, *key, CHANNEL, at), bit_size) for at in range(count)]
     if isinstance(instr, Intrinsic) and (bound := _upper_bound(instr)) and bit_size == 32:
@@ -57,9 +62,7 @@ def unmodelled(run: Execution, instr: Instr) -> Vector:
 
 def _upper_bound(instr: Intrinsic) -> int:
     """Of a result that passes know to be small; 0 for any other."""
-    return (
-        3 if _SMALL.search(instr.op) else (instr.indices.number("arg_upper_bound_u32_amd") or 0) % 0xFFFF_FFFF
-    )
+    return 3 if instr.op in _SMALL else (instr.indices.number("arg_upper_bound_u32_amd") or 0) % 0xFFFF_FFFF
 
 
 def _coarse(run: Execution, term: Term) -> Term:

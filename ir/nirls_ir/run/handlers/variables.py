@@ -27,7 +27,6 @@ from nirls_ir.run.places import CHANNEL
 from nirls_ir.run.terms import Key, Term, Vector, hint, key_part
 
 _COMPACT = re.compile(r"CLIP_DIST|CULL_DIST|TESS_LEVEL")
-_INTERPOLATED_AT = {f"interp_deref_at_{where}": f"at_{where}" for where in ("centroid", "sample", "offset")}
 _PER_VERTEX = {
     "shader_in": ("TESS_CTRL", "TESS_EVAL", "GEOMETRY"),
     "shader_out": ("TESS_CTRL", "MESH"),
@@ -49,15 +48,16 @@ def _kind_and_channels(type_name: str, num_components: int) -> tuple[str | None,
     return None, channels(num_components)
 
 
-def load_deref(run: Execution, instr: Intrinsic) -> Vector:
+def load_deref(run: Execution, instr: Intrinsic, where: str = "") -> Vector:
+    """`where` is for `barycentrics`, if it interpolates."""
     assert instr.dest
     pointer, bit_size = pointer_in(run, instr), instr.dest.bit_size
     kind, paths = _kind_and_channels(pointer.type_name, instr.dest.num_components)
     weights: Vector | None = None
-    if where := _INTERPOLATED_AT.get(instr.op):
+    if where:
         operands = run.read(instr.srcs[1]) if instr.srcs[1:] else ()
         mode = " ".join(pointer.variable.qualifiers if pointer.variable else ())
-        weights = barycentrics(run, where if operands else where.removeprefix("at_"), mode, operands)
+        weights = barycentrics(run, where, mode, operands)
     wanted = paths[: instr.dest.num_components]
     return tuple([load(run, pointer, pointer.path + path, bit_size, kind, weights) for path in wanted])
 

@@ -11,7 +11,7 @@ from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.verify.verdict import Counterexample, Mismatch
 
 if TYPE_CHECKING:
-    from nirls_ir.run.report import Reading, Report
+    from nirls_ir.run.report import ConcreteValue, Report
 
 Side = Literal["before", "after"]
 
@@ -61,11 +61,13 @@ def counterexample_labels(
 
 def mismatch_row(example: Counterexample, side: Side) -> int | None:
     """Of the first value that differs, or else of the effect."""
-    reading = _seen_from(example.first_mismatch, side)[0] or _seen_from(example, side)[0]
-    return reading.row if reading else None
+    value = _seen_from(example.first_mismatch, side)[0] or _seen_from(example, side)[0]
+    return value.row if value else None
 
 
-def _seen_from(pair: Counterexample | Mismatch | None, side: Side) -> tuple[Reading | None, Reading | None]:
+def _seen_from(
+    pair: Counterexample | Mismatch | None, side: Side
+) -> tuple[ConcreteValue | None, ConcreteValue | None]:
     if pair is None:
         return None, None
     return (pair.before, pair.after) if side == "before" else (pair.after, pair.before)
