@@ -69,26 +69,27 @@ class Builder:
         num_components: int = 0,
         flags: frozenset[str] = NO_FLAGS,
     ) -> Def:
-        """Sizes follow from the opcode and the operands. A scalar operand serves every channel."""
+        """Sizes follow from the opcode and the operands. A scalar operand serves every channel.
+
+        A source that no instruction has yet becomes this one's. Any other is copied.
+        """
         op, info = self._opcode(op, len(operands))
-        srcs = [
-            each.copy(each.swizzle or each.channels) if isinstance(each, Src) else _whole(each)
-            for each in operands
-        ]
-        if info.output_size:
-            num_components = info.output_size
-        elif num_components != 1:
-            per_channel = [src for src, size in zip(srcs, info.input_sizes, strict=True) if not size]
-            num_components = num_components or max([src.num_components for src in per_channel])
-            for src in per_channel:
-                if src.num_components == 1:
-                    src.swizzle = src.channels * num_components
+        srcs: list[Src] = []
+        for each in operands:
+            if isinstance(each, Def):
+                each = Src(each, identity_swizzle(each.num_components or 1))
+            elif each.parent or not each.swizzle or each in srcs:
+                each = each.copy(each.channels)
+            srcs.append(each)
+        num_components = info.output_size or (
+            1 if num_components == 1 else _broadcast(info, srcs, num_components)
+        )
         bit_size = info.output_type.bit_size or bit_size or self._unsized_bit_size(info, srcs)
         divergent = self._divergent
         if divergent is None and self._style.marks_divergence:
             divergent = any(src.ssa.divergent is not False for src in srcs)
         dest = self._new_def(bit_size, num_components, divergent)
-        self.insert(Alu(dest, op, info, srcs, flags, self._controls_for(info)))
+        self.insert(Alu(dest, op, info, srcs, flags, self.fp_math_ctrl and self._controls_for(info)))
         return dest
 
     def __getattr__(self, op: str) -> Callable[..., Def]:
@@ -153,11 +154,9 @@ class Builder:
             old.dest.divergent = new.dest.divergent
         new.dest, old.dest.parent = old.dest, new
         new.is_new, old.is_new = old.is_new, True
-        if write := old.reg_write:
-            old.remove()
-            new.write_to(write)
-        else:
-            old.remove()
+        old.remove()
+        if old.reg_write:
+            new.write_to(old.reg_write)
         self._cursor, self._newest = new, None
 
     # ---- Details
@@ -191,13 +190,19 @@ class Builder:
     def _controls_for(self, info: Opcode) -> frozenset[str]:
         """Mesa 26 allows each opcode only some. Before it, any instruction could be exact."""
         allowed = info.float_controls
-        if not self.fp_math_ctrl or allowed is None or not self._style.prints_float_controls:
+        if allowed is None or not self._style.prints_float_controls:
             return self.fp_math_ctrl
         return self.fp_math_ctrl & (allowed.union(PARTS_OF_EXACT) if "exact" in allowed else allowed)
 
 
-def _whole(ssa: Def) -> Src:
-    return Src(ssa, identity_swizzle(ssa.num_components or 1))
+def _broadcast(info: Opcode, srcs: list[Src], num_components: int) -> int:
+    """Widens the scalars among the per-channel sources, and gives the width: by default that of the widest."""
+    widths = {nth: srcs[nth].num_components for nth, size in enumerate(info.input_sizes) if not size}
+    num_components = num_components or max(widths.values())
+    for nth, width in widths.items():
+        if width == 1 != num_components:
+            srcs[nth] = srcs[nth].copy(srcs[nth].channels * num_components)
+    return num_components
 
 
 def _refuse_if_invalid_nearby(instr: Instr | If) -> None:

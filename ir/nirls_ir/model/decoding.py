@@ -33,6 +33,7 @@ Make = Callable[[Scope, Any, list[Src]], ir.Instr]
 class Decoded(NamedTuple):
     sources: Sequence[n.Source]  # those of an ALU instruction all have a swizzle
     make: Make
+    is_alu: bool = False
 
 
 def decode(node: n.Instruction, opinfo: OpInfo, defs: Mapping[str, Def]) -> Decoded:
@@ -106,7 +107,7 @@ def _alu(node: n.Alu, opinfo: OpInfo, defs: Mapping[str, Def]) -> Decoded:
         dest.num_components = width
         return ir.Alu(dest, op, info, srcs, flag_set, fp_math_ctrl)
 
-    return Decoded(swizzled, make)
+    return Decoded(swizzled, make, is_alu=True)
 
 
 def _width(source: n.Source, defs: Mapping[str, Def]) -> int:

@@ -17,17 +17,16 @@ if TYPE_CHECKING:
     from nirls_ir.model.variables import Variable
 
 NO_FLAGS: frozenset[str] = frozenset()
+_NO_INDICES = Indices()
 _READ_ONLY_MODES = frozenset(("shader_in", "uniform", "ubo", "constant"))
 DerefType = Literal["var", "array", "wildcard", "ptr_as_array", "struct", "cast"]
 
 
 class Instr:
-    # What most instructions never set is a default of the class, which makes them cheaper to build.
+    __slots__ = (
+        "block", "dest", "is_changed", "is_new", "next", "op", "prev", "reg_write", "row", "srcs", "values",
+    )  # fmt: skip
     op: str  # as printed: `fadd`, `load_ubo`, `txf`, `deref_var`, `load_const`, `phi`, `break`
-    values: tuple[int, ...] = ()  # the bits of each channel of a `load_const`
-    reg_write: RegisterWrite | None = None  # where `dest`, which then has no uses, is copied to
-    is_new = False
-    is_changed = False
     _attribute_names: tuple[str, ...] = ()
 
     def __init__(self, dest: Def | None, srcs: list[Src]) -> None:
@@ -37,6 +36,9 @@ class Instr:
         self.block: Block | None = None  # None once it is removed
         self.prev: Instr | None = None
         self.next: Instr | None = None
+        self.values: tuple[int, ...] = ()  # the bits of each channel of a `load_const`
+        self.reg_write: RegisterWrite | None = None  # where `dest`, which then has no uses, is copied to
+        self.is_new = self.is_changed = False
         if dest:
             dest.parent = self
         for src in srcs:
@@ -107,6 +109,7 @@ class Instr:
 
 
 class Alu(Instr):
+    __slots__ = ("flags", "fp_math_ctrl", "info")
     _attribute_names = ("flags", "fp_math_ctrl")
     dest: Def
 
@@ -139,6 +142,7 @@ class Alu(Instr):
 
 
 class LoadConst(Instr):
+    __slots__ = ()
     _attribute_names = ("values",)
     op = "load_const"
     dest: Def
@@ -154,6 +158,7 @@ class Undef(Instr):
 
 
 class Intrinsic(Instr):
+    __slots__ = ("indices", "info", "positional", "printed_indices")
     _attribute_names = ("printed_indices", "positional")
 
     def __init__(
@@ -229,13 +234,8 @@ class Tex(Instr):
 
 class Deref(Instr):
     _attribute_names = ("deref_type", "modes", "type_name", "var", "member", "in_bounds", "printed_indices")
+    __slots__ = (*_attribute_names, "indices", "precision")
     dest: Def
-    var: Variable | None = None  # of a `deref_var`, even if the dump no longer declares it
-    precision = ""  # of its variable: highp, mediump or lowp
-    in_bounds = False  # of an array's index
-    member = ""  # of a `deref_struct`
-    printed_indices: tuple[tuple[str, str], ...] = ()
-    indices = Indices()  # a cast's `ptr_stride`, `align_mul` and `align_offset`
 
     def __init__(
         self, dest: Def, deref_type: DerefType, srcs: list[Src], modes: tuple[str, ...], type_name: str
@@ -246,6 +246,12 @@ class Deref(Instr):
         self.deref_type = deref_type
         self.modes = modes
         self.type_name = type_name
+        self.var: Variable | None = None  # of a `deref_var`, even if the dump no longer declares it
+        self.precision = ""  # of its variable: highp, mediump or lowp
+        self.in_bounds = False  # of an array's index
+        self.member = ""  # of a `deref_struct`
+        self.printed_indices: tuple[tuple[str, str], ...] = ()
+        self.indices = _NO_INDICES  # a cast's `ptr_stride`, `align_mul` and `align_offset`
 
     @property
     def type(self) -> GlslType:
@@ -262,6 +268,7 @@ class Deref(Instr):
 
 
 class Phi(Instr):
+    __slots__ = ("preds",)
     _attribute_names = ("block", "preds")
     op = "phi"
     dest: Def

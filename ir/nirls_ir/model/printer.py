@@ -1,9 +1,10 @@
 """Prints instructions as Mesa does, in the style of the dump around them."""
 
 from nirls_ir.constants import as_signed, float_text, inline_text, padded_hex
+from nirls_ir.memo import Memo
 from nirls_ir.model import instrs as ir
 from nirls_ir.model.control_flow import If
-from nirls_ir.model.defs import Def, Element, Register, Src, identity_swizzle
+from nirls_ir.model.defs import Def, Element, Register, Src, Swizzle, identity_swizzle
 from nirls_ir.model.shader import Function
 from nirls_ir.syntax.spelling import index_text, swizzle_text
 
@@ -21,6 +22,7 @@ def print_instr(instr: ir.Instr | If) -> str:
 class Printer:
     def __init__(self, function: Function) -> None:
         self.style = function.style
+        self._sizes = Memo(self._size)
 
     def instr(self, instr: ir.Instr) -> str:
         if isinstance(instr, ir.DeclReg):
@@ -36,12 +38,15 @@ class Printer:
 
     def definition(self, ssa: Def, width: int = 0) -> str:
         """Its size and name, padded to `width`."""
-        mark = "" if ssa.divergent is None else "div " if ssa.divergent else "con "
+        size = self._sizes[ssa.divergent, ssa.bit_size, ssa.num_components]
+        return size + (ssa.name.rjust(width - len(size)) if width else ssa.name)
+
+    def _size(self, key: tuple[bool | None, int, int]) -> str:
+        divergent, bit_size, num_components = key
+        mark = "" if divergent is None else "div " if divergent else "con "
         if self.style.is_old_dialect:
-            padding = 1 if self.style.predates_mesa_22 else 2
-            return f"vec{ssa.num_components} {ssa.bit_size:{padding}} {mark}{ssa.name}"
-        size = f"{mark}{ssa.bit_size}{f'x{ssa.num_components}' if ssa.num_components > 1 else ''} "
-        return size + ssa.name.rjust(width - len(size))
+            return f"vec{num_components} {bit_size:{1 if self.style.predates_mesa_22 else 2}} {mark}"
+        return f"{mark}{bit_size}{f'x{num_components}' if num_components > 1 else ''} "
 
     def operation(self, instr: ir.Instr) -> str:
         """What follows the `=`."""
@@ -86,8 +91,8 @@ class Printer:
             text += (
                 f" ({', '.join(inline_text(each, ssa.bit_size, base_type) for each in ssa.parent.values)})"
             )
-        if swizzle and (spell_swizzle or swizzle != identity_swizzle(ssa.num_components)):
-            text += swizzle_text(swizzle, ssa.num_components)
+        if swizzle:
+            text += _swizzles[swizzle, ssa.num_components, spell_swizzle]
         if src.absolute:
             text = f"abs({text})"
         return f"-{text}" if src.negate else text
@@ -107,8 +112,10 @@ class Printer:
         # Under such a mask, a source without a swizzle would be read at the mask's channels.
         spell_swizzles = bool(mask) and mask != tuple(range(len(mask))) and alu.info.is_per_channel
         shown = [src.channel(0) for src in alu.srcs] if "pair" in alu.flags else alu.srcs
-        typed = zip(shown, alu.info.input_types, strict=True)
-        srcs = ", ".join([self.src(src, kind.base, spell_swizzles) for src, kind in typed])
+        types, texts = alu.info.input_types, []
+        for nth, src in enumerate(shown):
+            texts.append(self.src(src, types[nth].base, spell_swizzles))
+        srcs = ", ".join(texts)
         flags = "".join([f".{flag}" for flag in _FLAGS if flag in alu.flags]) if alu.flags else ""
         if alu.fp_math_ctrl and self.style.prints_float_controls:
             return f"{alu.op}{flags} {srcs} // {_float_controls(alu.fp_math_ctrl)}"
@@ -199,6 +206,16 @@ class Printer:
         else:
             dest = copy.dest.name if isinstance(copy.dest, Register) else self.definition(copy.dest)
         return f"{dest} = {'*' * copy.src_is_reg}{self.src(copy.src)}"
+
+
+def _swizzle(key: tuple[Swizzle, int, bool]) -> str:
+    swizzle, num_components, always = key
+    return (
+        swizzle_text(swizzle, num_components) if always or swizzle != identity_swizzle(num_components) else ""
+    )
+
+
+_swizzles = Memo(_swizzle, 10_000)
 
 
 def _float_controls(controls: frozenset[str]) -> str:

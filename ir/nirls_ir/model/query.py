@@ -42,7 +42,7 @@ class InstrQuery(Generic[T]):
     def __init__(self, ask: Callable[[Instr | Signature], T], opinfo: OpInfo) -> None:
         self._ask = ask
         self._opinfo = opinfo
-        self._is_ruled_out = Memo(self._rules_out, _MOST_ANSWERS)
+        self._by_opcode = Memo(self._ask_of_opcode, _MOST_ANSWERS)
         self._by_template: dict[LineTemplate, T | None] = {}
         self._by_sizes: dict[tuple[object, ...], T | None] = {}
 
@@ -94,24 +94,29 @@ class InstrQuery(Generic[T]):
         node = template.node
         if type(node) is n.Label or type(node) is n.Edges:
             return None
-        if type(node) is n.Alu and self._is_ruled_out[node.dest, node.op, len(node.sources)]:
-            return None
+        if type(node) is n.Alu:
+            answer: T | None = self._by_opcode[node.dest, node.op, len(node.sources)]
+            # With a malformed swizzle it is no ALU instruction.
+            if not answer or (answer is not _DEPENDS and _is_alu(self._opinfo, template)):
+                return answer
         if type(node) is not n.Phi:
             return self._ask_stand_in(template, ())
         if (key := (node.dest, node.sources)) not in self._by_sizes:  # most phis differ only in their blocks
             self._by_sizes[key] = self._ask_stand_in(template, ())
         return self._by_sizes[key]
 
-    def _rules_out(self, key: tuple[n.Dest, str, int]) -> bool:
-        """Whether the answer is no for an ALU opcode at a size, whatever its sources and flags."""
+    def _ask_of_opcode(self, key: tuple[n.Dest, str, int]) -> Any:
+        """The answer for an ALU opcode at a size, whatever its sources and flags."""
         dest, op, num_srcs = key
         info = self._opinfo.opcode_for(op, num_srcs)
         try:
-            return bool(
-                info and isinstance(dest, n.Def) and not self._ask(_PartialAlu(_PartialDef(dest), info))
+            return (
+                self._ask(_PartialAlu(_PartialDef(dest), info))
+                if info and isinstance(dest, n.Def)
+                else _DEPENDS
             )
         except _NotOnThisLineError:
-            return False
+            return _DEPENDS
 
     def _ask_stand_in(self, template: LineTemplate, infos: tuple[DefInfo | None, ...]) -> T | None:
         try:
@@ -119,6 +124,11 @@ class InstrQuery(Generic[T]):
             return self._ask(instr) if instr else None
         except _NotOnThisLineError:
             return _DEPENDS  # type: ignore[no-any-return]
+
+
+def _is_alu(opinfo: OpInfo, template: LineTemplate) -> bool:
+    decoded = decoded_templates(opinfo)[template]
+    return decoded is not None and decoded.is_alu
 
 
 @lru_cache(maxsize=2048)
@@ -138,7 +148,7 @@ def _stand_in(
     if not isinstance(node, n.Instruction):
         return None
     defs = {each.name: _PartialDef(infos[nth] if infos else None) for nth, each in enumerate(node.sources)}
-    sources, make = decoded_templates(opinfo)[template] or decode(node, opinfo, defs)
+    sources, make, _ = decoded_templates(opinfo)[template] or decode(node, opinfo, defs)
     if any(each.element for each in sources):
         raise _NotOnThisLineError
     srcs = [
@@ -172,7 +182,7 @@ class _PartialDef(Def):
 
 class _PartialAlu(Alu):
     def __init__(self, dest: Def, info: Opcode) -> None:
-        self.dest, self.op, self.info = dest, info.name, info
+        self.dest, self.op, self.info, self.values, self.reg_write = dest, info.name, info, (), None
 
     def __getattr__(self, name: str) -> NoReturn:
         raise _NotOnThisLineError

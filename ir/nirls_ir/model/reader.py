@@ -164,7 +164,7 @@ class FunctionReader:
         elif isinstance(node, n.ParallelCopy):
             instr = ir.ParallelCopy([self._copy(*each) for each in node.copies])
         else:
-            sources, make = decode(node, self._opinfo, self._defs)
+            sources, make, _ = decode(node, self._opinfo, self._defs)
             instr = make(self, dest, self._srcs(sources, names))
         if isinstance(written, n.Register):
             instr.write_to(RegisterWrite(register, written.mask, self._element(written.element)))

@@ -1,5 +1,7 @@
 """Finds a name's signature among the tables of the releases that may have printed a dump."""
 
+# ruff: noqa: B019 (`_shared` keeps every instance anyway)
+
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache, cached_property
 from typing import Any, TypeVar
@@ -27,35 +29,27 @@ class OpInfo:
         self.tables = tuple(tables)
         self.fallbacks = tuple(fallbacks)
         self.pinned = pinned
-        self._opcodes: dict[str, tuple[Opcode, ...]] = {}
-        self._intrinsics: dict[str, tuple[Intrinsic, ...]] = {}
-        self._at_sizes: dict[tuple[object, ...], tuple[Opcode, int] | None] = {}
-        self._newest_opcode: dict[str, Opcode | None] = {}
-        self._newest_intrinsic: dict[str, Intrinsic | None] = {}
 
+    @cache
     def opcodes(self, name: str) -> tuple[Opcode, ...]:
         """Each distinct signature of the opcode, newest first."""
-        if name not in self._opcodes:
-            self._opcodes[name] = self._distinct(Table.opcode, name)
-        return self._opcodes[name]
+        return self._distinct(Table.opcode, name)
 
+    @cache
     def intrinsics(self, name: str) -> tuple[Intrinsic, ...]:
         """Each distinct signature of the intrinsic, newest first."""
-        if name not in self._intrinsics:
-            self._intrinsics[name] = self._distinct(Table.intrinsic, name)
-        return self._intrinsics[name]
+        return self._distinct(Table.intrinsic, name)
 
+    @cache
     def opcode(self, name: str) -> Opcode | None:
         """The newest signature. Unlike `opcodes`, it loads no table older than the one that has it."""
-        if name not in self._newest_opcode:
-            self._newest_opcode[name] = self._first(Table.opcode, name)
-        return self._newest_opcode[name]
+        return self._first(Table.opcode, name)
 
+    @cache
     def intrinsic(self, name: str) -> Intrinsic | None:
-        if name not in self._newest_intrinsic:
-            self._newest_intrinsic[name] = self._first(Table.intrinsic, name)
-        return self._newest_intrinsic[name]
+        return self._first(Table.intrinsic, name)
 
+    @cache
     def opcode_for(self, name: str, num_sources: int) -> Opcode | None:
         """The signature of an ALU instruction: the newest that takes as many sources."""
         newest = self.opcode(name)
@@ -66,12 +60,10 @@ class OpInfo:
     def opcode_at_sizes(self, name: str, bit_sizes: Sequence[int]) -> tuple[Opcode, int] | None:
         """The newest signature that fits the sizes of the sources and then the result, and the size that its
         unsized operands have."""
-        key = (name, *bit_sizes)
-        if key not in self._at_sizes:
-            self._at_sizes[key] = self._fitting_sizes(name, bit_sizes)
-        return self._at_sizes[key]
+        return self._fitting_sizes(name, *bit_sizes)
 
-    def _fitting_sizes(self, name: str, bit_sizes: Sequence[int]) -> tuple[Opcode, int] | None:
+    @cache
+    def _fitting_sizes(self, name: str, *bit_sizes: int) -> tuple[Opcode, int] | None:
         def fit(opcode: Opcode | None) -> tuple[Opcode, int] | None:
             fixed = [kind.bit_size for kind in (*opcode.input_types, opcode.output_type)] if opcode else []
             size = next(

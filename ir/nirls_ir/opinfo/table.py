@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import KeysView
 from functools import cache, cached_property, lru_cache
 from itertools import pairwise
@@ -18,6 +19,7 @@ from nirls_ir.opinfo.versions import Version, VersionRange, only
 
 RELEASES = ("19.1", "21.0", "22.3", "25.0", "26.1", "26.2")
 """The releases whose tables ship with nirls, oldest first."""
+_ROW = re.compile(r'\n"(\w+)":(\{.+\})')
 
 
 def _opcode(name: str, row: dict[str, Any]) -> Opcode:
@@ -100,13 +102,17 @@ class Table:
 
     @cached_property
     def _rows(self) -> dict[str, dict[str, Any]]:
-        text = self._text
-        if text is None:
-            path = os.path.join(os.path.dirname(__file__), "tables", f"{self.release}.json")
-            with open(path, encoding="utf-8") as file:
-                text = file.read()
-        rows: dict[str, dict[str, Any]] = json.loads(text)
-        return rows
+        if self._text is not None:
+            rows: dict[str, dict[str, Any]] = json.loads(self._text)
+            return rows
+        # `format_table` gives each name a line, which is parsed only if it is asked for.
+        with open(os.path.join(os.path.dirname(__file__), "tables", f"{self.release}.json"), "rb") as file:
+            alu, intrinsics = file.read().decode().split('\n"intrinsics":{')
+        return {"alu": dict(_ROW.findall(alu)), "intrinsics": dict(_ROW.findall(intrinsics))}
+
+    def _row(self, section: str, name: str) -> Any:
+        row = self._rows[section].get(name)
+        return json.loads(row) if row and self._text is None else row
 
     def section(self, name: str) -> dict[str, Any]:
         """What an import stored beside the signatures, unchecked. Empty if the table has no such section."""
@@ -114,11 +120,11 @@ class Table:
         return rows if isinstance(rows, dict) else {}
 
     def opcode(self, name: str) -> Opcode | None:
-        row = self._rows["alu"].get(name)
+        row = self._row("alu", name)
         return None if row is None else _opcode(name, row)
 
     def intrinsic(self, name: str) -> Intrinsic | None:
-        row = self._rows["intrinsics"].get(name)
+        row = self._row("intrinsics", name)
         return None if row is None else _intrinsic(name, row)
 
     @property

@@ -1,7 +1,10 @@
 """Splits an ALU operation into one instruction for each channel."""
 
+from collections.abc import Iterator
+from functools import lru_cache
+
 from nirls_ir.model.builder import Builder, Operand
-from nirls_ir.model.defs import Def, Src
+from nirls_ir.model.defs import Def, Src, Swizzle
 from nirls_ir.model.instrs import Alu
 from nirls_passes import opcodes
 
@@ -19,16 +22,23 @@ def lower_to_scalar(b: Builder, alu: Alu) -> Def:
         return _gather(b, alu, [b.alu(half, src, flags=alu.flags) for half in halves])
     if alu.op in opcodes.SPLITTABLE_PACKS:
         return _pack_integers(b, src)
+    op, bit_size, flags = alu.op, alu.dest.bit_size, alu.flags
     channels = [
-        b.alu(alu.op, *_sources_at(alu, channel), bit_size=alu.dest.bit_size, flags=alu.flags)
-        for channel in range(alu.dest.num_components)
+        b.alu(op, *srcs, bit_size=bit_size, num_components=1, flags=flags)
+        for srcs in _sources_by_channel(alu, alu.dest.num_components)
     ]
     return _gather(b, alu, channels)
 
 
-def _sources_at(alu: Alu, channel: int) -> list[Src]:
+def _sources_by_channel(alu: Alu, count: int) -> Iterator[tuple[Src, ...]]:
+    scalars = [list(map(src.copy, _scalar_swizzles(src.channels, count))) for src in alu.srcs]
+    return zip(*scalars, strict=True)
+
+
+@lru_cache(maxsize=1024)
+def _scalar_swizzles(swizzle: Swizzle, count: int) -> list[Swizzle]:
     """A source of fixed size 1 gives the same to every channel."""
-    return [src.channel(channel if src.num_components > 1 else 0) for src in alu.srcs]
+    return [(channel,) for channel in (swizzle * count)[:count]]
 
 
 def _reduce(b: Builder, alu: Alu) -> Def:
@@ -36,8 +46,8 @@ def _reduce(b: Builder, alu: Alu) -> Def:
     each, join = opcodes.REDUCTIONS[alu.op]
     bit_size = alu.dest.bit_size
     terms: list[Operand] = [
-        b.alu(each, *_sources_at(alu, channel), bit_size=bit_size) if each else alu.srcs[0].channel(channel)
-        for channel in range(alu.srcs[0].num_components)
+        b.alu(each, *srcs, bit_size=bit_size) if each else srcs[0]
+        for srcs in _sources_by_channel(alu, alu.srcs[0].num_components)
     ]
     if alu.op in opcodes.HOMOGENEOUS_DOTS:
         terms.append(alu.srcs[1].channel(3))

@@ -1,5 +1,7 @@
 """What normally rids a shader of an operation in Mesa: a compiler option, or else a pass."""
 
+from functools import lru_cache
+
 from nirls_ir.opinfo.signatures import Opcode
 from nirls_passes.targets.names import names
 
@@ -100,6 +102,7 @@ def is_opt_in(name: str) -> bool:
     return any(option.startswith("has_") and name in names(ops) for option, ops in _OPTIONS.items())
 
 
+@lru_cache(maxsize=1024)
 def remedy_for(name: str, bit_size: int = 32) -> str | None:
     """Such as "the option `lower_fmod`"."""
     if name in _HAVE_OWN_OPTION:
