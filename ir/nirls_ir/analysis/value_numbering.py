@@ -11,14 +11,18 @@ from nirls_ir.text.normal_form import variable_stem
 def operation(instr: ir.Instr) -> Hashable:
     """All that an instruction says, but which values, registers and blocks it names."""
     write = instr.reg_write and (instr.reg_write.write_mask, _element(instr.reg_write.element))
-    return _attributes(instr), write, *map(_access, instr.srcs)
+    said = [_attributes(instr), write]
+    for src in instr.srcs:
+        is_whole = src.swizzle and len(src.swizzle) == src.ssa.num_components
+        said += src.swizzle, src.negate, src.absolute, is_whole, src.element and _element(src.element)
+    return tuple(said)
 
 
 def operands(instr: ir.Instr | If) -> list[Src]:
     """Its sources, but for a deref's constant index, which counts to the operation."""
-    if isinstance(instr, ir.Deref) and instr.index and instr.index.constant:
+    if type(instr) is ir.Deref and instr.index and instr.index.constant:
         return instr.srcs[:1]
-    return instr.srcs if isinstance(instr, If) else instr.all_srcs
+    return instr.all_srcs
 
 
 def value_numbers(operations: Mapping[ir.Instr | If, Hashable]) -> dict[ir.Instr | If, int]:
@@ -34,6 +38,8 @@ def value_numbers(operations: Mapping[ir.Instr | If, Hashable]) -> dict[ir.Instr
 def _attributes(instr: ir.Instr) -> Hashable:
     """`Instr.attributes`, with nothing that belongs to one dump, such as a block or a variable."""
     match instr:
+        case ir.Alu():  # the commonest
+            pass
         case ir.Deref(dest=dest, index=index):
             place = instr.var and variable_stem(instr.var.name), instr.member, index and index.constant
             pointee = instr.modes, instr.type_name, instr.precision, instr.in_bounds, instr.printed_indices
@@ -46,11 +52,6 @@ def _attributes(instr: ir.Instr) -> Hashable:
         case ir.DeclReg():
             return instr.attributes, instr.dest.num_array_elems
     return instr.attributes
-
-
-def _access(src: Src) -> Hashable:
-    is_whole = src.swizzle and len(src.swizzle) == src.ssa.num_components
-    return src.modifiers, is_whole, src.element and _element(src.element)
 
 
 def _element(element: Element | None) -> Hashable:

@@ -40,7 +40,7 @@ class Comparison:
         self.old_of = dict(pairs)  # comes to hold the names that nothing defines, too
         self._claimed: set[int] = set()
         # The paired items of `new` that do not say what they did.
-        self.altered = {now for now, was in sorted(pairs.items()) if not self._is_same(was, now)}
+        self.altered = {now for now in sorted(pairs) if not self._is_same(pairs[now], now)}
 
     @cached_property
     def changes(self) -> list[Change]:

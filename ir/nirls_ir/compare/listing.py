@@ -1,6 +1,6 @@
 """A dump as a list of items that refer to each other by position, so that no name is left."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from functools import cached_property
 
 from nirls_ir.analysis.value_numbering import operands, operation, value_numbers
@@ -34,8 +34,10 @@ class Listing:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def function(self, item: int) -> Function | None:
-        return self.shader.function_at(self.rows[item])
+    @cached_property
+    def functions(self) -> list[Function | None]:
+        at_row = {row: function for function in self.shader.functions for row in function.rows}
+        return list(map(at_row.get, self.rows))
 
     def num_components(self, item: int) -> int:
         instr = self.instrs[item]
@@ -62,11 +64,8 @@ class Listing:
         for row in range(len(self.parsed.lines)):
             instr = by_row.get(row)
             if isinstance(instr, ir.Instr) and not isinstance(instr, ir.Unknown):
-                kind, said, divergent = (
-                    instr.op,
-                    operation(instr),
-                    instr.dest.divergent if instr.dest else None,
-                )
+                kind, said = instr.op, operation(instr)
+                divergent = instr.dest.divergent if instr.dest else None
             elif line := normal_line(self.parsed.lines[row]):
                 kind, said, divergent = line.kind, (line.kind, line.words), line.divergent
             else:
@@ -84,29 +83,30 @@ class Listing:
         for function in self.shader.functions:
             names = self.names[function] = {}
             for name, row in _definitions(function):
-                if names.setdefault(name, item_at[row]) != item_at[row]:
-                    self.sources[item_at[row]] = (
-                        names[name],
-                    )  # defining a name again is not defining a new one
+                if (first := names.setdefault(name, item_at[row])) != item_at[row]:
+                    self.sources[item_at[row]] = (first,)  # defining a name again is not defining a new one
             for row, instr in function.by_row.items():
-                used = _names_used(instr, names)
-                for name in used:
-                    if name not in names and name not in shared:
-                        names[name] = undefined = undefined - 1
-                self.sources[item_at[row]] += tuple(
-                    [names[each] if each in names else shared[each] for each in used]
-                )
+                sources = []
+                for name in _names_used(instr, names):
+                    if (item := names.get(name)) is None and (item := shared.get(name)) is None:
+                        item = names[name] = undefined = undefined - 1
+                    sources.append(item)
+                self.sources[item_at[row]] += tuple(sources)
 
 
-def _definitions(function: Function) -> Iterator[tuple[str, int]]:
-    yield from ((f"&{name}", var.row or 0) for name, var in function.locals.items())
-    yield from ((block.name, block.rows.start) for block in function.blocks if block.name)
-    yield from ((each.dest.name, each.row) for each in function.instrs if each.dest and not each.reg_write)
+def _definitions(function: Function) -> list[tuple[str, int]]:
+    return [
+        *[(f"&{name}", var.row or 0) for name, var in function.locals.items()],
+        *[(block.name, block.rows.start) for block in function.blocks if block.name],
+        *[(each.dest.name, each.row) for each in function.instrs if each.dest and not each.reg_write],
+    ]
 
 
 def _names_used(instr: ir.Instr | If, names: dict[str, int]) -> list[str]:
     used = [src.ssa.name for src in operands(instr)]
     match instr:
+        case ir.Alu() if not instr.reg_write:  # the commonest
+            pass
         case ir.Phi():  # the order in which it lists its sources means nothing
             pairs = zip([block.name or "" for block in instr.preds], used, strict=False)
             return [name for pair in sorted(pairs, key=lambda pair: names.get(pair[0], -1)) for name in pair]

@@ -15,13 +15,14 @@ class Renaming:
         old, new = self._old, _ = comparison.old, comparison.new
         self._new_names = _new_names(comparison)
         self._old_widths, new_widths = _def_widths(old), _def_widths(new)
-        pairs = [(was, now) for now, was in comparison.old_of.items() if now >= 0]
-        self._new_widths = {old.function(was): new_widths.get(new.function(now)) for was, now in pairs}
+        # Where an earlier function's items went to several, the last of them counts.
+        last = {old.functions[was]: now for now, was in comparison.old_of.items() if now >= 0}
+        self._new_widths = {function: new_widths.get(new.functions[now]) for function, now in last.items()}
         self._outdent = old.parsed.lines[0].span().start
 
     def line(self, item: int) -> str:
         """An item of the earlier dump, free of the indentation that its whole dump has."""
-        function, instr = self._old.function(item), self._old.instrs[item]
+        function, instr = self._old.functions[item], self._old.instrs[item]
 
         def new_name(name: str) -> str:
             definition = self._old.names[function].get(name, self._old.names[None].get(name))
@@ -44,6 +45,8 @@ def _new_names(comparison: Comparison) -> dict[tuple[int, str], str]:
     new_names = {}
     for item, name in earlier:
         partner = later.get(comparison.new_of[item]) if item in comparison.new_of else None
+        if partner == name:
+            continue
         if partner and _stem(partner) == _stem(name):
             new_names[item, name] = partner
         elif name in taken and (name[0] != "&" or not partner):

@@ -84,7 +84,7 @@ class If:
 
     def __init__(self, condition: Src, block: Block, row: int) -> None:
         self.condition = condition
-        self.srcs = [condition]
+        self.srcs = self.all_srcs = [condition]
         self.block = block  # the one before it
         self.row = row
         self.parent = block.parent

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from operator import attrgetter
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
 from nirls_ir.glsl_types import GlslType, describe_type
 from nirls_ir.model.defs import Def, Register, RegisterWrite, Src
@@ -27,7 +28,7 @@ class Instr:
         "block", "dest", "is_changed", "is_new", "next", "op", "prev", "reg_write", "row", "srcs", "values",
     )  # fmt: skip
     op: str  # as printed: `fadd`, `load_ubo`, `txf`, `deref_var`, `load_const`, `phi`, `break`
-    _attribute_names: tuple[str, ...] = ()
+    _own_attributes: ClassVar[attrgetter[Hashable]] = attrgetter("op")
 
     def __init__(self, dest: Def | None, srcs: list[Src]) -> None:
         self.dest = dest
@@ -52,12 +53,15 @@ class Instr:
     @property
     def all_srcs(self) -> list[Src]:
         """With those that index a register array."""
-        elements = [each.element for each in (*self.srcs, self.reg_write) if each and each.element]
-        return self.srcs + [element.indirect for element in elements if element.indirect]
+        srcs = self.srcs
+        for each in (*srcs, self.reg_write):
+            if each and each.element and each.element.indirect:
+                srcs = [*srcs, each.element.indirect]
+        return srcs
 
     @property
     def touches_registers(self) -> bool:
-        return bool(self.reg_write) or any(isinstance(src.ssa, Register) for src in self.srcs)
+        return bool(self.reg_write) or Register in [type(src.ssa) for src in self.srcs]
 
     @property
     def can_eliminate(self) -> bool:
@@ -73,7 +77,7 @@ class Instr:
     def attributes(self) -> Hashable:
         """All but its sources that decides what it computes."""
         size = self.dest and (self.dest.bit_size, self.dest.num_components)
-        return self.op, size, *[getattr(self, name) for name in self._attribute_names]
+        return self.op, size, self._own_attributes(self)
 
     def dominates(self, later: Instr) -> bool:
         """Of one that stands below it in the text. Where the CFG is in doubt, only within a block."""
@@ -110,7 +114,7 @@ class Instr:
 
 class Alu(Instr):
     __slots__ = ("flags", "fp_math_ctrl", "info")
-    _attribute_names = ("flags", "fp_math_ctrl")
+    _own_attributes = attrgetter("flags", "fp_math_ctrl")
     dest: Def
 
     def __init__(
@@ -143,7 +147,7 @@ class Alu(Instr):
 
 class LoadConst(Instr):
     __slots__ = ()
-    _attribute_names = ("values",)
+    _own_attributes = attrgetter("values")
     op = "load_const"
     dest: Def
 
@@ -159,7 +163,7 @@ class Undef(Instr):
 
 class Intrinsic(Instr):
     __slots__ = ("indices", "info", "positional", "printed_indices")
-    _attribute_names = ("printed_indices", "positional")
+    _own_attributes = attrgetter("printed_indices", "positional")
 
     def __init__(
         self,
@@ -210,7 +214,7 @@ class Intrinsic(Instr):
 
 
 class Tex(Instr):
-    _attribute_names = ("src_types", "dest_type", "fields")
+    _own_attributes = attrgetter("src_types", "dest_type", "fields")
     dest: Def
 
     def __init__(
@@ -233,8 +237,11 @@ class Tex(Instr):
 
 
 class Deref(Instr):
-    _attribute_names = ("deref_type", "modes", "type_name", "var", "member", "in_bounds", "printed_indices")
-    __slots__ = (*_attribute_names, "indices", "precision")
+    _own_attributes = attrgetter("deref_type", "modes", "type_name", "var", "member", "in_bounds", "printed_indices")
+    __slots__ = (
+        "deref_type", "in_bounds", "indices", "member", "modes", "precision", "printed_indices", "type_name",
+        "var",
+    )  # fmt: skip
     dest: Def
 
     def __init__(
@@ -269,7 +276,7 @@ class Deref(Instr):
 
 class Phi(Instr):
     __slots__ = ("preds",)
-    _attribute_names = ("block", "preds")
+    _own_attributes = attrgetter("block", "preds")
     op = "phi"
     dest: Def
 
@@ -279,7 +286,7 @@ class Phi(Instr):
 
 
 class Call(Instr):
-    _attribute_names = ("callee", "is_indirect")
+    _own_attributes = attrgetter("callee", "is_indirect")
 
     def __init__(self, op: str, callee: str, srcs: list[Src], is_indirect: bool) -> None:
         """An indirect call's first source is the callee's address."""

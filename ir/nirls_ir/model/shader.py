@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from itertools import chain
 from typing import TypeVar
 
 from nirls_ir.memo import lazy
@@ -68,7 +69,7 @@ class Function:
     @property
     def instrs(self) -> list[Instr]:
         """In the order of the text. A copy, so a pass may change the function while it walks it."""
-        return [instr for block in self.blocks for instr in block.instrs]
+        return list(chain.from_iterable([block.instrs for block in self.blocks]))
 
     def instrs_of(self, kind: type[_Kind]) -> list[_Kind]:
         return [instr for instr in self.instrs if isinstance(instr, kind)]
@@ -76,8 +77,8 @@ class Function:
     @lazy
     def ssa_alloc(self) -> int:
         """The index of the next new def. It is past those that are only used, too."""
-        digits = [name.lstrip("%sa_") for name in self.defs if name[0] != "r"]
-        return 1 + max([int(each) for each in digits if len(each) < 20], default=-1)
+        names = " ".join([name for name in self.defs if name[0] != "r" and len(name) < 24])
+        return 1 + max(map(int, names.replace("ssa_", "").replace("%", "").split()), default=-1)
 
     def __repr__(self) -> str:
         return f"<function {self.name}>"
@@ -135,7 +136,7 @@ class Shader:
 
     @property
     def instrs(self) -> list[Instr]:
-        return [instr for function in self.functions for instr in function.instrs]
+        return list(chain.from_iterable([function.instrs for function in self.functions]))
 
     def function_named(self, name: str) -> Function | None:
         parsed = self.parsed.function_named(name)

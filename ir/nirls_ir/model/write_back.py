@@ -15,7 +15,7 @@ from nirls_ir.model.shader import Function, Shader
 from nirls_ir.opinfo.indices import alu_type_number
 from nirls_ir.opinfo.signatures import AluType
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.lines import Line, Token
+from nirls_ir.syntax.lines import Line, Lines
 from nirls_ir.syntax.spelling import (
     Splice,
     deref_chain_span,
@@ -80,7 +80,7 @@ class _FunctionWriter:
             self._append(block, new)
         if (branch := block.following_if) and branch.is_changed:
             line = self._lines[branch.row]
-            self._codes[branch.row] = [spliced(line.text, self._source_splices(line, line.tokens, branch))]
+            self._codes[branch.row] = [spliced(line.text, self._source_splices(line, branch))]
 
     def _new_lines(self, instrs: list[ir.Instr], beside: int) -> list[str]:
         indentation = self._style.indentation(beside) if instrs else ""
@@ -103,28 +103,28 @@ class _FunctionWriter:
     # ---- Changed lines
 
     def _rewritten(self, instr: ir.Instr) -> str:
-        line = self._lines[instr.row]
-        node = line.template.node
+        row = instr.row
+        text, node = self._lines.texts[row], self._lines.templates[row].node
         if isinstance(instr, ir.DeclReg) or (instr.reg_write and instr.reg_write.element):
-            return self._style.indentation(instr.row) + self._printer.instr(instr)
+            return self._style.indentation(row) + self._printer.instr(instr)
         if isinstance(instr, (ir.Alu, ir.LoadConst, ir.Undef)):
-            head = line.text[: line.text.index("=") + 1]
+            head = text[: text.index("=") + 1]
             if isinstance(was := getattr(node, "dest", None), n.Def) and not _is_printed_as(instr.dest, was):
-                head = spliced(head, self._size_splices(line, line.tokens, instr))
-            return f"{head} {self._printer.operation(instr)}{_trailing_comments(line)}"
-        tokens = line.tokens
-        splices = [*self._size_splices(line, tokens, instr), *self._source_splices(line, tokens, instr)]
+                head = spliced(head, self._size_splices(self._lines[row], instr))
+            return f"{head} {self._printer.operation(instr)}{_trailing_comments(self._lines, row)}"
+        line = self._lines[row]
+        splices = [*self._size_splices(line, instr), *self._source_splices(line, instr)]
         if isinstance(instr, ir.Deref):
             splices += self._chain_splices(line, instr)
         elif isinstance(instr, ir.Tex):
-            splices += [(*token[1:], str(instr.dest_type)) for token in with_role(tokens, "result_type")]
+            splices += [(*token[1:], str(instr.dest_type)) for token in with_role(line.tokens, "result_type")]
         elif isinstance(instr, ir.Intrinsic) and isinstance(node, n.Intrinsic):
             splices += _index_splices(line, node, instr)
         return spliced(line.text, splices)
 
-    def _size_splices(self, line: Line, tokens: list[Token], instr: ir.Instr) -> list[Splice]:
+    def _size_splices(self, line: Line, instr: ir.Instr) -> list[Splice]:
         splices = []
-        for (_, start, end), ssa in zip(with_role(tokens, "dest"), instr.defs, strict=False):
+        for (_, start, end), ssa in zip(with_role(line.tokens, "dest"), instr.defs, strict=False):
             end = line.text.find(ssa.name, start, end) + len(ssa.name)
             if end <= start:
                 continue
@@ -139,11 +139,11 @@ class _FunctionWriter:
                 splices.append((start, end, self._printer.definition(ssa, width)))
         return splices
 
-    def _source_splices(self, line: Line, tokens: list[Token], user: ir.Instr | If) -> list[Splice]:
+    def _source_splices(self, line: Line, user: ir.Instr | If) -> list[Splice]:
         texts = list(map(self._printer.src, user.srcs))
         if isinstance(user, ir.Deref) and user.index:
             texts[1] = self._printer.index(user)
-        places = [token for token in tokens if token.role in ("source", "integer")]
+        places = [token for token in line.tokens if token.role in ("source", "integer")]
         splices = []
         for nth, ((role, start, end), text) in enumerate(zip(places, texts, strict=False)):
             # The grammar reads past a debug name, so one at the end of a source is not in its token.
@@ -173,15 +173,15 @@ def _can_precede_instr(node: n.Node) -> bool:
     return isinstance(node, (n.Instruction, n.Label)) or (isinstance(node, n.Edges) and node.succs is None)
 
 
-def _trailing_comments(line: Line) -> str:
-    statement, code = line.template.statement, line.text
+def _trailing_comments(lines: Lines, row: int) -> str:
+    statement, code = lines.templates[row].statement, lines.texts[row]
     if isinstance(statement.node, n.Deref):
         return ""
     if statement.comment or statement.note:
-        code = code[: min(token.start for token in line.tokens if token.role in ("comment", "note"))]
+        code = code[: min(token.start for token in lines[row].tokens if token.role in ("comment", "note"))]
     while (code := code.rstrip()).endswith("*/") and "/*" in code:
         code = code[: code.rindex("/*")]
-    return line.text[len(code) :]
+    return lines.texts[row][len(code) :]
 
 
 def _index_splices(line: Line, old: n.Intrinsic, new: ir.Intrinsic) -> Iterator[Splice]:

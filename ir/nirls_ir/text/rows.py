@@ -54,6 +54,8 @@ def visible(text: str) -> str:
 
 def file_column(row: str, code: str, column: int) -> int:
     row = row.rstrip("\r\n")
+    if row == code:
+        return min(column, len(row))
     column += max(0, len(visible(row)) - len(code))
     for hidden in _INVISIBLE.finditer(row):
         if hidden.start() > column:

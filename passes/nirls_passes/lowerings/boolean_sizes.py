@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 
 from nirls_ir.model.control_flow import If
 from nirls_ir.model.defs import Def, Register
@@ -38,10 +39,10 @@ def connected(shader: Shader, start: Iterable[Member]) -> tuple[list[Member], se
     """The least that can change size along with `start` and stay valid, and the booleans in it."""
     members = dict.fromkeys(start)
     pending, followed = list(members), set[Def]()
-    by_function = _members_by_function(shader)
+    by_function = cache(partial(_members_by_function, shader))  # few shaders have a boolean parameter
     while pending:
         member = pending.pop()
-        reached = by_function.pop(_function_of(member), [])
+        reached = [] if (name := _function_of(member)) is None else by_function().pop(name, [])
         for ssa in _defs_around(member):
             if ssa not in followed and (ssa.bit_size == 1 or is_boolean_register(ssa.parent)):
                 followed.add(ssa)
@@ -73,8 +74,8 @@ def _function_of(member: Member) -> str | None:
     return None
 
 
-def _members_by_function(shader: Shader) -> dict[str | None, list[Member]]:
-    members: dict[str | None, list[Member]] = defaultdict(list)
+def _members_by_function(shader: Shader) -> dict[str, list[Member]]:
+    members: dict[str, list[Member]] = defaultdict(list)
     candidates: list[Member] = [*shader.signatures.values(), *shader.instrs]
     for member in candidates:
         if not isinstance(member, Alu) and (name := _function_of(member)) is not None:
