@@ -2,8 +2,6 @@ import json
 import pickle
 from importlib.resources import files
 
-from importlib.resources import files
-
 import pytest
 
 from nirls_ir.opinfo.lookup import for_dialect, pinned
@@ -110,4 +108,6 @@ def test_a_shipped_table_read_line_by_line_is_what_its_json_says(release):
     text = files("nirls_ir.opinfo").joinpath("tables", f"{release}.json").read_text()
     ours, whole = shipped(release), Table.from_json(release, text)
     assert list(map(ours.opcode, ours.opcode_names)) == list(map(whole.opcode, whole.opcode_names))
-    assert list(map(ours.intrinsic, ours.intrinsic_names)) == list(map(whole.intrinsic, whole.intrinsic_names))
+    assert list(map(ours.intrinsic, ours.intrinsic_names)) == list(
+        map(whole.intrinsic, whole.intrinsic_names)
+    )

@@ -196,11 +196,11 @@ class Builder:
 
 
 def _broadcast(info: Opcode, srcs: list[Src], num_components: int) -> int:
-    """Widens the scalars among the per-channel sources, and gives the width: by default that of the widest."""
-    widths = {nth: srcs[nth].num_components for nth, size in enumerate(info.input_sizes) if not size}
-    num_components = num_components or max(widths.values())
-    for nth, width in widths.items():
-        if width == 1 != num_components:
+    """Widens the scalar per-channel sources to `num_components`, or else to the widest, and gives that."""
+    counts = {nth: srcs[nth].num_components for nth, size in enumerate(info.input_sizes) if not size}
+    num_components = num_components or max(counts.values())
+    for nth, count in counts.items():
+        if count == 1 != num_components:
             srcs[nth] = srcs[nth].copy(srcs[nth].channels * num_components)
     return num_components
 

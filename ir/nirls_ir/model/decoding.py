@@ -37,7 +37,7 @@ class Decoded(NamedTuple):
 
 
 def decode(node: n.Instruction, opinfo: OpInfo, defs: Mapping[str, Def]) -> Decoded:
-    """Of any but a parallel copy. `defs` is asked only where the line does not show a width that matters."""
+    """Of any but a parallel copy. `defs` is asked only where the line does not show a size that matters."""
     if isinstance(node, n.Alu):
         return _alu(node, opinfo, defs)
     return Decoded(node.sources, _maker(node, opinfo))
@@ -86,16 +86,16 @@ def _alu(node: n.Alu, opinfo: OpInfo, defs: Mapping[str, Def]) -> Decoded:
     if info is None:
         return _unknown(node, opinfo)
     if isinstance(written, n.Def):
-        width = written.num_components
+        num_components = written.num_components
     else:  # a mask picks from a result of fixed size
         masked = len(written.mask or ()) or defs[written.name].num_components
-        width = info.output_size or masked or _width(sources[0], defs) or 1
-    if op in VIVANTE_PAIRS and width == 2 and _width(sources[0], defs) == 1:
+        num_components = info.output_size or masked or _num_components(sources[0], defs) or 1
+    if op in VIVANTE_PAIRS and num_components == 2 and _num_components(sources[0], defs) == 1:
         flags = (*flags, "pair")  # the old dialect prints one channel for both
         sources = tuple([each._replace(swizzle=(each.swizzle or (0,))[:1] * 2) for each in sources])
     swizzled = []
     for source, size in zip(sources, info.input_sizes, strict=True):
-        count = size or width
+        count = size or num_components
         if source.swizzle is None and 0 < count <= 16:
             source = n.Source(source.name, identity_swizzle(count), *source[2:])
         elif len(source.swizzle or ()) != count:
@@ -104,13 +104,13 @@ def _alu(node: n.Alu, opinfo: OpInfo, defs: Mapping[str, Def]) -> Decoded:
     flag_set, fp_math_ctrl = _as_set(flags), _as_set((*controls, "exact") if is_exact else controls)
 
     def make(_: Scope, dest: Def, srcs: list[Src]) -> ir.Alu:
-        dest.num_components = width
+        dest.num_components = num_components
         return ir.Alu(dest, op, info, srcs, flag_set, fp_math_ctrl)
 
     return Decoded(swizzled, make, is_alu=True)
 
 
-def _width(source: n.Source, defs: Mapping[str, Def]) -> int:
+def _num_components(source: n.Source, defs: Mapping[str, Def]) -> int:
     return len(source.swizzle or ()) or defs[source.name].num_components
 
 

@@ -237,7 +237,9 @@ class Tex(Instr):
 
 
 class Deref(Instr):
-    _own_attributes = attrgetter("deref_type", "modes", "type_name", "var", "member", "in_bounds", "printed_indices")
+    _own_attributes = attrgetter(
+        "deref_type", "modes", "type_name", "var", "member", "in_bounds", "printed_indices"
+    )
     __slots__ = (
         "deref_type", "in_bounds", "indices", "member", "modes", "precision", "printed_indices", "type_name",
         "var",
