@@ -180,7 +180,7 @@ def alu_to_scalar(only: Iterable[str] | None = None, lower_packs: bool = False) 
 
 @lru_cache(maxsize=32)
 def passes_for(target: Target) -> tuple[Pass, ...]:
-    """Those that some release of the target needs, cut down to what the dump's release objects to.
+    """Those that some release of the target needs, cut down to what the dump's release refuses.
 
     In this order none undoes an earlier one: booleans decide which results have 16 bits, a negation
     becomes a vector operation, and splitting makes swizzles.
@@ -200,7 +200,7 @@ def passes_for(target: Target) -> tuple[Pass, ...]:
 
 
 def aimed_at(target: Target, name: str) -> Pass:
-    """A lowering that takes what the target objects to."""
+    """A lowering that takes what the target refuses."""
     which = PASSES[name]
     assert isinstance(which.run, Lowering)
     return which._replace(run=Lowering(which.run.applies_to, which.run.rewrite, target))

@@ -20,7 +20,7 @@ class Lowering:
     def __init__(self, applies_to: Predicate, rewrite: Rewrite, target: Target) -> None:
         self.applies_to = applies_to
         self.rewrite = rewrite
-        self.target = target  # it lowers what this one objects to
+        self.target = target  # it lowers what this one refuses
 
     def __call__(self, shader: Shader, rows: Collection[int] | None = None) -> bool:
         """With `rows`, it takes only those, and what earlier passes changed along with them."""

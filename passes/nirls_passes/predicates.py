@@ -1,4 +1,4 @@
-"""What a back end objects to. Diagnostics, quick fixes and passes all ask here, so they cannot disagree.
+"""What a back end refuses. Diagnostics, quick fixes and passes all ask here, so they cannot disagree.
 
 Each predicate looks at one instruction. Its diagnostic has no row yet, and its message has `{name}` and
 `{target}` to fill in. It asks about sources and users last, because lint is quickest on what the line itself
@@ -20,7 +20,7 @@ _OTHER_RELEASE = " in the releases that nirls describes, but this dump is from a
 
 
 def diagnose(back_ends: tuple[BackEnd, ...], subject: Subject) -> list[Diagnostic]:
-    """What every release objects to. One that does not have the operation is not where the dump is from."""
+    """What every release refuses. One that does not have the operation is not where the dump is from."""
     name = _operation(subject)
     first, *others = [each for each in back_ends if name and each.has_case(name) is not None] or back_ends
     found = []
@@ -211,7 +211,7 @@ def too_wide(back_end: BackEnd, alu: Subject) -> Diagnostic | None:
 
 def _channel_size(alu: Alu) -> int:
     """Packed comparisons and conversions to an integer read one register, so their sources count too."""
-    if alu.dest.bit_size in (8, 16) and (alu.info.is_comparison or alu.op.startswith(("f2i", "f2u"))):
+    if alu.dest.bit_size in (8, 16) and (alu.info.is_comparison or alu.info.is_float_to_integer):
         return max(alu.dest.bit_size, alu.srcs[0].bit_size)
     return alu.dest.bit_size
 

@@ -5,15 +5,7 @@ from collections.abc import Iterator
 from nirls_ir.model.control_flow import Block, If, Loop, enclosing
 from nirls_ir.model.defs import Def
 from nirls_ir.model.instrs import Call, Deref, Instr, Intrinsic, Phi, Tex
-
-_ONLY_PASS_IT_ON = (
-    "load_reg",
-    "decl_reg",
-    "load_ubo",
-    "load_uniform",
-    "load_push_constant",
-    "load_scalar_arg",
-)
+from nirls_ir.opinfo.traits import REGISTER_LOADS, REGISTER_STORES, keeps_uniformity
 
 
 def divergence_chain(value: Def) -> list[Instr | If]:
@@ -46,14 +38,14 @@ def divergence_chain(value: Def) -> list[Instr | If]:
 
 def may_be_source(node: Instr | If) -> bool:
     """Whether its result can differ between invocations that give it the same operands."""
-    return isinstance(node, (Intrinsic, Tex, Deref, Call)) and not node.op.startswith(_ONLY_PASS_IT_ON)
+    return isinstance(node, (Intrinsic, Tex, Deref, Call)) and not keeps_uniformity(node.op)
 
 
 def _causes(node: Instr | If) -> Iterator[Instr | If]:
     around = set(enclosing(node.block)) if node.block else set()
-    if node.op.startswith("load_reg") and node.srcs:
+    if node.op in REGISTER_LOADS and node.srcs:
         users = (use.parent for use in node.srcs[0].ssa.uses)
-        for store in (each for each in users if each and each.op.startswith("store_reg")):
+        for store in (each for each in users if each and each.op in REGISTER_STORES):
             yield from (src.producer for src in store.srcs[:1] if src.producer and src.ssa.divergent)
             yield from _branches(store.block, around) if store.block else ()
     for src in node.srcs:

@@ -120,7 +120,7 @@ def result_class(op: str, sources: tuple[FloatClass, ...], source_size: int, bit
     nan = F.NAN if x & (F.NAN | F.INFINITE) else _NONE
     match op:
         case "ffma" | "ffmaz":
-            return step("fadd", step(op.replace("ffma", "fmul"), x, sources[1]), sources[2])
+            return step("fadd", step("fmul" if op == "ffma" else "fmulz", x, sources[1]), sources[2])
         case "flrp":
             return _by_both_forms_of_lerp(step, *sources) | F.NAN
         case "fpow":

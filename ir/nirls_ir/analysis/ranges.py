@@ -1,9 +1,8 @@
 """What is known of a value whatever the inputs: its float classes, or its integer bounds and bits."""
 
 import math
-import re
 from collections.abc import Callable, Generator
-from functools import cache, reduce
+from functools import reduce
 from typing import TypeVar
 
 from nirls_ir.analysis import float_classes, integer_bounds
@@ -19,7 +18,6 @@ _Range = TypeVar("_Range")
 _Steps = Generator[Scalar, _Range, _Range]
 """It yields each scalar whose range it needs, and is sent that range."""
 
-_SIZED = re.compile(r"(\w2[a-z])\d+(?:_rt\w+)?|(fdot)\d+(?:_replicated)?")
 _ZERO_OR_ONE = ("b2f", "slt", "sge", "seq", "sne")
 
 
@@ -64,7 +62,7 @@ class Ranges:
             return float_classes.union((yield from _each(copied)))
         if not isinstance(instr, Alu):
             return FloatClass.UNKNOWN
-        op, srcs = _family(instr.op), instr.srcs
+        op, srcs = instr.info.family, instr.srcs
         if op in _ZERO_OR_ONE:
             return FloatClass.ZERO | FloatClass.POS_ONE
         if op in ("i2f", "u2f"):
@@ -75,7 +73,7 @@ class Ranges:
         if op not in float_classes.OPERATIONS or srcs[0].bit_size < 16:
             return FloatClass.UNKNOWN
         sources: tuple[FloatClass, ...] = yield from _each([_scalar(src, channel) for src in srcs])
-        if is_square and op.startswith(("fmul", "ffma")):
+        if is_square and op in ("fmul", "fmulz", "ffma", "ffmaz"):
             square = result_class("square", sources[:1], size, size)
             return result_class("fadd", (square, sources[2]), size, size) if sources[2:] else square
         return result_class(op, sources, srcs[0].bit_size, size)
@@ -90,7 +88,7 @@ def _integer_steps(instr: Instr, ssa: Def, channel: int) -> _Steps[IntRange]:
     if is_local_id and instr.block and (sizes := workgroup_size(instr.block.function.shader.header)):
         counted = sizes if instr.op == "load_local_invocation_index" else sizes[channel : channel + 1]
         return IntRange.of(ssa.bit_size, 0, math.prod(counted) - 1)
-    operation = isinstance(instr, Alu) and integer_bounds.OPERATIONS.get(_family(instr.op))
+    operation = isinstance(instr, Alu) and integer_bounds.OPERATIONS.get(instr.info.family)
     if not operation:
         return _any_integer(ssa)
     return operation(ssa.bit_size, *(yield from _each([_scalar(src, channel) for src in instr.srcs])))
@@ -170,10 +168,3 @@ def _converted(source: IntRange, is_signed: bool, bit_size: int) -> FloatClass:
     classes = float_classes.union([class_of(float(number), bit_size) for number in numbers])
     overflows = bit_size == 16 and high > 65504
     return result_class("f2f", (classes,), 64, bit_size) if overflows else classes
-
-
-@cache
-def _family(op: str) -> str:
-    """The opcode without its sizes."""
-    found = _SIZED.fullmatch(op)
-    return found[found.lastindex or 0] if found else op

@@ -79,7 +79,7 @@ class Dependences:
             for each in self._instrs
             if each.op in _EXITS or (type(each) is Call and self._others_may_halt)
         ]
-        self._has_gotos = any(each.op.startswith("goto") for each in self._exits)
+        self._has_gotos = any(isinstance(each, Jump) and each.targets for each in self._exits)
         self._ends = {each: block.rows.stop for block in function.blocks for each in enclosing(block)}
         jumps = (block.jump for block in function.blocks)
         self._loop_left_by = {

@@ -6,9 +6,8 @@ from nirls_ir.glsl_types import Numeric
 from nirls_ir.model.control_flow import If
 from nirls_ir.model.defs import Def, Src
 from nirls_ir.model.instrs import Alu, Deref, Instr, Intrinsic, Phi, Tex
+from nirls_ir.opinfo.traits import CONDITIONAL_KILLS, stores_first_source, texture_source_type
 
-_INTEGER_TEXTURE_SOURCES = ("offset", "ms_index", "plane", "handle")
-_FETCHES = ("txf", "txs", "fragment", "samples_identical")
 _MOST_CHANNELS_VISITED = 200
 
 _Channel = tuple[Def, int]
@@ -29,10 +28,6 @@ def infer_type(ssa: Def, channel: int = 0) -> str | None:
             if clue and clue not in queue and len(queue) < _MOST_CHANNELS_VISITED:
                 queue.append(clue)
     return None
-
-
-def texture_source_type(op: str, src_type: str) -> str:
-    return "int" if src_type.endswith(_INTEGER_TEXTURE_SOURCES) or op.startswith(_FETCHES) else "float"
 
 
 def _clues(ssa: Def, channel: int) -> Iterator[str | _Channel | None]:
@@ -92,10 +87,10 @@ def _source_type(instr: Instr, position: int) -> str | None:
             return "int" if position else None
         case Intrinsic(op="store_deref"):
             return _pointee_type(instr) if position else None
-        case Intrinsic() if instr.op.startswith("store_") and not position:
+        case Intrinsic() if stores_first_source(instr.op) and not position:
             declared = instr.indices.alu_type("src_type")
             return declared.base if declared else None
-        case Intrinsic() if instr.op.endswith("_if"):
+        case Intrinsic() if instr.op in CONDITIONAL_KILLS:
             return "bool"
     return None
 

@@ -8,6 +8,7 @@ from nirls_ir.analysis.liveness import peak_pressure
 from nirls_ir.model import instrs as ir
 from nirls_ir.model.control_flow import Loop
 from nirls_ir.model.reader import read_shader
+from nirls_ir.opinfo.traits import loads_from_memory
 from nirls_ir.text.parsed_shader import ParsedShader
 
 METRICS = ("instructions", "alu", "loads", "textures", "loops", "registers")
@@ -66,6 +67,5 @@ def opcode_changes(pairs: Sequence[tuple[Statistics, Statistics]]) -> dict[str, 
 
 
 def _is_load(instr: ir.Instr) -> bool:
-    """A system value has no address, and a register is not in memory."""
-    is_addressed = isinstance(instr, ir.Intrinsic) and bool(instr.srcs) and instr.memory_use.is_load
-    return is_addressed and not instr.op.startswith(("load_reg", "load_barycentric"))
+    """A system value has no address."""
+    return isinstance(instr, ir.Intrinsic) and bool(instr.srcs) and loads_from_memory(instr.op)

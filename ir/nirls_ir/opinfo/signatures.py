@@ -48,6 +48,15 @@ class Opcode(NamedTuple):
         return self.output_type.base == "bool" and not self.is_conversion
 
     @property
+    def is_float_to_integer(self) -> bool:
+        """The types do not tell, since the tables give bfloat and 8-bit floats as `uint` too."""
+        return self.is_conversion and self.name.startswith(("f2i", "f2u"))
+
+    @property
+    def family(self) -> str:
+        return traits.family(self.name)
+
+    @property
     def is_move(self) -> bool:
         return self.name in traits.MOVES
 

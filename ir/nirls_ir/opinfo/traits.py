@@ -10,6 +10,7 @@ VECTORS = frozenset(f"vec{size}" for size in VECTOR_SIZES)
 SELECTS = frozenset(("bcsel", "b8csel", "b16csel", "b32csel"))
 ORDERINGS = frozenset(("flt", "fge", "fltu", "fgeu", "ilt", "ige", "ult", "uge", "slt", "sge"))
 DISCARDS = frozenset(f"{how}{when}" for how in ("discard", "terminate", "demote") for when in ("", "_if"))
+CONDITIONAL_KILLS = frozenset(("discard_if", "demote_if", "terminate_if"))
 REGISTER_LOADS = frozenset(("load_reg", "load_reg_indirect"))
 REGISTER_STORES = frozenset(("store_reg", "store_reg_indirect"))
 
@@ -57,6 +58,42 @@ _CROSSES_LANES = (
     r"|(first|last|read)_invocation"
 )
 _PER_INVOCATION = r"^ipa_|vector_arg|interp|input|attribute"
+_SIZED = r"(\w2[a-z])\d+(?:_rt\w+)?|(fdot)\d+(?:_replicated)?"
+_UNIFORM_LOADS = ("load_ubo", "load_uniform", "load_push_constant", "load_scalar_arg")
+_INTEGER_TEXTURE_SOURCES = ("offset", "ms_index", "plane", "handle")
+_FETCHES = ("txf", "txs", "fragment", "samples_identical")
+
+
+@lru_cache(maxsize=4096)
+def family(name: str) -> str:
+    """A conversion or a dot product without its size and rounding: `f2f`, `fdot`. Any other as it is."""
+    found = re.fullmatch(_SIZED, name)
+    return found[found.lastindex or 0] if found else name
+
+
+def with_boolean_size(name: str, bit_size: int) -> str:
+    """`flt` and 16 give `flt16`, `i2b1` gives `i2b16`, `ball_iequal2` gives `b16all_iequal2`."""
+    if name.startswith(("ball_", "bany_")):
+        return f"b{bit_size}{name[1:]}"
+    return f"{name[:-1] if name.endswith('2b1') else name}{bit_size}"
+
+
+def texture_source_type(op: str, src_type: str) -> str:
+    return "int" if src_type.endswith(_INTEGER_TEXTURE_SOURCES) or op.startswith(_FETCHES) else "float"
+
+
+def stores_first_source(name: str) -> bool:
+    return name.startswith("store_") and name != "store_deref"
+
+
+def keeps_uniformity(name: str) -> bool:
+    """Whether it is a load that diverges only if its operands, or the writes to its register, do."""
+    return name.startswith(_UNIFORM_LOADS) or name in REGISTER_LOADS or name == "decl_reg"
+
+
+def loads_from_memory(name: str) -> bool:
+    """Of an intrinsic with sources. A register is not in memory, and barycentrics are computed."""
+    return memory_use(name).is_load and name not in REGISTER_LOADS and "barycentric" not in name
 
 
 def is_packing(name: str) -> bool:
@@ -97,7 +134,12 @@ def is_common(name: str) -> bool:
 
 
 def vendor_of(name: str) -> str | None:
-    return _VENDOR_OF_WORD.get(name.rpartition("_")[2])
+    return _VENDOR_OF_WORD.get(vendor_suffix(name))
+
+
+def vendor_suffix(name: str) -> str:
+    """`r600` or `amd`, say, which tells a vendor's back ends apart. Of a common name, any word."""
+    return name.rpartition("_")[2]
 
 
 class MemoryUse(NamedTuple):

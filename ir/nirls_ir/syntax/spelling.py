@@ -56,6 +56,11 @@ def format_constant_like(line: Line) -> str:
     return spliced(line.text, splices)
 
 
+def intrinsic_names(text: str) -> list[str]:
+    """Each once, from a text that need not be parsed. A pattern that starts with a literal is far quicker."""
+    return list(dict.fromkeys(re.findall(r"@(\w+_\w+)" if "@" in text else r"intrinsic (\w+_\w+)", text)))
+
+
 def old_size_span(text: str, start: int) -> tuple[int, int] | None:
     """Of the `vec4 32` at that column."""
     found = re.compile(r"vec\d+ +\d*").match(text, start)

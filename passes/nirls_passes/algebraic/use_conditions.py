@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from nirls_ir.analysis.type_inference import texture_source_type
 from nirls_ir.model.defs import Def, Src
 from nirls_ir.model.instrs import Alu, Tex
+from nirls_ir.opinfo.traits import texture_source_type
 from nirls_passes.algebraic.context import Context
 from nirls_passes.opcodes import SHIFTS
 

@@ -10,18 +10,12 @@ from nirls_ir.model.instrs import Alu, Call, Instr, Intrinsic, Phi
 from nirls_ir.model.shader import Shader, Signature
 from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.opinfo.table import releases_with
+from nirls_ir.opinfo.traits import with_boolean_size
 from nirls_ir.text.refusal import Refusal
 
 FULL_SIZE = 32
 
 Member = Instr | If | Signature
-
-
-def sized_comparison(op: str, bit_size: int) -> str:
-    """`flt` and 16 give `flt16`, `i2b1` gives `i2b16`, `ball_iequal2` gives `b16all_iequal2`."""
-    if op.startswith(("ball_", "bany_")):
-        return f"b{bit_size}{op[1:]}"
-    return f"{op[:-1] if op.endswith('2b1') else op}{bit_size}"
 
 
 def has_narrow_booleans(shader: Shader) -> bool:
@@ -110,5 +104,7 @@ def _leader(boolean: Def, opinfo: OpInfo) -> Def | int:
         raise Refusal(reason, instr.row)
     if source.bit_size == 1:
         return source
-    has_that_size = instr.op in ("b2b1", "b2i1") or opinfo.opcode(sized_comparison(instr.op, source.bit_size))
+    has_that_size = instr.op in ("b2b1", "b2i1") or opinfo.opcode(
+        with_boolean_size(instr.op, source.bit_size)
+    )
     return source.bit_size if has_that_size and source.bit_size < FULL_SIZE else FULL_SIZE

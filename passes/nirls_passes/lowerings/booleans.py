@@ -6,6 +6,7 @@ from nirls_ir.model.defs import Def, Src
 from nirls_ir.model.instrs import Alu, Instr, Intrinsic, Jump, LoadConst, Phi, Tex, Unknown
 from nirls_ir.model.shader import Shader, Signature
 from nirls_ir.opinfo.signatures import AluType
+from nirls_ir.opinfo.traits import CONDITIONAL_KILLS, with_boolean_size
 from nirls_passes.lowering import builder_before
 from nirls_passes.lowerings.boolean_sizes import (
     FULL_SIZE,
@@ -13,7 +14,6 @@ from nirls_passes.lowerings.boolean_sizes import (
     connected,
     has_narrow_booleans,
     is_boolean_register,
-    sized_comparison,
     sizes_from_sources,
 )
 from nirls_passes.targets import BackEnd
@@ -24,8 +24,6 @@ _LOGIC |= {"iadd": "ixor", "isub": "ixor", "imul": "iand", "ineg": "mov", "iabs"
 _CONVERSIONS = {kind: kind for kind in ("b2b", "b2f", "b2i", "i2f", "i2i")} | {"u2f": "b2f", "u2u": "b2i"}
 _TO_ONE_BIT = ("b2b1", "b2i1", "i2i1", "u2u1")
 
-# These only test a boolean. Every other intrinsic may store it or hand it on, and gets the full size.
-_TESTS = ("discard_if", "demote_if", "terminate_if")
 _BOOL1, _BOOL32 = AluType("bool", 1), AluType("bool", FULL_SIZE)
 
 
@@ -101,7 +99,6 @@ class _Widening:
     def _alu(self, b: Builder, alu: Alu) -> None:
         op, srcs, bit_size = alu.op, alu.srcs, alu.dest.bit_size
         gives_boolean = alu.dest in self._booleans
-        conversion = op.rstrip("0123456789")
         meeting: list[Src] = []  # the sources that must have one size
         common = bit_size
         if alu.info.is_select:
@@ -110,16 +107,16 @@ class _Widening:
                     self._convert(b, srcs[0], bit_size)
                 op = f"b{self._size(b, srcs[0])}csel"
             meeting = srcs[1:] if gives_boolean else []
-        elif op in _TO_ONE_BIT and (op[0] == "b" or srcs[0].ssa in self._booleans):
+        elif op in _TO_ONE_BIT and (alu.info.input_types[0].base == "bool" or srcs[0].ssa in self._booleans):
             op = "mov" if self._size(b, srcs[0]) == bit_size else f"i2i{bit_size}"
         elif op == "b2b32":
             op = "i2i32" if self._follows_sources else "mov"
-        elif conversion in _CONVERSIONS and not gives_boolean:
-            op = op.replace(conversion, _CONVERSIONS[conversion])
+        elif alu.info.family in _CONVERSIONS and not gives_boolean:
+            op = f"{_CONVERSIONS[alu.info.family]}{alu.info.output_type.bit_size}"
         elif alu.is_copy or op in _LOGIC:
             op, meeting = _LOGIC.get(op, op), srcs
         elif alu.info.output_type.base == "bool":
-            op = sized_comparison(op, bit_size) if gives_boolean else op
+            op = with_boolean_size(op, bit_size) if gives_boolean else op
             if any(src.ssa in self._booleans for src in srcs):
                 meeting = [
                     src for src, kind in zip(srcs, alu.info.input_types, strict=True) if not kind.bit_size
@@ -134,7 +131,8 @@ class _Widening:
 
     def _opaque(self, b: Builder, instr: Instr) -> None:
         """The pass cannot see inside it, so what goes in and comes out has the full size."""
-        for src in instr.srcs if instr.op not in _TESTS else ():
+        # A kill only tests its boolean. Any other may store it or hand it on.
+        for src in instr.srcs if instr.op not in CONDITIONAL_KILLS else ():
             if src.ssa in self._booleans:
                 self._convert(b, src, FULL_SIZE)
         if isinstance(instr, Tex) and instr.dest_type == _BOOL1:

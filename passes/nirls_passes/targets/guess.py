@@ -4,6 +4,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from nirls_ir.opinfo.traits import vendor_suffix
+from nirls_ir.syntax.spelling import intrinsic_names
+
 
 class Guess(NamedTuple):
     hardware: str
@@ -56,10 +59,7 @@ def guess_back_end(heading: str, text: str) -> Guess | None:
     below = text[text.rfind("\n}") :]
     if guess := next((each for sign, each in _BY_TEXT_BELOW.items() if sign in below), None):
         return guess
-    # One search for each dialect, since a pattern that starts with a fixed string is far quicker.
-    start = "@" if "@" in text else "intrinsic "
-    found = re.search(rf"{start}\w+_({'|'.join(_BY_SUFFIX)})\b", text)
-    return _BY_SUFFIX[found[1]] if found else None
+    return next(filter(None, map(_BY_SUFFIX.get, map(vendor_suffix, intrinsic_names(text)))), None)
 
 
 @lru_cache(maxsize=512)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from operator import itemgetter
 
-from nirls_ir.analysis.type_inference import texture_source_type
 from nirls_ir.model.instrs import Tex
+from nirls_ir.opinfo.traits import texture_source_type
 from nirls_ir.run.execution import Execution, Read, Unmodelled
 from nirls_ir.run.handlers.pointers import Pointer, bound_resource
 from nirls_ir.run.handlers.subgroups import if_quad_is_whole

@@ -143,5 +143,5 @@ def _style(traits: tuple[bool, bool, bool], is_unused: bool) -> tuple[int, int]:
     """A value's type and modifiers."""
     is_constant, is_boolean, is_divergent = traits
     kind = _CONSTANT if is_constant else _BOOLEAN if is_boolean else _VARIABLE
-    marks = _IS_CONSTANT * is_constant | _IS_BOOLEAN * is_boolean | _DIVERGENT * is_divergent
-    return kind, marks | _UNUSED * is_unused
+    modifiers = _IS_CONSTANT * is_constant | _IS_BOOLEAN * is_boolean | _DIVERGENT * is_divergent
+    return kind, modifiers | _UNUSED * is_unused
