@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from nirls_ir.diagnostics import Diagnostic, Edit, Fix
+from nirls_ir.diagnostics import Diagnostic, Edit
 from nirls_ir.model.query import InstrQuery
 from nirls_ir.model.reader import read_shader
 from nirls_ir.model.rows import op_at
@@ -107,19 +107,7 @@ def _query_for(applies_to: Predicate, back_end: BackEnd, opinfo: OpInfo) -> Inst
     return InstrQuery(partial(applies_to, back_end), opinfo)
 
 
-def fix_title(parsed: ParsedShader, row: int, code: str, target: Target | None) -> str:
-    """Of `quick_fix`, without the work of finding its edits."""
-    return f"Lower this with `{_fixing_pass(parsed, row, code, target).name}`"
-
-
-def quick_fix(
-    parsed: ParsedShader, row: int, code: str, target: Target | None, opinfo: OpInfo | None = None
-) -> Fix:
-    """For a target rule's diagnostic: that instruction, or the least that can change with it."""
-    lowered = lower(parsed, [_fixing_pass(parsed, row, code, target)], opinfo, [row])
-    return Fix(fix_title(parsed, row, code, target), lowered.edits)
-
-
-def _fixing_pass(parsed: ParsedShader, row: int, code: str, target: Target | None) -> Pass:
+def fixing_pass(parsed: ParsedShader, row: int, code: str, target: Target | None) -> Pass:
+    """For a target rule's diagnostic. On that row alone, it is the quick fix."""
     target = target or HEADLINE_RULES
     return aimed_at(target, pass_for(code, op_at(parsed, row), target.releases[0]))

@@ -134,6 +134,19 @@ def test_the_builder_infers_sizes_and_a_replacement_keeps_the_name():
     assert [edit.row for edit in edits_of(shader)] == [1]
 
 
+def test_each_use_is_its_own_source_however_often_it_was_given():
+    (function,) = read("32x2  %0 = undefined\n32x2  %1 = fneg %0\n32x2  %2 = fabs %0\n").functions
+    value, neg, last = function.defs["%0"], *function.instrs[1:]
+    b, x = Builder(function).before(last), value.channel(0)
+    b.fadd(b.fmul(x, x), x)
+    b.fmin(value, x)
+    assert users(value) == ["fneg", "fabs", "fmul", "fmul", "fadd", "fmin", "fmin"]
+    assert x.swizzle == (0,)
+    for instr in (neg, neg, last.prev, last):
+        instr.remove()
+    assert users(value) == ["fmul", "fmul", "fadd"]
+
+
 def check_round_trip(parsed):
     shader = read_shader(parsed)
     instrs = [each for each in shader.instrs if not isinstance(each, Unknown)]

@@ -91,6 +91,13 @@ async def test_tokens_tell_values_apart(editor, dress):
     ]
 
 
+async def test_every_line_of_a_long_function_is_coloured_once(editor):
+    chain = [f"32 %{at + 1} = fneg %{at}" for at in range(4500)]
+    found = await tokens(editor.open(shader("\n".join(["32 %0 = undefined", *chain]))))
+    assert [each[1] for each in found if "declaration" in each] == [f"%{at}" for at in range(4501)]
+    assert [each[1] for each in found if "unused" in each] == ["%4500"]
+
+
 async def test_a_constant_index_is_not_faded(editor):
     buffer = editor.open(BRANCHES)
     assert [each[:2] for each in await tokens(buffer) if "unused" in each] == [(34, "%3")]

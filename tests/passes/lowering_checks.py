@@ -10,7 +10,7 @@ from nirls_ir.verify.search import verify
 from nirls_ir.verify.verdict import Outcome
 from nirls_passes.catalogue import PASSES, alu_to_scalar, passes_for
 from nirls_passes.checks import MENDABLE_RULES, check_target
-from nirls_passes.driver import Refusal, lower, would_change
+from nirls_passes.driver import Refusal, fixing_pass, lower, would_change
 from nirls_passes.targets import TARGETS
 
 PLANS = {name: [each] for name, each in PASSES.items()}
@@ -34,6 +34,10 @@ def text_of(shader):
 def findings_on(shader, target):
     """Those that a pass can mend."""
     return [each for each in check_target(shader, opinfo_for(shader), target) if each.code in MENDABLE_RULES]
+
+
+def quick_fix(shader, row, code, target):
+    return lower(shader, [fixing_pass(shader, row, code, target)], rows=[row])
 
 
 def check_sound(shader, plan):

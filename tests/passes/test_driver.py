@@ -2,9 +2,9 @@ import pytest
 
 from nirls_ir.validate.driver import validate
 from nirls_passes.catalogue import PASSES, passes_for
-from nirls_passes.driver import Refusal, lower, quick_fix, would_change
+from nirls_passes.driver import Refusal, lower, would_change
 from nirls_passes.targets import TARGETS
-from passes.lowering_checks import check_refusal, check_sound, read, text_of, tidy
+from passes.lowering_checks import check_refusal, check_sound, quick_fix, read, text_of, tidy
 
 BOOLEANS = """
     32    %0 = undefined

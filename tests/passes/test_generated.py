@@ -4,9 +4,8 @@ import pytest
 
 from nirls_ir.validate.driver import validate
 from nirls_ir.verify.verdict import Outcome
-from nirls_passes.driver import quick_fix
 from nirls_passes.targets import TARGETS
-from passes.lowering_checks import PLANS, check_same_meaning, check_sound, findings_on, read
+from passes.lowering_checks import PLANS, check_same_meaning, check_sound, findings_on, quick_fix, read
 from shaders import generate
 
 DIALECTS = pytest.mark.parametrize("old", [False, True], ids=["new", "old"])
@@ -40,8 +39,7 @@ def test_each_quick_fix_removes_its_finding_and_leaves_the_shader_valid(target, 
     assert findings
     for finding in findings:
         row = finding.place.row
-        fix = quick_fix(shader, row, finding.code, TARGETS[target])
-        fixed = shader.apply(fix.edits)
+        fixed = quick_fix(shader, row, finding.code, TARGETS[target]).shader
         assert validate(fixed).diagnostics == []
         left = {fixed.lines[each.place.row].text for each in findings_on(fixed, TARGETS[target])}
         assert shader.lines[row].text not in left

@@ -78,7 +78,7 @@ class Builder:
         for each in operands:
             if isinstance(each, Def):
                 each = Src(each, identity_swizzle(each.num_components or 1))
-            elif each.parent or not each.swizzle or each in srcs:
+            elif each.parent or each.element or not each.swizzle or each in srcs:
                 each = each.copy(each.channels)
             srcs.append(each)
         num_components = info.output_size or (

@@ -1,17 +1,21 @@
 """What a provider of code actions is asked, and what it answers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from itertools import islice
 from typing import NamedTuple
 
 import attrs
 from lsprotocol import types as lsp
 
+from nirls.errors import UserError
 from nirls.located import LocatedDiagnostic
 from nirls.lsp.cursor import Cursor, cursor_at
 from nirls.lsp.progress import Progress
 from nirls.lsp.snapshot import Snapshot
 from nirls_ir.text.document import Dump
+from nirls_ir.text.refusal import Refusal
+from nirls_passes.catalogue import Pass
+from nirls_passes.driver import Lowered, lower
 
 QUICK_FIX = "quickfix"
 REWRITE = "refactor.rewrite"
@@ -37,7 +41,6 @@ class Offer(NamedTuple):
     """A code action. Asked again about the same text, its provider must offer the same, in order."""
 
     title: str
-    kind: str
     edits: Callable[[], list[lsp.TextEdit]] | None = None  # worked out in a thread once it is chosen
     command: lsp.Command | None = None
     fixes: tuple[LocatedDiagnostic, ...] = ()  # in the document's rows
@@ -45,7 +48,7 @@ class Offer(NamedTuple):
 
     @staticmethod
     def of_command(title: str, command: str, argument: object) -> "Offer":
-        return Offer(title, SOURCE, command=lsp.Command(title, command, arguments=[argument]))
+        return Offer(title, command=lsp.Command(title, command, arguments=[argument]))
 
 
 class Selection(NamedTuple):
@@ -61,13 +64,16 @@ class Selection(NamedTuple):
         return cursor_at(self.snapshot, self.position) if self.position else None
 
     def wants(self, kind: str) -> bool:
-        """Other kinds are dropped anyway. Ask in order to save work."""
         return not self.kinds or any(f"{kind}.".startswith(f"{each}.") for each in self.kinds)
 
     def to_fix(self, is_fixable: Callable[[LocatedDiagnostic], bool]) -> list[LocatedDiagnostic]:
         """The first few in the selection, whether they were published or not. In the document's rows."""
         found = filter(is_fixable, self.snapshot.diagnostics(self.dump, self.rows))
         return [each.shifted(self.dump.section_row) for each in islice(found, _MOST_QUICK_FIXES)]
+
+    def lowered(self, passes: Iterable[Pass], rows: Collection[int] | None) -> list[lsp.TextEdit]:
+        """The edits by which passes change these rows of the dump, or all of it."""
+        return self.snapshot.text_edits(self.dump, lower_dump(self.snapshot, self.dump, passes, rows).edits)
 
     def quick_fix(
         self,
@@ -77,4 +83,13 @@ class Selection(NamedTuple):
         is_preferred: bool,
     ) -> Offer:
         where = f" (line {diagnostics[0].location.row + 1})" if len(self.rows) > 1 else ""
-        return Offer(title + where, QUICK_FIX, edits, fixes=tuple(diagnostics), is_preferred=is_preferred)
+        return Offer(title + where, edits, fixes=tuple(diagnostics), is_preferred=is_preferred)
+
+
+def lower_dump(
+    snapshot: Snapshot, dump: Dump, passes: Iterable[Pass], rows: Collection[int] | None
+) -> Lowered:
+    try:
+        return lower(dump.shader, passes, snapshot.analysis.opinfo(dump), rows)
+    except Refusal as refusal:
+        raise UserError(f"Cannot change line {dump.row + refusal.row + 1}: {refusal.reason}") from None

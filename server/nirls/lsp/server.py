@@ -65,7 +65,7 @@ class Server(LanguageServer):
         self.documents: dict[str, Snapshot] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         # What features contribute to one another.
-        self.action_providers: list[Callable[[Server, Selection], Iterable[Offer]]] = []
+        self.action_providers: list[tuple[str, Callable[[Selection], Iterable[Offer]]]] = []
         self.hint_providers: list[Callable[[Job, range], Iterable[lsp.InlayHint]]] = []
         self.diagnostic_providers: list[Callable[[str], list[lsp.Diagnostic]]] = []  # by URI
         # Called with the URI after a document was opened, edited, configured anew or closed.
@@ -98,6 +98,15 @@ class Server(LanguageServer):
             )
 
         self.handle(method, handler, options)
+
+    def declared(self, method: str, kind: type) -> str:
+        """A request that LSP does not have, with the kind of its parameters."""
+        self.protocol.declare_request(method, kind)
+        return method
+
+    def offer(self, kind: str, provider: Callable[[Selection], Iterable[Offer]]) -> None:
+        """Code actions of one kind. The provider is asked only if the client wants that kind."""
+        self.action_providers.append((kind, provider))
 
     def handle_command(
         self, name: str, kind: type[T], handler: Callable[["Server", T], Awaitable[object]]

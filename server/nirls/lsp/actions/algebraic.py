@@ -9,7 +9,6 @@ import attrs
 from lsprotocol import types as lsp
 
 from nirls.errors import UserError
-from nirls.lsp.actions.lowering import refusal_explained
 from nirls.lsp.ir import whole_function
 from nirls.lsp.offers import QUICK_FIX, REWRITE, Offer, Selection
 from nirls.lsp.server import Server
@@ -21,7 +20,6 @@ from nirls_passes.algebraic.expressions import expressions
 from nirls_passes.algebraic.options import ALWAYS
 from nirls_passes.algebraic.table import ListedRule, source_file
 from nirls_passes.catalogue import Pass
-from nirls_passes.driver import lower
 from nirls_passes.targets import back_ends_for
 
 _OPEN_RULE = "nirls.openRule"
@@ -37,7 +35,8 @@ class RuleRef:
 
 
 def register(server: Server) -> None:
-    server.action_providers += [_quick_fixes, _rewrites]
+    server.offer(QUICK_FIX, _quick_fixes)
+    server.offer(REWRITE, _rewrites)
     server.handle_command(_OPEN_RULE, RuleRef, _open)
 
 
@@ -74,25 +73,25 @@ def location_of(rules: MesaRules, listed: ListedRule) -> lsp.Location | None:
     return lsp.Location(Path(os.path.abspath(path)).as_uri(), lsp_range(row, 0, row, 0)) if path else None
 
 
-def _rewrites(_server: Server, selection: Selection) -> Iterator[Offer]:
+def _rewrites(selection: Selection) -> Iterator[Offer]:
     snapshot, rules = selection.snapshot, MesaRules.of(selection.snapshot.analysis.config.opinfo)
-    if not (rules and selection.wants(REWRITE) and len(selection.rows) == 1):
+    if not (rules and len(selection.rows) == 1):
         return
     row = selection.rows.start
     matching = {title_of(listed): listed for listed in reversed(rules_at(snapshot, selection.dump, row))}
     for title, listed in reversed(matching.items()):
-        yield Offer(f"Rewrite as {title}", REWRITE, partial(_edits, selection, listed, row))
+        yield Offer(f"Rewrite as {title}", partial(_edits, selection, listed, row))
     for title, listed in reversed(matching.items()):
         if source_file(rules.table, listed):
             words = f"Open {os.path.basename(listed.path or '')}:{listed.line}, the rule for {title}"
             ref = RuleRef(lsp.TextDocumentIdentifier(snapshot.uri), listed.pass_name or "", listed.index or 0)
-            yield Offer(words, REWRITE, command=lsp.Command(words, _OPEN_RULE, arguments=[ref]))
+            yield Offer.of_command(words, _OPEN_RULE, ref)
 
 
-def _quick_fixes(_server: Server, selection: Selection) -> Iterator[Offer]:
+def _quick_fixes(selection: Selection) -> Iterator[Offer]:
     snapshot, dump = selection.snapshot, selection.dump
     opinfo, (target, _) = snapshot.analysis.config.opinfo, snapshot.analysis.target(dump)
-    if not (opinfo and target and MesaRules.of(opinfo) and selection.wants(QUICK_FIX)):
+    if not (opinfo and target and MesaRules.of(opinfo)):
         return
     back_end = back_ends_for(target, opinfo, dump.shader)[0]
 
@@ -118,10 +117,7 @@ def _is_lowering(listed: ListedRule) -> bool:
 
 
 def _edits(selection: Selection, listed: ListedRule, row: int) -> list[lsp.TextEdit]:
-    snapshot, dump = selection.snapshot, selection.dump
-    with refusal_explained(dump):
-        lowered = lower(dump.shader, [pass_of(listed, row)], snapshot.analysis.config.opinfo, [row])
-    return snapshot.text_edits(dump, lowered.edits)
+    return selection.lowered([pass_of(listed, row)], [row])
 
 
 async def _open(server: Server, ref: RuleRef) -> None:

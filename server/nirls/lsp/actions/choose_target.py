@@ -10,23 +10,22 @@ from nirls.lsp.server import Server
 from nirls_passes.checks import RULES
 
 _CHOOSE_TARGET = "nirls.chooseTarget"
-_TITLE = "Pick a target…"
 
 
 def register(server: Server) -> None:
-    server.action_providers.append(_offer)
+    server.offer(QUICK_FIX, _offer)
     server.handle_command(_CHOOSE_TARGET, CursorArgument, _choose)
 
 
-def _offer(_server: Server, selection: Selection) -> Iterator[Offer]:
+def _offer(selection: Selection) -> Iterator[Offer]:
     snapshot = selection.snapshot
-    if not selection.wants(QUICK_FIX) or snapshot.analysis.target(selection.dump)[0]:
+    if snapshot.analysis.target(selection.dump)[0]:
         return
     if advice := selection.to_fix(lambda each: each.code in RULES):
         where = CursorArgument(
             lsp.TextDocumentIdentifier(snapshot.uri), lsp.Position(advice[0].location.row, 0)
         )
-        yield Offer.of_command(_TITLE, _CHOOSE_TARGET, where)._replace(kind=QUICK_FIX, fixes=tuple(advice))
+        yield Offer.of_command("Pick a target…", _CHOOSE_TARGET, where)._replace(fixes=tuple(advice))
 
 
 async def _choose(server: Server, params: CursorArgument) -> None:

@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from lsprotocol import types as lsp
-
-from nirls.lsp.actions.lowering import may_change, refusal_explained
+from nirls.lsp.actions.lowering import may_change
 from nirls.lsp.caching import while_parsed
 from nirls.lsp.offers import REWRITE, Offer, Selection
 from nirls.lsp.server import Server
@@ -14,7 +12,7 @@ from nirls_ir.model.reader import read_shader
 from nirls_ir.model.renumbering import renumber
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_passes.catalogue import PASSES
-from nirls_passes.driver import MOST_ROWS_TRIED, lower
+from nirls_passes.driver import MOST_ROWS_TRIED
 
 _TITLES = {
     "dce": "Remove dead code",
@@ -26,7 +24,7 @@ _TITLES = {
 
 
 def register(server: Server) -> None:
-    server.action_providers.append(_cleanups)
+    server.offer(REWRITE, _cleanups)
 
 
 @while_parsed
@@ -34,20 +32,14 @@ def _renumbered(shader: ParsedShader) -> list[Edit]:
     return renumber(read_shader(shader))
 
 
-def _cleanups(_server: Server, selection: Selection) -> Iterator[Offer]:
-    if not selection.wants(REWRITE):
-        return
+def _cleanups(selection: Selection) -> Iterator[Offer]:
     snapshot, dump, shader = selection.snapshot, selection.dump, selection.dump.shader
     opinfo = snapshot.analysis.opinfo(dump)
-
-    def edits(name: str) -> list[lsp.TextEdit]:
-        with refusal_explained(dump):  # given rows, the pass works around the lines that have errors
-            return snapshot.text_edits(dump, lower(shader, [PASSES[name]], opinfo, rows=()).edits)
-
     # Trying each takes an IR of its own, which is too slow for every dump that the cursor visits in a log.
     is_untried = snapshot.is_large or len(shader.lines) > MOST_ROWS_TRIED
     for name, title in _TITLES.items():
         if is_untried or may_change(shader, (PASSES[name],), opinfo):
-            yield Offer(f"{title} with `{name}`", REWRITE, partial(edits, name))
+            # Given rows, even none, the pass works around the lines that have errors.
+            yield Offer(f"{title} with `{name}`", partial(selection.lowered, [PASSES[name]], ()))
     if is_untried or _renumbered(shader):
-        yield Offer("Renumber values", REWRITE, lambda: snapshot.text_edits(dump, _renumbered(shader)))
+        yield Offer("Renumber values", lambda: snapshot.text_edits(dump, _renumbered(shader)))

@@ -15,12 +15,10 @@ from nirls.lsp.snapshot import Snapshot
 
 
 def register(server: Server) -> None:
-    server.action_providers.append(_fix_all)
+    server.offer(FIX_ALL, _fix_all)
 
 
-def _fix_all(_server: Server, selection: Selection) -> Iterator[Offer]:
-    if not selection.wants(FIX_ALL):
-        return
+def _fix_all(selection: Selection) -> Iterator[Offer]:
     snapshot, progress = selection.snapshot, selection.progress
     # Unless it is asked for by name, a move of the cursor must not check a whole log.
     if (
@@ -28,7 +26,7 @@ def _fix_all(_server: Server, selection: Selection) -> Iterator[Offer]:
         if selection.kinds
         else is_fixable(snapshot.analysis, snapshot.document.section_number(selection.dump.row))
     ):
-        yield Offer("Fix all in this file", FIX_ALL, partial(_edits, snapshot, progress))
+        yield Offer("Fix all in this file", partial(_edits, snapshot, progress))
 
 
 def _fixable_sections(snapshot: Snapshot, progress: Progress) -> Iterator[int]:

@@ -8,12 +8,10 @@ from nirls.lsp.server import Server
 
 
 def register(server: Server) -> None:
-    server.action_providers.append(_repairs)
+    server.offer(QUICK_FIX, _repairs)
 
 
-def _repairs(_server: Server, selection: Selection) -> Iterator[Offer]:
-    if not selection.wants(QUICK_FIX):
-        return
+def _repairs(selection: Selection) -> Iterator[Offer]:
     for diagnostic in selection.to_fix(lambda each: each.fix is not None):
         assert diagnostic.fix
         edits = partial(selection.snapshot.text_edits, selection.dump, diagnostic.fix.edits)

@@ -50,7 +50,7 @@ def register(logs: Logs) -> None:
 
 def _pass_rules(query: Query, params: DumpRef) -> list[FiredRule]:
     entry, rules = query.entry(params.dump), MesaRules.of(query.config.opinfo)
-    by_row = rules_by_row(rules, query.log, entry, lambda: query.progress.report(0, 1))
+    by_row = rules_by_row(rules, query.log, entry, query.progress.poll)
     comparison = pass_comparison(query.log, entry) if by_row else None
     if not (rules and comparison):
         return []
@@ -76,8 +76,7 @@ def _grep(query: Query, params: GrepParams) -> GrepResult:
     entries, matches = entries_to_search(query.log, params.all), []
     try:
         search = Search(params.pattern, query.config.opinfo)
-        for done, entry in enumerate(entries):
-            query.progress.report(done, len(entries))
+        for entry in query.progress.over(entries):
             found = search.in_dump(entry.dump)
             first = query.first_line(entry) if found else 0
             for row, _ in found:

@@ -18,7 +18,7 @@ from nirls.printable import printable
 from nirls_ir.compare.comparison import compare
 from nirls_ir.compare.statistics import totals
 from nirls_ir.compare.texts import sides
-from nirls_ir.history.builds import Result, compare_pair
+from nirls_ir.history.builds import compare_pair
 from nirls_ir.history.pairing import Build, pair_shaders
 
 _READING = "Reading the log"
@@ -51,10 +51,7 @@ def register(server: Server, logs: Logs) -> None:
 
         def work(progress: Progress) -> BuildComparison:
             pairs = pair_shaders(*builds)
-            results: list[Result] = []
-            for pair in pairs:
-                progress.report(len(results), len(pairs))
-                results.append(compare_pair(pair, params.behaviour, opinfo))
+            results = [compare_pair(pair, params.behaviour, opinfo) for pair in progress.over(pairs)]
             sums = totals([each.statistics for each in results if each.statistics])
             return BuildComparison(
                 list(map(as_json, pairs, results)), {name: each._asdict() for name, each in sums.items()}
@@ -75,17 +72,15 @@ def register(server: Server, logs: Logs) -> None:
 
         return await server.in_background("Comparing the dumps", work)
 
-    server.protocol.declare_request("nirls/compareLogs", BuildsParams)
-    server.handle("nirls/compareLogs", compare_logs)
-    server.protocol.declare_request("nirls/compareDumps", DumpsParams)
-    server.handle("nirls/compareDumps", compare_dumps)
+    server.handle(server.declared("nirls/compareLogs", BuildsParams), compare_logs)
+    server.handle(server.declared("nirls/compareDumps", DumpsParams), compare_dumps)
 
 
 async def _build(server: Server, logs: Logs, uri: str) -> Build:
     """Its logs, by URI."""
     if (path := to_fs_path(uri)) and os.path.isdir(path):
         found = await server.in_background(
-            _READING, lambda progress: read_build(path, lambda _: progress.report(0, 1))
+            _READING, lambda progress: read_build(path, lambda _: progress.poll())
         )
         return {Path(each).absolute().as_uri(): log for each, log in found.items()}
     log, entries = await logs.answer(

@@ -38,8 +38,9 @@ class ControlFlow:
 
 
 def register(server: Server) -> None:
-    server.protocol.declare_request("nirls/controlFlow", CursorParams)
-    server.handle_in_thread("nirls/controlFlow", "Following the control flow", _graph)
+    server.handle_in_thread(
+        server.declared("nirls/controlFlow", CursorParams), "Following the control flow", _graph
+    )
 
 
 def _graph(job: Job, params: CursorParams) -> ControlFlow:

@@ -29,7 +29,7 @@ _DIFF_DUMP = "nirls.diffDump"
 def register(server: Server, logs: Logs) -> None:
     server.handle(lsp.TEXT_DOCUMENT_CODE_LENS, partial(_lenses, logs))
     server.handle(lsp.CODE_LENS_RESOLVE, partial(_resolve, logs))
-    server.action_providers.append(_DiffOffers(logs))
+    server.offer(SOURCE, _DiffOffers(logs))
     server.handle_command(_DIFF_DUMP, DumpRef, partial(_show_diff, logs))
 
 
@@ -57,15 +57,10 @@ async def _resolve(logs: Logs, server: Server, lens: lsp.CodeLens) -> lsp.CodeLe
         entry = query.entry(where.dump)
         [step] = steps(query.log.history_of(entry), query.config.opinfo, lambda each: each is entry)
         # A shader's first dump has no diff, and an empty command makes its lens plain text.
-        return (
-            lsp.Command(
-                _describe(step),
-                _DIFF_DUMP,
-                arguments=[DumpRef(where.log, query.source.keys.dumps[entry.number])],
-            )
-            if entry.previous
-            else lsp.Command(_describe(step), "")
-        )
+        if not entry.previous:
+            return lsp.Command(_describe(step), "")
+        ref = DumpRef(where.log, query.source.keys.dumps[entry.number])
+        return lsp.Command(_describe(step), _DIFF_DUMP, arguments=[ref])
 
     if isinstance(lens.data, dict) and "position" in lens.data:
         lens.command = await pressure.lens_command(server, server.structured(lens.data, CursorArgument))
@@ -92,9 +87,9 @@ class _DiffOffers:
         self._logs = logs
         self._known: tuple[list[Task], Keys, list[str | None]] | None = None
 
-    def __call__(self, _server: Server, selection: Selection) -> Iterator[Offer]:
+    def __call__(self, selection: Selection) -> Iterator[Offer]:
         snapshot, dump = selection.snapshot, selection.dump
-        if not selection.wants(SOURCE) or not dump.is_headed:
+        if not dump.is_headed:
             return
         tasks, known = snapshot.analysis.tasks, self._known
         if known is None or known[0] is not tasks:  # which are planned anew whenever the groups may change

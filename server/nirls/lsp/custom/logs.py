@@ -137,8 +137,7 @@ class Logs:
         async def answer(_server: Server, params: AboutLog) -> object:
             return await self.answer(title, work, params)
 
-        self._server.protocol.declare_request(method, kind)
-        self._server.handle(method, answer)
+        self._server.handle(self._server.declared(method, kind), answer)
 
     async def answer(self, title: str, work: Callable[[Query, AboutLog], T], params: AboutLog) -> T:
         """Runs `work` in the background, on the log that `params.log` names."""

@@ -7,12 +7,12 @@ from lsprotocol import types as lsp
 
 from nirls.errors import UserError
 from nirls.lsp.actions.algebraic import pass_of, rules_at
-from nirls.lsp.actions.lowering import refusal_explained
 from nirls.lsp.custom.places import Choice, CursorParams, Place, Sides
+from nirls.lsp.offers import lower_dump
 from nirls.lsp.server import Job, Server
 from nirls.printable import printable
 from nirls_passes.catalogue import PASSES, Pass, passes_for
-from nirls_passes.driver import lower, would_change
+from nirls_passes.driver import would_change
 
 
 @attrs.frozen
@@ -32,10 +32,8 @@ class _Pipeline(NamedTuple):
 
 
 def register(server: Server) -> None:
-    server.protocol.declare_request("nirls/passes", CursorParams)
-    server.handle_in_thread("nirls/passes", "Trying the passes", _passes)
-    server.protocol.declare_request("nirls/previewPass", PreviewParams)
-    server.handle_in_thread("nirls/previewPass", "Running the pass", _preview)
+    server.handle_in_thread(server.declared("nirls/passes", CursorParams), "Trying the passes", _passes)
+    server.handle_in_thread(server.declared("nirls/previewPass", PreviewParams), "Running the pass", _preview)
 
 
 def _choices(place: Place) -> dict[str, _Pipeline]:
@@ -73,7 +71,6 @@ def _preview(job: Job, params: PreviewParams) -> Preview:
     dump, choice = place.dump(), _choices(place).get(params.name)
     if choice is None:
         raise UserError(f"There is no pass {params.name}.")
-    with refusal_explained(dump):
-        lowered = lower(dump.shader, choice.passes, job.snapshot.analysis.config.opinfo, choice.rows)
-        edits = job.snapshot.text_edits(dump, lowered.edits)
+    lowered = lower_dump(job.snapshot, dump, choice.passes, choice.rows)
+    edits = job.snapshot.text_edits(dump, lowered.edits)
     return Preview(printable(dump.shader.code), printable(lowered.shader.code), edits)

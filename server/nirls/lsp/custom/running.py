@@ -14,7 +14,7 @@ from nirls.errors import UserError
 from nirls.lsp.custom.places import CursorParams, Place
 from nirls.lsp.custom.value_hints import ValueHints
 from nirls.lsp.custom.values import labels_of
-from nirls.lsp.offers import SOURCE, Offer, Selection
+from nirls.lsp.offers import SOURCE, DocumentArgument, Offer, Selection
 from nirls.lsp.progress import Progress
 from nirls.lsp.server import Job, Server
 from nirls.printable import printable
@@ -44,36 +44,25 @@ class Inputs:
     examples: list[str]
 
 
-@attrs.frozen
-class ClearParams:
-    text_document: lsp.TextDocumentIdentifier
-
-
 def register(server: Server, hints: ValueHints) -> None:
-    async def clear(_server: Server, params: ClearParams) -> None:
+    async def clear(_server: Server, params: DocumentArgument) -> None:
         hints.clear(params.text_document.uri)
 
-    server.protocol.declare_request("nirls/run", RunParams)
-    server.handle("nirls/run", partial(_run, hints))
-    server.protocol.declare_request("nirls/inputs", CursorParams)
-    server.handle_in_thread("nirls/inputs", "Finding the inputs", _inputs)
+    server.handle(server.declared("nirls/run", RunParams), partial(_run, hints))
+    server.handle_in_thread(server.declared("nirls/inputs", CursorParams), "Finding the inputs", _inputs)
     server.handle_command(_RUN_DUMP, RunParams, partial(_run, hints))
-    server.handle_command(_CLEAR_VALUES, ClearParams, clear)
-    server.action_providers.append(partial(_offer_run, hints))
+    server.handle_command(_CLEAR_VALUES, DocumentArgument, clear)
+    server.offer(SOURCE, partial(_offer_run, hints))
 
 
-def _offer_run(hints: ValueHints, _server: Server, selection: Selection) -> Iterator[Offer]:
+def _offer_run(hints: ValueHints, selection: Selection) -> Iterator[Offer]:
     snapshot, dump, row = selection.snapshot, selection.dump, selection.rows.start
     if row not in (0, *(function.rows.start for function in dump.shader.functions)):
         return
     cursor = CursorParams(lsp.TextDocumentIdentifier(snapshot.uri), lsp.Position(dump.row + row, 0))
-
-    def offer(title: str, command: str) -> Offer:
-        return Offer(title, SOURCE, command=lsp.Command(title, command, arguments=[cursor]))
-
-    yield offer("Run shader", _RUN_DUMP)
+    yield Offer.of_command("Run shader", _RUN_DUMP, cursor)
     if snapshot.uri in hints:
-        yield offer("Hide values", _CLEAR_VALUES)
+        yield Offer.of_command("Hide values", _CLEAR_VALUES, cursor)
 
 
 def _inputs(job: Job, params: CursorParams) -> Inputs:

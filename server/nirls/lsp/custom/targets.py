@@ -15,8 +15,7 @@ class Targets:
 
 
 def register(server: Server) -> None:
-    server.protocol.declare_request("nirls/targets", CursorParams)
-    server.handle_in_thread("nirls/targets", "Finding the target", _targets)
+    server.handle_in_thread(server.declared("nirls/targets", CursorParams), "Finding the target", _targets)
 
 
 def _targets(job: Job, params: CursorParams) -> Targets:

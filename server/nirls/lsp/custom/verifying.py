@@ -39,8 +39,7 @@ class VerifyResult:
 
 
 def register(server: Server, logs: Logs, hints: ValueHints) -> None:
-    server.protocol.declare_request("nirls/verify", VerifyParams)
-    server.handle("nirls/verify", partial(_verify, logs, hints))
+    server.handle(server.declared("nirls/verify", VerifyParams), partial(_verify, logs, hints))
 
 
 async def _verify(logs: Logs, hints: ValueHints, server: Server, params: VerifyParams) -> VerifyResult:

@@ -30,7 +30,6 @@ class Ticket:
     start: int
     stop: int
     provider: int
-    kind: str
     nth: int
 
 
@@ -58,18 +57,23 @@ def _actions(job: Job, where: lsp.Range, kinds: tuple[str, ...]) -> Iterator[lsp
     if selection is None:
         return
     selection = selection._replace(position=where.start)
-    for number, provider in enumerate(progress.over(server.action_providers)):
-        for nth, offer in enumerate(progress.over(list(provider(server, selection)))):
-            if selection.wants(offer.kind):
-                ticket = Ticket(snapshot.uri, snapshot.serial, rows.start, rows.stop, number, offer.kind, nth)
-                with suppress(UserError):  # a pass that is known to refuse is not offered
-                    yield _action(job, offer, ticket)
+    for number, (kind, provider) in enumerate(progress.over(server.action_providers)):
+        for nth, offer in enumerate(
+            progress.over(list(provider(selection))) if selection.wants(kind) else ()
+        ):
+            with suppress(UserError):  # a pass that is known to refuse is not offered
+                yield _action(
+                    job,
+                    kind,
+                    offer,
+                    Ticket(snapshot.uri, snapshot.serial, rows.start, rows.stop, number, nth),
+                )
 
 
-def _action(job: Job, offer: Offer, ticket: Ticket) -> lsp.CodeAction:
+def _action(job: Job, kind: str, offer: Offer, ticket: Ticket) -> lsp.CodeAction:
     """Its edits wait until it is chosen, if the client has any way to get them then."""
     server, title = job.server, printable(offer.title)
-    action = lsp.CodeAction(title, offer.kind, command=offer.command)
+    action = lsp.CodeAction(title, kind, command=offer.command)
     action.diagnostics = [to_lsp(job.snapshot, each) for each in offer.fixes] or None
     if offer.is_preferred and server.capability(f"{_CLIENT}.is_preferred_support"):
         action.is_preferred = True
@@ -110,9 +114,10 @@ async def _redeem(server: Server, ticket: Ticket, title: str) -> lsp.WorkspaceEd
         raise JsonRpcContentModified("the document has changed since this action was offered")
 
     def work(progress: Progress) -> list[lsp.TextEdit]:
-        selection = _selection(snapshot, range(ticket.start, ticket.stop), (ticket.kind,), progress)
-        if selection and ticket.provider in range(len(server.action_providers)):
-            for nth, offer in enumerate(server.action_providers[ticket.provider](server, selection)):
+        if ticket.provider in range(len(server.action_providers)):
+            kind, provider = server.action_providers[ticket.provider]
+            selection = _selection(snapshot, range(ticket.start, ticket.stop), (kind,), progress)
+            for nth, offer in enumerate(provider(selection) if selection and selection.wants(kind) else ()):
                 if nth == ticket.nth and offer.edits:
                     return offer.edits()
         raise JsonRpcInvalidParams("no such action was offered")
@@ -120,9 +125,8 @@ async def _redeem(server: Server, ticket: Ticket, title: str) -> lsp.WorkspaceEd
     try:
         if edits := await server.in_background(title, work):
             return server.workspace_edit(snapshot, edits)
-        server.show(
-            "There was nothing to change.", lsp.MessageType.Info
-        )  # a large shader is not tried beforehand
+        # A large shader is not tried beforehand.
+        server.show("There was nothing to change.", lsp.MessageType.Info)
     except UserError as refusal:
         server.show(str(refusal), lsp.MessageType.Warning)
     return None

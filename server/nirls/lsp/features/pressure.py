@@ -1,6 +1,7 @@
 """Register pressure: a hint on each instruction, and a way from each function to its peak."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import attrs
@@ -31,7 +32,7 @@ class Peak:
 
 def register(server: Server) -> None:
     server.hint_providers.append(_hints)
-    server.action_providers.append(_offers)
+    server.offer(SOURCE, partial(_offers, server))
     server.handle_command(_SHOW_PEAK, CursorArgument, _show_peak)
     server.handle_command(_TOGGLE, Any, _toggle)
 
@@ -51,7 +52,7 @@ def _hints(job: Job, rows: range) -> Iterator[lsp.InlayHint]:
 
 
 def _offers(server: Server, selection: Selection) -> Iterator[Offer]:
-    cursor = selection.cursor if selection.wants(SOURCE) else None
+    cursor = selection.cursor
     if selection.position and cursor and cursor.function and cursor.function.is_complete:
         argument = CursorArgument(lsp.TextDocumentIdentifier(selection.snapshot.uri), selection.position)
         yield Offer.of_command("Go to the peak of register pressure", _SHOW_PEAK, argument)

@@ -62,9 +62,9 @@ def register(server: Server) -> None:
         if uri in faded and faded[uri].snapshot is not server.documents.get(uri):
             del faded[uri]
 
-    def offers(_server: Server, selection: Selection) -> Iterator[Offer]:
+    def offers(selection: Selection) -> Iterator[Offer]:
         document = lsp.TextDocumentIdentifier(selection.snapshot.uri)
-        cursor = selection.cursor if selection.wants(SOURCE) else None
+        cursor = selection.cursor
         if selection.position and cursor and cursor.instr:
             for direction, title in _TITLES.items():
                 yield Offer.of_command(title, _SHOW, SliceParams(document, selection.position, direction))
@@ -74,7 +74,7 @@ def register(server: Server) -> None:
     server.handle_command(_SHOW, SliceParams, show)
     server.handle_command(_CLEAR, DocumentArgument, clear)
     server.document_listeners.append(drop_if_stale)
-    server.action_providers.append(offers)
+    server.offer(SOURCE, offers)
     server.diagnostic_providers.append(lambda uri: faded[uri].diagnostics if uri in faded else [])
 
 
