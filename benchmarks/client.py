@@ -97,8 +97,8 @@ class Client:
         self.wait_for_diagnostics()
         return time.perf_counter() - start
 
-    def has_error(self) -> bool:
-        return any(each["severity"] == 1 for each in self.wait_for_diagnostics())
+    def error_codes(self) -> set[str | None]:
+        return {each.get("code") for each in self.wait_for_diagnostics() if each["severity"] == 1}
 
     def timed(self, method: str, params: Message) -> float:
         """Seconds for a request about the document."""

@@ -34,6 +34,8 @@ EDIT_BARS = {
     "add or delete a blank line": 5,
     "add or delete a half-typed line": 5,
     "add or delete a brace": 5,
+    "add or delete an `if`": 5,
+    "type or delete the last brace of an `if`": 5,
 }
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed command has its bytecode
 
@@ -106,8 +108,13 @@ class Visit(NamedTuple):
     megabytes: float
 
 
-def edits_at(line: str, found: re.Match[str], is_nir: bool, serial: int) -> dict[str, tuple[list[str], bool]]:
-    """For each kind, the lines that take this one's place, and whether they have an error. None repeats."""
+class State(NamedTuple):
+    lines: list[str]  # in place of one line
+    has_error: bool
+
+
+def edits_at(line: str, found: re.Match[str], is_nir: bool, serial: int) -> dict[str, tuple[State, State]]:
+    """For each kind, the text before and after it. None repeats."""
 
     def instruction(number: int) -> str:
         name = f"{900_000 + 10 * serial + number}"
@@ -115,13 +122,27 @@ def edits_at(line: str, found: re.Match[str], is_nir: bool, serial: int) -> dict
             f"    32 %{name} = fneg {found[1]}.x" if is_nir else f"  %v{name} = arith.negf {found[1]} : f32"
         )
 
+    def branch(number: int) -> tuple[list[str], list[str]]:
+        """A new `if` up to its last brace, and the rest."""
+        name = 900_000 + 10 * serial + number
+        if not is_nir:
+            return [f"  %v{name} = arith.constant true", f"  scf.if %v{name} {{", instruction(9)], [line]
+        then = [f"    1 %{name} = load_const (true)", f"    if %{name} {{", f"block b{name}:", instruction(9)]
+        return [*then, "    } else {", f"block b{name + 1}:"], [f"    block b{name + 2}:", line]
+
+    sound, (above, below), (typed, rest) = State([line], False), branch(0), branch(3)
     return {
-        "edit inside a line": ([line.replace(found[0], f"{found[0]}00000{serial}")], True),
-        "add or delete an instruction": ([instruction(0), line], False),
-        "add or delete five instructions": ([*map(instruction, range(5)), line], False),
-        "add or delete a blank line": ([" " * serial, line], False),
-        "add or delete a half-typed line": ([instruction(0).partition("=")[0] + "=", line], True),
-        "add or delete a brace": (["  }" + " " * serial, line], True),
+        "edit inside a line": (sound, State([line.replace(found[0], f"{found[0]}00000{serial}")], True)),
+        "add or delete an instruction": (sound, State([instruction(0), line], False)),
+        "add or delete five instructions": (sound, State([*map(instruction, range(5)), line], False)),
+        "add or delete a blank line": (sound, State([" " * serial, line], False)),
+        "add or delete a half-typed line": (sound, State([instruction(0).split("=")[0] + "=", line], True)),
+        "add or delete a brace": (sound, State(["  }" + " " * serial, line], True)),
+        "add or delete an `if`": (sound, State([*above, "    }", *below], False)),
+        "type or delete the last brace of an `if`": (
+            State([*typed, "    ", *rest], True),
+            State([*typed, "    }", *rest], False),
+        ),
     }
 
 
@@ -149,29 +170,34 @@ def visit(path: Path, rounds: int, kinds: int) -> Visit:
         megabytes = client.peak_megabytes()
         samples: dict[tuple[str, bool], list[float]] = {("open to hover", True): [opening]}
 
-        def replace(count: int, new: list[str], has_error: bool) -> float:
-            lines[row : row + count] = new
+        def replace(old: list[str], new: list[str], has_error: bool = False) -> float:
+            lines[row : row + len(old)] = new
             # The MLIR server drops a document after a ranged change.
-            took = client.change(replacing(row, count, new) if is_nir else {"text": "\n".join(lines)})
-            assert client.has_error() == has_error
+            took = client.change(replacing(row, len(old), new) if is_nir else {"text": "\n".join(lines)})
+            # A new `if` splits a block, so a phi further down may name the wrong half.
+            assert bool(client.error_codes() - {"phi"}) == has_error
             return took
 
         for serial in range(rounds):
             row, found = places[serial]
-            sound = lines[row]
-            for kind, (new, has_error) in islice(edits_at(sound, found, is_nir, serial).items(), kinds):
-                samples.setdefault((kind, True), []).append(replace(1, new, has_error))
-                samples.setdefault((kind, False), []).append(replace(len(new), [sound], False))
+            sound = [lines[row]]
+            for kind, (before, after) in islice(edits_at(*sound, found, is_nir, serial).items(), kinds):
+                if before.lines != sound:
+                    replace(sound, *before)
+                samples.setdefault((kind, True), []).append(replace(before.lines, *after))
+                samples.setdefault((kind, False), []).append(replace(after.lines, *before))
+                if before.lines != sound:
+                    replace(before.lines, sound)
             if is_nir:
                 cursor = client.at(row, found.start())["position"]
                 wish = {"range": {"start": cursor, "end": cursor}, "context": {"diagnostics": []}}
                 samples.setdefault(("code actions", True), []).append(client.timed("codeAction", wish))
             if path.suffix == ".nir" and kinds > 1:
                 for kind, (method, params) in analyses_at(client.at(row, found.start(1))).items():
-                    replace(1, [sound + " "], False)  # so that it is the first to need the IR
+                    replace(sound, [sound[0] + " "])  # so that it is the first to need the IR
                     for when in ("first", "again"):
                         samples.setdefault((f"{kind}, {when}", True), []).append(client.timed(method, params))
-                    replace(1, [sound], False)
+                    replace(sound, sound)
         if path.suffix == ".log" and rounds:
             options = {"options": {"tabSize": 4, "insertSpaces": True}}
             samples["format log", True] = [client.timed("formatting", options) for _ in range(rounds)]
