@@ -2,11 +2,14 @@
 
 import random
 import re
+from itertools import accumulate
 
 import pytest
 
+from cli.samples import shader
 from nirls.analysis import Analysis
 from nirls.config import Config
+from nirls_ir.text.change import change_between
 from nirls_ir.text.document import Document, Position
 from nirls_ir.validate import driver
 from nirls_ir.validate.cache import ValidationCache
@@ -129,6 +132,76 @@ def test_a_stray_brace_and_its_removal_check_no_function_in_full(monkeypatch):
     analysis = analysis.updated(analysis.document.edited(Position(row, 0), Position(row + 1, 0), ""))
     assert list(analysis.check(0, remember=True)) == sound
     assert analysis.document.sections[0].is_spliced
+
+
+def new_control_flow(rows, rng):
+    """A place, and a sound `if` or loop to put there."""
+    names = re.findall(r"%\d+", "".join(rows))
+    first = rng.randrange(1000, 100_000)
+
+    def block(nth):
+        jump = rng.choice([[], [], [], [], ["break"], ["continue"], ["return"]]) if nth < 2 else []
+        uses = [f"32 %{first + nth} = fneg {rng.choice(names)}.x"] * rng.randrange(2)
+        return [f"block b{first + nth}:", *uses, *jump]
+
+    branch = [f"if {rng.choice(names)} {{", *block(0), "} else {", *block(1), "}", *block(2)]
+    loop = ["loop {", *block(0), *rng.choice([[], ["break"]]), "}", *block(2)]
+    at = rng.choice([at for at, row in enumerate(rows) if " = " in row or "succs" in row])
+    return at, [f"    {line}\n" for line in rng.choice([branch, branch, loop])]
+
+
+def sound_deletion(rows, rng):
+    """The rows of an `if` or a loop, with the label after it."""
+    start = rng.choice(
+        [at for at, row in enumerate(rows) if row.lstrip().startswith(("if ", "loop ", "impl "))]
+    )
+    depths = accumulate(row.count("{") - row.count("}") for row in rows[start:])
+    return range(start, start + list(depths).index(0) + 2)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_incremental_equals_fresh_as_sound_control_flow_changes(seed):
+    rng, kept = random.Random(seed), []
+
+    def edit(gone, come):
+        nonlocal analysis
+        rows[gone.start : gone.stop] = come
+        document = analysis.document.edited(Position(gone.start, 0), Position(gone.stop, 0), "".join(come))
+        change = change_between(analysis.document.dumps[0].shader, document.dumps[0].shader)
+        kept.append(bool(change and not change.keeps_control_flow and change.keeps_dominance))
+        analysis, text = analysis.updated(document), "".join(rows)
+        assert list(analysis.check(0, remember=True)) == list(Analysis(Document(text), Config()).check(0)), (
+            text
+        )
+
+    for _ in range(10):
+        rows = generate(rng.randrange(10_000), statements=12).splitlines(True)
+        analysis = Analysis(Document("".join(rows)), Config())
+        analysis.check(0, remember=True)
+        for _ in range(4):
+            at, new = new_control_flow(rows, rng)
+            for part in rng.choice([[new], [new], [new[:2], new[2:-2], new[-2:]]]):
+                edit(range(at, at), part)
+                at += len(part)
+            gone = sound_deletion(rows, rng)
+            if not rows[gone.start].startswith("impl"):
+                edit(gone, rng.choice([[], [], new]))
+    assert any(kept)
+
+
+def test_a_new_if_checks_no_function_in_full(monkeypatch):
+    text = shader("1 %0 = undefined", "1 %1 = inot %0")
+    row = text.split("\n").index("    1 %1 = inot %0")
+    analysis = Analysis(Document(text), Config())
+    analysis.check(0, remember=True)
+    monkeypatch.delattr(ValidationCache, "suspects")
+    for typed in ("if %9000 {", "block b901:", "} else {", "block b902:", "}", "block b903:"):
+        analysis = analysis.updated(
+            analysis.document.edited(Position(row, 0), Position(row, 0), f" {typed}\n")
+        )
+        errors = [each.code for each in analysis.check(0, remember=True) if each.severity == "error"]
+        row += 1
+    assert errors == ["undefined-value"]
 
 
 class NoCache(ValidationCache):

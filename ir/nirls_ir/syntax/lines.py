@@ -6,8 +6,9 @@ checking a sound line takes, so a `Line` is made only for a row that someone ask
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import compress, count
+from itertools import chain, compress, count
 from typing import NamedTuple, TypeVar, overload
 
 from nirls_ir.memo import Memo, lazy
@@ -146,6 +147,20 @@ class Lines(Sequence[Line]):
             self._marks[mark] = self._code is None or mark in self._code
         return self._marks[mark]
 
+    def may_use(self, name: str) -> bool:
+        """False for a value that was typed in and has no user, which saves a search at each keystroke."""
+        return name in self._first_names or name in self._typed_uses
+
+    @lazy
+    def _first_names(self) -> set[str]:
+        """All that stood here before any splice."""
+        return set(self.names).union(*(each.fixed_uses for each in set(self.templates)))
+
+    @lazy
+    def _typed_uses(self) -> Counter[str]:
+        """Of all other names."""
+        return Counter()
+
     def uses(self, row: int) -> tuple[str, ...]:
         """`Line.uses` for one row."""
         return self.templates[row].named_uses(self.names, self.starts[row])
@@ -180,6 +195,9 @@ class Lines(Sequence[Line]):
         """A copy with other lines in place of some rows."""
         lines, start, stop = Lines.__new__(Lines), old.start, old.stop
         lines._code, lines._marks = None, {}
+        lines._first_names = self._first_names
+        come = Counter(name for line in new for name in line.uses if name not in self._first_names)
+        lines._typed_uses = self._typed_uses + come - Counter(chain.from_iterable(map(self.uses, old)))
         lines.names, starts = self.names, []  # shared, as it only grows
         for line in new:
             starts.append(len(lines.names))

@@ -4,22 +4,16 @@ A CFG knows a line by its number among those control-flow lines, not by its row,
 shader whose instructions change but whose control flow does not share one.
 """
 
-from typing import NamedTuple
+from bisect import insort
 
 from nirls_ir.diagnostics import Diagnostic, Place
 from nirls_ir.limits import MAX_NESTING
 from nirls_ir.memo import Memo, lazy
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import LineTemplate
-from nirls_ir.text.dominance import Dominance
+from nirls_ir.text.dominance import Dominance, postorder
 
-
-class Region(NamedTuple):
-    """A pair of braces."""
-
-    kind: str  # if, else, loop, continue
-    opens: int
-    closes: int
+_OPENER_OF = {"else": "if", "continue": "loop"}
 
 
 class CfgBlock:
@@ -27,12 +21,12 @@ class CfgBlock:
 
     __slots__ = ("branch", "first", "jump", "name", "preds", "succs")
 
-    def __init__(self, name: str | None, first: int) -> None:
+    def __init__(self, name: str | None, first: int, preds: list[int]) -> None:
         self.name = name
         self.first = first  # its label; with no name, the line that it follows
         self.jump: int | None = None
         self.branch: int | None = None  # the `if` that follows it
-        self.preds: list[int] = []
+        self.preds = preds
         self.succs: list[int] = []
 
 
@@ -42,7 +36,7 @@ class Cfg:
         builder = _Builder(self.nodes)
         self.blocks = builder.blocks  # in the order of the text; the last is the end block
         self._names = [block.name for block in self.blocks]
-        self.regions = builder.regions
+        self.regions = builder.regions  # each pair of braces: its kind, and the lines that open and close it
         self.errors = builder.errors  # their rows count control-flow lines
         self.edge_comments = builder.edge_comments  # line -> block
         self.index_of = builder.index_of
@@ -52,14 +46,26 @@ class Cfg:
 
     @lazy
     def dominance(self) -> Dominance:
-        return Dominance([block.succs for block in self.blocks], [block.preds for block in self.blocks])
+        order = postorder([block.succs for block in self.blocks])[::-1] if self.is_unstructured else None
+        return Dominance([block.preds for block in self.blocks], order)
+
+    @lazy
+    def pred_names(self) -> list[tuple[str | None, ...]]:
+        """For each block, as a phi and a comment list them."""
+        return [self.names(block.preds) for block in self.blocks]
+
+    @lazy
+    def succ_names(self) -> list[tuple[str | None, ...]]:
+        return [self.names(block.succs) for block in self.blocks]
 
     def names(self, blocks: list[int]) -> tuple[str | None, ...]:
-        return tuple(map(self._names.__getitem__, blocks))
+        return (self._names[blocks[0]],) if len(blocks) == 1 else tuple(map(self._names.__getitem__, blocks))
 
 
 class _Construct:
     """An `if` or a loop whose closing brace is still to come."""
+
+    __slots__ = ("continues", "exits", "head", "kind", "line", "loop")
 
     def __init__(self, kind: str, line: int, head: int, loop: "_Construct | None") -> None:
         self.kind = kind
@@ -73,7 +79,7 @@ class _Construct:
 class _Builder:
     def __init__(self, nodes: list[n.Node]) -> None:
         self.blocks: list[CfgBlock] = []
-        self.regions: list[Region] = []
+        self.regions: list[tuple[str, int, int]] = []
         self.errors: list[Diagnostic] = []
         self.edge_comments: dict[int, int] = {}
         self.index_of: dict[str, int] = {}
@@ -83,37 +89,39 @@ class _Builder:
         self._awaited: int | None = 0  # the line after which a label is due
         self._returns: list[int] = []
         self._gotos: list[tuple[int, int, str]] = []
-        self.is_unstructured = any(node.op == "goto" for node in nodes if type(node) is n.Jump)
+        self.is_unstructured = "goto" in [node.op for node in nodes if type(node) is n.Jump]
         self._last_label = next((at for at in reversed(range(len(nodes))) if type(nodes[at]) is n.Label), 0)
         self._ends_with_label = all(isinstance(node, n.Edges) for node in nodes[self._last_label + 1 : -1])
         self._has_end_block = False
-        certain = 0  # how many errors hold even if the function is cut off
-        for line in range(1, len(nodes) - 1):
-            self._read(line, nodes[line])
-            if line < len(nodes) - 2 or not isinstance(nodes[line], n.Brace):  # else maybe half of `} else {`
-                certain = len(self.errors)
+        # Where a function is cut off, its last brace may be half of `} else {`.
+        doubtful = len(nodes) - 1 - isinstance(nodes[-2], n.Brace)
+        self._read(nodes[1:doubtful], 1)
+        certain = len(self.errors)
+        self._read(nodes[doubtful:-1], doubtful)
         self._finish(len(nodes) - 1)
         if isinstance(nodes[-1], n.Aside):  # `...` stands for its end
             del self.errors[certain:]
             loops = {each.head for each in self._open if each.loop is each}
             self.open_blocks = set(range(len(self.blocks))) if self.is_unstructured else loops
 
-    def _read(self, line: int, node: n.Node) -> None:
-        if type(node) is n.Label:  # a failing `isinstance` is slow
-            self._label(line, node)
-            return
-        self._ensure_block()
-        if type(node) is n.Edges:
-            self.edge_comments[line] = len(self.blocks) - 1
-        elif type(node) is n.Jump:
-            self._jump(line, node)
-        elif type(node) is n.If:
-            self.blocks[-1].branch = line
-            self._enter(line, "if", len(self.blocks) - 1)
-        elif type(node) is n.Brace and node.kind == "loop":
-            self._enter(line, "loop", len(self.blocks))
-        elif type(node) is n.Brace:
-            self._leave(line, node.kind)
+    def _read(self, nodes: list[n.Node], first: int) -> None:
+        for line, node in enumerate(nodes, first):
+            if type(node) is n.Label:  # a failing `isinstance` is slow
+                self._label(line, node)
+                continue
+            if self._awaited is not None:
+                self._add_missing_block(self._awaited)
+            if type(node) is n.Edges:
+                self.edge_comments[line] = len(self.blocks) - 1
+            elif type(node) is n.Brace and node.kind != "loop":
+                self._leave(line, node.kind)
+            elif type(node) is n.If:
+                self.blocks[-1].branch = line
+                self._enter(line, "if", len(self.blocks) - 1)
+            elif type(node) is n.Jump:
+                self._jump(line, node)
+            else:
+                self._enter(line, "loop", len(self.blocks))
 
     def _error(self, line: int, message: str, code: str = "block-structure") -> None:
         self.errors.append(Diagnostic(Place(line), code, message))
@@ -122,23 +130,24 @@ class _Builder:
         for source in sources:
             if target not in self.blocks[source].succs:
                 self.blocks[source].succs.append(target)
-                self.blocks[target].preds.append(source)
+                insort(self.blocks[target].preds, source)
 
     def _unless_it_jumps(self, block: int) -> list[int]:
         return [block] if self.blocks[block].jump is None else []
 
     def _falling_through(self) -> list[int]:
-        return self._unless_it_jumps(len(self.blocks) - 1)
+        return [len(self.blocks) - 1] if self.blocks[-1].jump is None else []
 
     def _add_block(self, name: str | None, first: int) -> None:
-        self.blocks.append(CfgBlock(name, first))
-        self._link(self._incoming, len(self.blocks) - 1)
-        self._incoming, self._awaited = [], None
+        blocks = self.blocks
+        for pred in self._incoming:
+            blocks[pred].succs.append(len(blocks))
+        blocks.append(CfgBlock(name, first, self._incoming))
+        self._awaited = None
 
-    def _ensure_block(self) -> None:
-        if self._awaited is not None:
-            self._error(self._awaited, "a block must follow this line; add its `block` label")
-            self._add_block(None, self._awaited)
+    def _add_missing_block(self, line: int) -> None:
+        self._error(line, "a block must follow this line; add its `block` label")
+        self._add_block(None, line)
 
     def _label(self, line: int, label: n.Label) -> None:
         if self._awaited is None:
@@ -150,13 +159,13 @@ class _Builder:
                 self._error(
                     line, f"{label.name} directly follows another block; only an `if` or a loop parts two"
                 )
+        name, number = label.name, len(self.blocks)
         # Until 2017 the end block was always printed as block_0.
-        if label.name in self.index_of and not self._has_end_block:
-            self._error(line, f"there is already a block {label.name}; give this one another number")
-        self.index_of.setdefault(label.name, len(self.blocks))
+        if self.index_of.setdefault(name, number) != number and not self._has_end_block:
+            self._error(line, f"there is already a block {name}; give this one another number")
         if label.edges:
-            self.edge_comments[line] = len(self.blocks)
-        self._add_block(label.name, line)
+            self.edge_comments[line] = number
+        self._add_block(name, line)
 
     def _jump(self, line: int, jump: n.Jump) -> None:
         block = len(self.blocks) - 1
@@ -187,14 +196,14 @@ class _Builder:
         self._incoming, self._awaited = self._falling_through(), line
 
     def _leave(self, line: int, brace: str) -> None:
-        opener = {"else": "if", "continue": "loop"}.get(brace)
+        opener = _OPENER_OF.get(brace)
         if not self._open or (opener and self._open[-1].kind != opener):
             self._error(
                 line, f"this `{brace}` belongs to no `{opener}`" if opener else "this `}` closes nothing"
             )
             return
         construct, falling = self._open[-1], self._falling_through()
-        self.regions.append(Region(construct.kind, construct.line, line))
+        self.regions.append((construct.kind, construct.line, line))
         self._awaited = line
         if brace == "else":
             construct.exits, self._incoming = falling, self._unless_it_jumps(construct.head)
@@ -214,7 +223,8 @@ class _Builder:
             self._open.pop()
 
     def _finish(self, line: int) -> None:
-        self._ensure_block()
+        if self._awaited is not None:
+            self._add_missing_block(self._awaited)
         if self._open:
             self._error(self._open[-1].line, "this `{` is never closed")
         if not self._has_end_block:
@@ -226,8 +236,6 @@ class _Builder:
                 self._link([block], self.index_of[target])
             else:
                 self._error(goto, f"there is no block {target} to go to", "misplaced-jump")
-        for each in self.blocks:
-            each.preds.sort()
         if self.blocks[0].preds:
             self._error(self.blocks[0].first, "nothing may jump to a function's first block")
 

@@ -1,5 +1,9 @@
 """How a dump differs from an earlier version, where only a few lines of one function do."""
 
+from collections.abc import Iterable
+from itertools import chain, compress, count
+from operator import ne
+
 from nirls_ir.memo import lazy
 from nirls_ir.syntax import nodes as n
 from nirls_ir.text.parsed_function import ParsedFunction
@@ -27,6 +31,60 @@ class Change:
         return is_plain and self.earlier.has_broken_control_flow == self.function.has_broken_control_flow
 
     @property
+    def rows_placed_anew(self) -> Iterable[int] | None:
+        """Those that may now be in another block, or have other predecessors.
+
+        None if any use may have lost its definition.
+        """
+        if self.keeps_control_flow:
+            return ()
+        if not (self.function.has_known_dominance or self.earlier.cfg.is_unstructured):
+            # A definition now need only stand above its uses, and of the blocks only the first counts.
+            below = self.earlier.block_starts[1] - self.splice.old_stop
+            return range(self.splice.new_stop, self.splice.new_stop + below)
+        return self._rewired_rows if self.keeps_dominance else None
+
+    @property
+    def keeps_dominance(self) -> bool:
+        """Whether, of the rows outside it, each still dominates all that it did."""
+        versions = self.earlier, self.function
+        if not all(each.has_sound_cfg and not each.cfg.is_unstructured for each in versions):
+            return False
+        old, new = (each.cfg.dominance for each in versions)
+        above, below, growth = self._blocks
+        if above == below and not new.dominates(above, below + growth):
+            return False
+        for block in chain(range(1, above + 1), range(max(below, above + 1), len(self.earlier.cfg.blocks))):
+            start, parent = block if block <= above else block + growth, old.parents.get(block)
+            if parent is None:
+                if new.is_reachable(start):
+                    return False
+                continue
+            while above < parent < below:
+                parent = old.parents[parent]
+            end = parent if parent < below else parent + growth
+            if new.parents.get(start) != end and not new.dominates(end, start):
+                return False
+        return True
+
+    @property
+    def _rewired_rows(self) -> Iterable[int]:
+        """Those of the blocks that it touches or leads to, and of any other with new predecessors."""
+        (above, below, growth), cfg, starts = self._blocks, self.function.cfg, self.function.block_starts
+        touched = range(above, below + growth + 1)
+        blocks = {*touched, *(succ for block in touched for succ in cfg.blocks[block].succs)}
+        was = self.earlier.cfg.pred_names
+        blocks.update(compress(count(), map(ne, was[:above], cfg.pred_names)))
+        blocks.update(compress(count(below + growth), map(ne, was[below:], cfg.pred_names[below + growth :])))
+        return chain.from_iterable(range(starts[block], starts[block + 1]) for block in blocks)
+
+    @property
+    def _blocks(self) -> tuple[int, int, int]:
+        """The old numbers of the blocks just above and below it, and how many blocks it adds."""
+        above, below = map(self.earlier.block_number, (self.splice.start - 1, self.splice.old_stop))
+        return above, below, len(self.function.cfg.blocks) - len(self.earlier.cfg.blocks)
+
+    @property
     def keeps_structure(self) -> bool:
         """Whether it can neither put an instruction outside the blocks nor define a name again."""
         above = self.function.lines.templates[self.splice.start - 1]
@@ -51,7 +109,13 @@ class Change:
         if not self._keeps_layout or [line.template for line in self.old] != [
             line.template for line in self.new
         ]:
-            rows.update(function.rows_using(*(line.defines for line in self.old + self.new)))
+            names = filter(None, (line.defines for line in self.old + self.new))
+            # A user outside the splice is in both versions.
+            rows.update(
+                function.rows_using(
+                    *filter(function.lines.may_use, filter(self.earlier.lines.may_use, names))
+                )
+            )
         below = next(
             row
             for row in function.rows[self.splice.new_stop - function.rows.start :]
@@ -66,9 +130,9 @@ class Change:
         return {row for name in names if (row := self.function.definitions.get(name)) is not None}
 
 
-def change_between(before: ParsedShader, after: ParsedShader) -> Change | None:
+def change_between(before: ParsedShader, after: ParsedShader, splice: Splice | None = None) -> Change | None:
     """None if the difference may reach beyond `Change.rows` and the function's control flow."""
-    if (splice := after.splice_since(before)) is None:
+    if (splice := splice or after.splice_since(before)) is None:
         return None
     old, new = before.function_at(splice.start - 1), after.function_at(splice.start - 1)
     if old is None or new is None or max(len(splice.old), len(splice.new)) > _MOST_ROWS:

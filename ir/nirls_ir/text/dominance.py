@@ -2,28 +2,17 @@
 
 from collections.abc import Sequence
 
+from nirls_ir.memo import lazy
+
 Graph = Sequence[Sequence[int]]
 
 
 class Dominance:
     """As in Mesa, every block dominates one that cannot be reached."""
 
-    def __init__(self, successors: Graph, predecessors: Graph) -> None:
-        self.parents = _immediate_dominators(successors, predecessors)
-        children: dict[int, list[int]] = {block: [] for block in self.parents}
-        for block in sorted(self.parents, reverse=True):
-            if block:
-                children[self.parents[block]].append(block)
-        self.preorder: list[tuple[int, int]] = []  # each reachable block, with its depth
-        pending = [(0, 0)]
-        while pending:
-            block, depth = pending.pop()
-            self.preorder.append((block, depth))
-            pending += [(child, depth + 1) for child in children[block]]
-        self._entered = {block: at for at, (block, _) in enumerate(self.preorder)}
-        self._subtree_size = dict.fromkeys(self.parents, 1)
-        for block, _ in reversed(self.preorder[1:]):
-            self._subtree_size[self.parents[block]] += self._subtree_size[block]
+    def __init__(self, predecessors: Graph, order: Sequence[int] | None = None) -> None:
+        """`order` is a reverse post-order. Structured control flow needs none: its text stands in one."""
+        self.parents = _immediate_dominators(predecessors, order)  # of the reachable blocks, in that order
 
     def is_reachable(self, block: int) -> bool:
         return block in self.parents
@@ -31,7 +20,29 @@ class Dominance:
     def dominates(self, above: int, below: int) -> bool:
         if below not in self.parents or above not in self.parents:
             return below not in self.parents
-        return 0 <= self._entered[below] - self._entered[above] < self._subtree_size[above]
+        starts, stops = self._subtrees
+        return starts[above] <= starts[below] < stops[above]
+
+    @lazy
+    def preorder(self) -> list[tuple[int, int]]:
+        """Each reachable block, with its depth."""
+        depths = {0: -1}
+        for block, parent in self.parents.items():
+            depths[block] = depths[parent] + 1
+        return [(block, depths[block]) for block in sorted(depths, key=self._subtrees[0].__getitem__)]
+
+    @lazy
+    def _subtrees(self) -> tuple[dict[int, int], dict[int, int]]:
+        """Where each block's descendants start and stop in the preorder."""
+        _, *edges = self.parents.items()
+        sizes = dict.fromkeys(self.parents, 1)
+        for block, parent in reversed(edges):
+            sizes[parent] += sizes[block]
+        starts, stops = {0: 0}, {0: 1}
+        for block, parent in edges:
+            starts[block] = start = stops[parent]
+            stops[block], stops[parent] = start + 1, start + sizes[block]
+        return starts, stops
 
 
 def postorder(successors: Graph) -> list[int]:
@@ -47,24 +58,25 @@ def postorder(successors: Graph) -> list[int]:
     return order
 
 
-def _immediate_dominators(successors: Graph, predecessors: Graph) -> dict[int, int]:
-    """The iterative algorithm of Cooper, Harvey and Kennedy."""
-    order = postorder(successors)
-    rank = {block: at for at, block in enumerate(order)}
+def _immediate_dominators(predecessors: Graph, order: Sequence[int] | None) -> dict[int, int]:
+    """The algorithm of Cooper, Harvey and Kennedy. One round is enough for structured control flow."""
+    blocks = order or range(len(predecessors))
+    rank = {block: at for at, block in enumerate(order)} if order else blocks
     parents = {0: 0}
-    changed = True
-    while changed:
-        changed = False
-        for block in reversed(order[:-1]):
+    while True:
+        before = parents.copy()
+        for block in blocks[1:]:
+            common = None
             # From the last predecessor up, so that many breaks from one loop climb the tree only once.
-            common, *others = [pred for pred in reversed(predecessors[block]) if pred in parents]
-            for other in others:
-                while other != common:
-                    if rank[other] < rank[common]:
-                        other = parents[other]
-                    else:
-                        common = parents[common]
-            if parents.get(block) != common:
+            for other in reversed(predecessors[block]):
+                if other in parents:
+                    common = other if common is None else common
+                    while other != common:
+                        if rank[other] > rank[common]:
+                            other = parents[other]
+                        else:
+                            common = parents[common]
+            if common is not None:
                 parents[block] = common
-                changed = True
-    return parents
+        if not order or parents == before:
+            return parents

@@ -12,7 +12,7 @@ from nirls_ir.memo import lazy
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo, plain_def_info
 from nirls_ir.syntax.lines import Line, Lines, read_line
-from nirls_ir.text.cfg import Cfg, Region, cfgs
+from nirls_ir.text.cfg import Cfg, cfgs
 from nirls_ir.text.outline import FunctionOutline, is_abridged
 from nirls_ir.text.splice import Splice
 
@@ -21,6 +21,14 @@ _OUTDATED_BY_A_SPLICE = (
     "has_known_dominance", "has_broken_control_flow", "has_broken_register", "block_starts", "blocks",
     "regions", "definitions", "defined_names", "redefinitions", "users", "_copied_values",
 )  # fmt: skip
+
+
+class Region(NamedTuple):
+    """A pair of braces."""
+
+    kind: str  # if, else, loop, continue
+    opens: int
+    closes: int
 
 
 class ParsedBlock(NamedTuple):
@@ -190,10 +198,9 @@ class ParsedFunction:
         return users
 
     def rows_using(self, *names: str | None) -> list[int]:
-        """Quicker than `users` for a few values."""
-        wanted, texts = set(filter(None, names)), self.lines.texts[self.rows.start : self.rows.stop]
-        if not wanted:
+        if not (wanted := set(filter(None, names))):
             return []
+        texts = self.lines.texts[self.rows.start : self.rows.stop]
         if len(wanted) == 1:
             mentions = map(contains, texts, repeat(*wanted))
         else:

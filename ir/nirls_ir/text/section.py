@@ -118,17 +118,17 @@ class Section:
             return section
         start, shader = before.found[at]
         # A row's neighbours help to tell its prefix, so they must be read as before.
-        codes = (
-            self._plain_codes(self.rows, old),
-            self._plain_codes(rows, range(old.start, old.start + len(new))),
-        )
-        if codes[0] is None or codes[1] is None:
+        was = self._plain_codes(self.rows, old)
+        now = self._plain_codes(rows, range(old.start, old.start + len(new)))
+        if was is None or now is None:
             return section
+        keeps_end = not (_may_end_dump(was) or _may_end_dump(now))
 
         def stays_whole() -> bool:
-            return self._after_sole_dump is not None and self._after_sole_dump == section._after_sole_dump
+            end = self._after_sole_dump
+            return end is not None and (keeps_end or end == section._after_sole_dump)
 
-        lines = list(map(read_line, codes[1]))
+        lines = list(map(read_line, now[1:-1]))
         if edited := shader.spliced(
             range(old.start - start, old.stop - start), lines, after.source, stays_whole
         ):
@@ -136,6 +136,8 @@ class Section:
             after.found = [*before.found[:at], Found(start, edited), *below]
             section.edit = SectionEdit(weakref.ref(self), old.start, gone + come)
             section.prefix = self.prefix
+            if keeps_end and "_after_sole_dump" in vars(self):
+                section._after_sole_dump = self._after_sole_dump
         return section
 
     @property
@@ -149,7 +151,9 @@ class Section:
         return parsed
 
     def _plain_codes(self, rows: list[str], edited: range) -> list[str] | None:
-        """The codes of the edited rows, if they and their neighbours have only the section's prefix."""
+        """Of the edited rows and one on either side, if the rows around have only the section's prefix."""
+        if not 0 < edited.start <= edited.stop < len(rows):
+            return None
         first = max(0, edited.start - 2)
         texts = [visible(row).rstrip("\n") for row in rows[first : edited.stop + 2]]
         codes = [without_prefix(self.prefix, text) for text in texts]
@@ -157,7 +161,11 @@ class Section:
             "`" in text or "~~~" in text or (self.prefix and not self.prefix.match(text)) for text in texts
         ):
             return None
-        return codes[edited.start - first : edited.stop - first] if cut_prefixes(codes) == codes else None
+        return (
+            codes[edited.start - first - 1 : edited.stop - first + 1]
+            if cut_prefixes(codes) == codes
+            else None
+        )
 
     def _code_if_uniform(self) -> str | None:
         """The code of the section, if each line has the header's prefix or none has one."""
@@ -191,6 +199,11 @@ class Section:
             Found(outline.start, ParsedShader(lines, outline.functions, source, outline.start, is_torn))
             for lines, outline, is_torn in search(visible(self.text), self.headed)
         ]
+
+
+def _may_end_dump(codes: list[str]) -> bool:
+    """Whether `_END_OF_DUMP` can depend on the lines between the first and the last."""
+    return not (codes[0].strip() and codes[-1].strip()) or any(code.startswith("}") for code in codes)
 
 
 _recently_parsed: deque[weakref.ref[Section]] = deque()

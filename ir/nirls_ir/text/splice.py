@@ -27,6 +27,11 @@ class Splice(NamedTuple):
         """Where an item outside the run is in the later version."""
         return index + self.new_stop - self.old_stop if index >= self.old_stop else index
 
+    def then(self, later: "Splice") -> "Splice":
+        """One that does the work of both."""
+        stop = max(self.new_stop, later.old_stop)
+        return Splice(min(self.start, later.start), stop - self.growth, stop + later.growth)
+
     def all_moved(self, indices: list[int], new: Sequence[int] = ()) -> list[int]:
         """The same for many, in order. `new` take the place of those inside the run."""
         return spliced_rows(indices, self.old, [*new], self.growth)

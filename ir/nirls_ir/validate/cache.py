@@ -58,7 +58,7 @@ class ValidationCache:
                 except KeyError:
                     if type(template.node) in _ALWAYS_SOUND:
                         cleared[template] = {}
-                    elif _depends_on_its_place(template.node) or not self._clears(
+                    elif depends_on_its_place(template.node) or not self._clears(
                         shader, function, template, _def_infos(lines.uses(row), scope, outer)
                     ):
                         suspects.append(row)
@@ -134,7 +134,7 @@ def _likeness(template: LineTemplate, def_infos: DefInfos) -> Hashable:
     return tuple(likeness)
 
 
-def _depends_on_its_place(node: n.Node) -> bool:
+def depends_on_its_place(node: n.Node) -> bool:
     """Whether `check_placement` or `check_chains` must see the line, even with all its names in scope."""
     return type(node) is n.Phi or (type(node) is n.Intrinsic and node.op == "decl_reg") or follows_chain(node)
 

@@ -8,12 +8,13 @@ from nirls_ir.diagnostics import Diagnostic
 from nirls_ir.memo import lazy
 from nirls_ir.opinfo.lookup import OpInfo, for_dialect
 from nirls_ir.syntax import nodes as n
-from nirls_ir.text.change import Change
+from nirls_ir.text.change import Change, change_between
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.text.rows import line_end
+from nirls_ir.text.splice import Splice
 from nirls_ir.validate.abridged import allowing_for_transport
-from nirls_ir.validate.cache import ValidationCache
+from nirls_ir.validate.cache import ValidationCache, depends_on_its_place
 from nirls_ir.validate.causes import one_for_each_cause
 from nirls_ir.validate.chains import check_chains, follows_chain
 from nirls_ir.validate.context import CheckContext
@@ -38,14 +39,14 @@ class Validation:
         by_row: dict[int, Diagnostic],
         structure: list[Diagnostic],
         subscripts: list[Diagnostic],
-        intact: "Validation | None" = None,
+        intact: "tuple[Validation, Splice] | None" = None,
     ) -> None:
         self.shader = shader
         self._opinfo = opinfo
         self._by_row = by_row
         self._structure = structure
         self._subscripts = subscripts
-        self._intact = intact  # of the last version before edits broke the control flow
+        self._intact = intact  # of the last version before edits broke the control flow, and those edits
 
     @lazy
     def diagnostics(self) -> list[Diagnostic]:
@@ -73,13 +74,14 @@ class Validation:
     def after(self, change: Change) -> "Validation":
         """Checks only the rows that the change can reach, and those that had a diagnostic."""
         shader, splice = change.after, change.splice
-        if self._reaches_further(change):
-            return validate(shader, self._opinfo)
-        if (intact := self._intact) and intact.shader.lines.texts == shader.lines.texts:
-            return Validation(shader, self._opinfo, intact._by_row, intact._structure, intact._subscripts)
-        if not (change.keeps_control_flow or _only_hides_control_flow(change)):
+        intact = self._intact and (self._intact[0], self._intact[1].then(splice))
+        if intact and change.function.has_known_dominance:
+            mended = change_between(intact[0].shader, shader, intact[1])
+            return intact[0].after(mended) if mended else validate(shader, self._opinfo)
+        if self._reaches_further(change) or (placed := change.rows_placed_anew) is None:
             return validate(shader, self._opinfo)
         rows = change.rows | {splice.moved(row) for row in self._by_row if row not in splice.old}
+        rows.update(row for row in placed if depends_on_its_place(shader.lines.templates[row].node))
         by_row = _check_lines(shader, self._opinfo, groupby(sorted(rows), shader.function_at))
         structure, subscripts = self._structure, self._subscripts
         if structure or not change.keeps_structure:
@@ -87,7 +89,8 @@ class Validation:
         has_integer = any(line.template.integer is not None for line in change.old + change.new)
         if subscripts or has_integer:
             subscripts = _check_subscripts(shader)
-        intact = None if change.function.has_known_dominance else self._intact or self
+        if change.earlier.has_known_dominance and not change.function.has_known_dominance:
+            intact = intact or (self, splice)
         return Validation(shader, self._opinfo, by_row, structure, subscripts, intact)
 
     def _reaches_further(self, change: Change) -> bool:
@@ -98,13 +101,6 @@ class Validation:
             return True
         # No check can have relied on releases that were never worked out.
         return "releases" in vars(self.shader) and change.after.releases != self.shader.releases
-
-
-def _only_hides_control_flow(change: Change) -> bool:
-    """Then a definition need only stand above its uses, which a dominating one does but under `goto`."""
-    earlier = change.earlier
-    keeps_first_block = change.splice.start > earlier.block_starts[1]  # where `decl_reg` must stand
-    return keeps_first_block and not change.function.has_known_dominance and not earlier.cfg.is_unstructured
 
 
 def opinfo_for(shader: ParsedShader, pinned: OpInfo | None = None) -> OpInfo:

@@ -71,7 +71,7 @@ def _check_phi(function: ParsedFunction, row: int, phi: n.Phi, uses: tuple[str, 
                 related = Related(Place(above), "this instruction comes first")
                 message = "a phi belongs at the top of its block; move it up"
                 yield error("phi", message, "phi", related=(related,))
-        if phi.blocks != cfg.names(cfg.blocks[number].preds):
+        if phi.blocks != cfg.pred_names[number]:
             yield from _check_phi_blocks(phi, function, number)
     for nth, (block, name) in enumerate(zip(phi.blocks, uses, strict=False)):
         if (definition := function.definitions.get(name)) is None:
@@ -87,7 +87,7 @@ def _check_phi(function: ParsedFunction, row: int, phi: n.Phi, uses: tuple[str, 
 
 def _check_phi_blocks(phi: n.Phi, function: ParsedFunction, number: int) -> Iterator[Diagnostic]:
     block = function.cfg.blocks[number]
-    preds = dict.fromkeys(map(str, function.cfg.names(block.preds)))
+    preds = dict.fromkeys(map(str, function.cfg.pred_names[number]))
     if len(preds) == len(phi.blocks) and preds.keys() == set(phi.blocks):
         return
     # When the control flow is what changed, every phi of the block is wrong in the same way.

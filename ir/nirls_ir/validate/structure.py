@@ -53,7 +53,7 @@ def _stray_instructions(function: ParsedFunction) -> Iterator[Diagnostic]:
             message = "a jump must be the last instruction of its block"
             yield error("misplaced-jump", message, related=(related,)).at(rows[block.jump])
     if row := instruction_between(starts[-2], function.rows.stop):
-        message = "the last block only rows the function's end; move this instruction up"
+        message = "the last block only marks the function's end; move this instruction up"
         yield error("block-structure", message).at(row)
 
 
@@ -72,21 +72,21 @@ def _untrue_comments(cfg: Cfg) -> list[tuple[int, str, list[str], set[str | None
     """Each one's control-flow line, what it lists, what it should list, and where the wrong edges start."""
     untrue = []
     for at, number in cfg.edge_comments.items():
-        block, (preds, succs) = cfg.blocks[number], _edges(cfg.nodes[at])
-        if preds is not None and _differ(preds, truth := cfg.names(block.preds)):
+        preds, succs = _edges(cfg.nodes[at])
+        if preds is not None and preds != (truth := cfg.pred_names[number]) and _differ(preds, truth):
             untrue.append((at, "predecessors", list(map(str, truth)), {*truth} ^ {*preds}))
-        elif succs is not None and _differ(succs, truth := cfg.names(block.succs)):
-            untrue.append((at, "successors", list(map(str, truth)), {block.name}))
+        elif succs is not None and succs != (truth := cfg.succ_names[number]) and _differ(succs, truth):
+            untrue.append((at, "successors", list(map(str, truth)), {cfg.blocks[number].name}))
     return untrue
 
 
 def _differ(printed: tuple[str, ...], truth: tuple[str | None, ...]) -> bool:
-    return printed != truth and None not in truth and set(printed) != set(truth)
+    return None not in truth and set(printed) != set(truth)
 
 
 def _edges(node: n.Node) -> n.Edges:
-    edges = node.edges if isinstance(node, n.Label) else node
-    assert isinstance(edges, n.Edges)
+    edges = node.edges if type(node) is n.Label else node
+    assert type(edges) is n.Edges
     return edges
 
 
