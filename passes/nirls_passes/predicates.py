@@ -150,17 +150,13 @@ def missing_case(back_end: BackEnd, subject: Subject) -> Diagnostic | None:
 
 def missing_size(back_end: BackEnd, alu: Subject) -> Diagnostic | None:
     """Of the operands whose size the opcode leaves open. They all have one."""
-    if (
-        not isinstance(alu, Alu)
-        or not (missing := back_end.missing_bit_sizes(alu.op))
-        or not back_end.has_case(alu.op)
-    ):
+    if not (isinstance(alu, Alu) and back_end.missing_bit_sizes(alu.op) and back_end.has_case(alu.op)):
         return None
-    operands = zip(
-        (alu.dest, *(src.ssa for src in alu.srcs)), (alu.info.output_type, *alu.info.input_types), strict=True
-    )
-    bit_size = next((operand.bit_size for operand, kind in operands if not kind.bit_size), 0)
-    if bit_size not in missing:
+    bit_size = alu.dest.bit_size
+    if alu.info.output_type.bit_size:
+        typed = zip(alu.srcs, alu.info.input_types, strict=True)
+        bit_size = next((src.bit_size for src, kind in typed if not kind.bit_size), 0)
+    if bit_size not in back_end.missing_bit_sizes(alu.op):
         return None
     place, message = Place(-1, "opcode"), f"{{target}} has no {bit_size}-bit `{alu.op}`"
     if back_end.is_other_release:

@@ -29,9 +29,10 @@ def value_numbers(operations: Mapping[ir.Instr | If, Hashable]) -> dict[ir.Instr
     """A hash of all that goes into each, given in order. What comes round a loop is left out."""
     numbers: dict[ir.Instr | If, int] = {}
     for instr, each in operations.items():
-        numbers[instr] = hash(
-            (each, *[src.ssa.parent and numbers.get(src.ssa.parent) for src in operands(instr)])
-        )
+        number = hash(each)
+        for src in operands(instr):
+            number = hash((number, src.ssa.parent and numbers.get(src.ssa.parent)))
+        numbers[instr] = number
     return numbers
 
 

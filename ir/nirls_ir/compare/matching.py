@@ -6,6 +6,7 @@ The surest evidence goes first, and each step narrows the gaps in which the next
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
+from itertools import filterfalse
 
 from nirls_ir.compare.listing import Listing
 from nirls_ir.compare.sequences import Pair, common_subsequence, longest_rising
@@ -28,7 +29,10 @@ def match(old: Listing, new: Listing) -> dict[int, int]:
 
 def in_place(old_of: dict[int, int]) -> list[Pair]:
     """The most pairs that keep their order, as (new, old). The others have moved."""
-    return longest_rising(sorted(old_of.items()))
+    news = sorted(old_of)
+    olds = list(map(old_of.__getitem__, news))
+    pairs = list(zip(news, olds, strict=True))
+    return pairs if olds == sorted(olds) else longest_rising(pairs)
 
 
 class _Matcher:
@@ -45,17 +49,15 @@ class _Matcher:
 
     def pair_in_gaps(self, trait: _Trait) -> None:
         for olds, news in list(self._gaps()):
-            old_traits, new_traits = (
-                [trait(self._old, at) for at in olds],
-                [trait(self._new, at) for at in news],
-            )
+            old_traits = [trait(self._old, at) for at in olds]
+            new_traits = [trait(self._new, at) for at in news]
             for old, new in common_subsequence(old_traits, new_traits):
                 self._pair(olds[old], news[new])
 
     def pair_by_users(self, surely: bool) -> None:
         """What paired users read is the same value, or its replacement. Backwards, to follow a chain."""
-        for at in reversed(range(len(self._new))):
-            if at in self.old_of or not (votes := self._votes(at)):
+        for at in filterfalse(self.old_of.__contains__, reversed(range(len(self._new)))):
+            if not (votes := self._votes(at)):
                 continue
             if not surely:
                 candidates = [each for each, _ in votes.most_common() if self._may_replace(each, at)]
