@@ -243,7 +243,7 @@ class FunctionReader:
 
     def _new_block(self, number: int) -> Block:
         starts = self._parsed.block_starts
-        name = self._parsed.cfg.blocks[number].name
+        name = self._parsed.cfg.block_names[number]
         return Block(self._function, number, name, range(starts[number], starts[number + 1]))
 
     def block_named(self, name: str) -> Block:

@@ -18,6 +18,7 @@ _INSTRUCTIONS = frozenset(n.Instruction.__args__)
 _IN_BODY = _INSTRUCTIONS | {n.Label, n.Edges, n.If, n.Brace}
 _CONTROL_FLOW = frozenset({n.Label, n.Edges, n.If, n.Brace, n.Jump})
 _NOTABLE = _CONTROL_FLOW | {n.Impl, n.FunctionDecl, n.Aside, n.Broken, n.ParallelCopy}
+_NESTING = {"loop": 1, "close": -1}
 _NAMELESS = frozenset({n.Label, n.Edges, n.Brace, n.Field, n.Blank, n.Impl, n.FunctionDecl, n.Aside})
 
 
@@ -36,6 +37,7 @@ class LineTemplate:
         "is_instruction",
         "is_shareable",
         "name_count",
+        "nesting",
         "node",
         "notable",
         "note",
@@ -58,6 +60,8 @@ class LineTemplate:
         self.is_instruction = is_broken_instruction or kind in _INSTRUCTIONS
         self.in_body = is_broken_instruction or kind in _IN_BODY
         self.is_control_flow = kind in _CONTROL_FLOW
+        # How many pairs of braces it opens, less those that it closes.
+        self.nesting = _NESTING.get(node.kind, 0) if type(node) is n.Brace else int(kind is n.If)
         self.def_info = None if kind in _NAMELESS else def_info_of(node)
         self.integer = _integer(node)
 

@@ -54,7 +54,7 @@ class Change:
         above, below, growth = self._blocks
         if above == below and not new.dominates(above, below + growth):
             return False
-        for block in chain(range(1, above + 1), range(max(below, above + 1), len(self.earlier.cfg.blocks))):
+        for block in chain(range(1, above + 1), range(max(below, above + 1), len(self.earlier.cfg.preds))):
             start, parent = block if block <= above else block + growth, old.parents.get(block)
             if parent is None:
                 if new.is_reachable(start):
@@ -72,7 +72,7 @@ class Change:
         """Those of the blocks that it touches or leads to, and of any other with new predecessors."""
         (above, below, growth), cfg, starts = self._blocks, self.function.cfg, self.function.block_starts
         touched = range(above, below + growth + 1)
-        blocks = {*touched, *(succ for block in touched for succ in cfg.blocks[block].succs)}
+        blocks = {*touched, *(succ for block in touched for succ in cfg.succs[block])}
         was = self.earlier.cfg.pred_names
         blocks.update(compress(count(), map(ne, was[:above], cfg.pred_names)))
         blocks.update(compress(count(below + growth), map(ne, was[below:], cfg.pred_names[below + growth :])))
@@ -82,7 +82,7 @@ class Change:
     def _blocks(self) -> tuple[int, int, int]:
         """The old numbers of the blocks just above and below it, and how many blocks it adds."""
         above, below = map(self.earlier.block_number, (self.splice.start - 1, self.splice.old_stop))
-        return above, below, len(self.function.cfg.blocks) - len(self.earlier.cfg.blocks)
+        return above, below, len(self.function.cfg.preds) - len(self.earlier.cfg.preds)
 
     @property
     def keeps_structure(self) -> bool:

@@ -36,13 +36,11 @@ def _spans(function: ParsedFunction) -> list[_Span]:
     templates, depth = function.lines.templates, 1
     starts = [(function.rows.start + 1, depth)]
     for row in function.control_flow_rows[1:-1]:
-        node = templates[row].node
+        node, nesting = templates[row].node, templates[row].nesting
         if isinstance(node, n.Label):
             starts.append((row, depth))
         elif isinstance(node, (n.If, n.Brace)):
-            kind = node.kind if isinstance(node, n.Brace) else "if"
-            depth -= kind in ("close", "else", "continue")
-            starts += [(row, depth), (row + 1, depth := depth + (kind != "close"))]
+            starts += [(row, depth - (nesting <= 0)), (row + 1, depth := depth + nesting)]
     if function.has_broken_control_flow or depth != 1 or min(depth for _, depth in starts) < 1:
         return []
     return [_Span(range(a, b), depth) for (a, depth), (b, _) in pairwise([*starts, (function.rows[-1], 0)])]

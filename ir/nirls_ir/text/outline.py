@@ -150,25 +150,15 @@ class _Finder:
         templates, notable = self._templates, self._notable
         depth = 0
         for at in range(first, len(notable)):
-            node = templates[notable[at]].node
-            if type(node) is n.Label or type(node) is n.Edges:  # a failing `isinstance` is slow
-                continue
-            if type(node) is n.If:
-                depth += 1
-            elif type(node) is n.Brace:
-                if node.kind == "loop":
-                    depth += 1
-                elif node.kind == "close":
-                    if not self._goes_on(at) and (
-                        self._is_end_block(at - 1, first)
-                        or (depth <= 0 and not self._is_among_code(notable[at]))
-                    ):
-                        return None if self._follows_other_text(notable[at]) else at
-                    depth -= 1
-            elif isinstance(node, (n.Impl, n.FunctionDecl, n.Field)) or (
-                isinstance(node, n.Broken) and _is_fence(self._lines[notable[at]])
+            template = templates[row := notable[at]]
+            if template.nesting < 0 and not self._goes_on(at):
+                if self._is_end_block(at - 1, first) or (depth <= 0 and not self._is_among_code(row)):
+                    return None if self._follows_other_text(row) else at
+            elif not template.in_body and (
+                isinstance(template.node, (n.Impl, n.FunctionDecl, n.Field)) or _is_fence(self._lines[row])
             ):
                 break
+            depth += template.nesting
         return None
 
     def _follows_other_text(self, row: int) -> bool:
@@ -198,19 +188,14 @@ class _Finder:
         )
 
     def _goes_on(self, at: int) -> bool:
-        """Whether a block or another brace directly follows this closing brace."""
-        if at + 1 == len(self._notable):
+        """Whether a block, or one more brace and a block, directly follows this closing brace."""
+        templates, notable = self._templates, self._notable
+        if at + 1 == len(notable) or notable[at + 1] != notable[at] + 1:
             return False
-        row, following = self._notable[at : at + 2]
-        node = self._templates[following].node
-        adjacent = following == row + 1
-        return adjacent and (
-            isinstance(node, n.Label) or (isinstance(node, n.Brace) and self._goes_on_after(at))
-        )
-
-    def _goes_on_after(self, at: int) -> bool:
-        following = self._notable[at + 2 : at + 3]
-        return any(isinstance(self._templates[row].node, n.Label) for row in following)
+        kind = type(templates[notable[at + 1]].node)
+        if kind is n.Brace and at + 2 < len(notable):
+            kind = type(templates[notable[at + 2]].node)
+        return kind is n.Label
 
     def _end_of_fragment(self, start: int) -> int:
         """A fragment runs until other text, or until another fragment defines one of its values again."""

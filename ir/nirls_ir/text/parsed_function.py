@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Collection
 from copy import copy
-from itertools import compress, count, repeat
+from itertools import compress, count, filterfalse, repeat
 from operator import contains, ne
 from typing import Any, NamedTuple
 
@@ -49,9 +49,9 @@ class ParsedFunction:
         templates = lines.templates
         head = templates[outline.start].node
         self.name = head.name if isinstance(head, n.Impl) else ""  # a fragment has none
-        inner = [row for row in outline.notable if templates[row].is_control_flow]
-        self.control_flow_rows = [outline.start - (not self.name), *inner, outline.end - outline.closed]
         self._unusual_rows = [row for row in outline.notable if not templates[row].is_control_flow]
+        inner = filterfalse(set(self._unusual_rows).__contains__, outline.notable)
+        self.control_flow_rows = [outline.start - (not self.name), *inner, outline.end - outline.closed]
         self.debug_names = {
             name: dest.debug_name
             for row in self._unusual_rows
@@ -124,24 +124,27 @@ class ParsedFunction:
     def block_starts(self) -> list[int]:
         """The first row of each block, then the end of the function."""
         rows = self.control_flow_rows
-        starts = [rows[each.first] + (each.name is None) for each in self.cfg.blocks]
+        starts = [
+            rows[first] + (name is None)
+            for first, name in zip(self.cfg.firsts, self.cfg.block_names, strict=True)
+        ]
         return [*starts[:-1], min(starts[-1], self.rows.stop), self.rows.stop]
 
     @lazy
     def blocks(self) -> list[ParsedBlock]:
         """In the order of the text. The last is the end block, which holds no instruction."""
-        starts, rows = self.block_starts, self.control_flow_rows
+        starts, rows, cfg = self.block_starts, self.control_flow_rows, self.cfg
         return [
             ParsedBlock(
                 at,
-                each.name,
+                name,
                 range(starts[at], starts[at + 1]),
-                each.preds,
-                each.succs,
-                None if each.jump is None else rows[each.jump],
-                None if each.branch is None else rows[each.branch],
+                cfg.preds[at],
+                cfg.succs[at],
+                rows[cfg.jumps[at]] if at in cfg.jumps else None,
+                rows[cfg.branches[at]] if at in cfg.branches else None,
             )
-            for at, each in enumerate(self.cfg.blocks)
+            for at, name in enumerate(cfg.block_names)
         ]
 
     @lazy
@@ -154,7 +157,7 @@ class ParsedFunction:
 
     def block_number(self, row: int) -> int:
         """Of the block that holds a row. Declarations count to the first."""
-        return max(0, bisect_right(self.block_starts, row, hi=len(self.cfg.blocks)) - 1)
+        return max(0, bisect_right(self.block_starts, row, hi=len(self.cfg.preds)) - 1)
 
     def block_at(self, row: int) -> ParsedBlock:
         return self.blocks[self.block_number(row)]

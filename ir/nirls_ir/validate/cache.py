@@ -148,7 +148,7 @@ def _walk(function: ParsedFunction) -> Iterator[tuple[range, int]]:
     yield range(function.rows.start, starts[0]), 0
     for block, depth in dominance.preorder:
         yield range(starts[block], starts[block + 1]), depth + 1
-    if len(dominance.preorder) < len(function.cfg.blocks):
-        for block in range(len(function.cfg.blocks)):
+    if len(dominance.preorder) < len(function.cfg.preds):
+        for block in range(len(function.cfg.preds)):
             if not dominance.is_reachable(block):
                 yield range(starts[block], starts[block + 1]), 1

@@ -86,21 +86,19 @@ def _check_phi(function: ParsedFunction, row: int, phi: n.Phi, uses: tuple[str, 
 
 
 def _check_phi_blocks(phi: n.Phi, function: ParsedFunction, number: int) -> Iterator[Diagnostic]:
-    block = function.cfg.blocks[number]
+    name = function.cfg.block_names[number]
     preds = dict.fromkeys(map(str, function.cfg.pred_names[number]))
     if len(preds) == len(phi.blocks) and preds.keys() == set(phi.blocks):
         return
     # When the control flow is what changed, every phi of the block is wrong in the same way.
-    cause = (f"{block.name}: {' '.join(sorted(phi.blocks))}",)
+    cause = (f"{name}: {' '.join(sorted(phi.blocks))}",)
     listed = f"its predecessors are {', '.join(list(preds)[:20])}" if preds else "it has no predecessors"
     seen: set[str] = set()
     for nth, pred in enumerate(phi.blocks):
         if pred not in preds:
-            yield error("phi", f"{pred} does not lead to {block.name}: {listed}", "block", nth, cause)
+            yield error("phi", f"{pred} does not lead to {name}: {listed}", "block", nth, cause)
         if pred in seen:
             yield error("phi", f"this phi has two sources for {pred}, and {listed}", "block", nth, cause)
         seen.add(pred)
     missing = ", ".join([pred for pred in preds if pred not in seen][:20])
-    yield error(
-        "phi", f"this phi needs a source for {missing}, which also leads to {block.name}", "phi", 0, cause
-    )
+    yield error("phi", f"this phi needs a source for {missing}, which also leads to {name}", "phi", 0, cause)

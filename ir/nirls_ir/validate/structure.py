@@ -36,6 +36,7 @@ def _duplicates(function: ParsedFunction) -> Iterator[Diagnostic]:
 
 def _stray_instructions(function: ParsedFunction) -> Iterator[Diagnostic]:
     templates, rows, starts = function.lines.templates, function.control_flow_rows, function.block_starts
+    cfg = function.cfg
 
     def instruction_between(above: int, below: int) -> int | None:
         for row in range(above + 1, below):
@@ -43,15 +44,15 @@ def _stray_instructions(function: ParsedFunction) -> Iterator[Diagnostic]:
                 return row
         return None
 
-    for number, block in enumerate(function.cfg.blocks):
-        label, above = rows[block.first], rows[block.first - 1]
-        follows_brace = label - above > 1 and isinstance(templates[above].node, (n.Impl, n.If, n.Brace))
+    for number, first in enumerate(cfg.firsts):
+        label, above = rows[first], rows[first - 1]
+        follows_brace = label - above > 1 and type(templates[above].node) in (n.Impl, n.If, n.Brace)
         if follows_brace and (row := instruction_between(above, label)):
             yield error("block-structure", "this instruction is in no block; move it below the label").at(row)
-        if block.jump is not None and (row := instruction_between(rows[block.jump], starts[number + 1])):
+        if number in cfg.jumps and (row := instruction_between(rows[cfg.jumps[number]], starts[number + 1])):
             related = Related(Place(row), "this instruction can never run")
             message = "a jump must be the last instruction of its block"
-            yield error("misplaced-jump", message, related=(related,)).at(rows[block.jump])
+            yield error("misplaced-jump", message, related=(related,)).at(rows[cfg.jumps[number]])
     if row := instruction_between(starts[-2], function.rows.stop):
         message = "the last block only marks the function's end; move this instruction up"
         yield error("block-structure", message).at(row)
@@ -76,7 +77,7 @@ def _untrue_comments(cfg: Cfg) -> list[tuple[int, str, list[str], set[str | None
         if preds is not None and preds != (truth := cfg.pred_names[number]) and _differ(preds, truth):
             untrue.append((at, "predecessors", list(map(str, truth)), {*truth} ^ {*preds}))
         elif succs is not None and succs != (truth := cfg.succ_names[number]) and _differ(succs, truth):
-            untrue.append((at, "successors", list(map(str, truth)), {cfg.blocks[number].name}))
+            untrue.append((at, "successors", list(map(str, truth)), {cfg.block_names[number]}))
     return untrue
 
 
@@ -91,12 +92,12 @@ def _edges(node: n.Node) -> n.Edges:
 
 
 def _with_true_edges(line: Line, cfg: Cfg, at: int) -> str:
-    block, printed = cfg.blocks[cfg.edge_comments[at]], _edges(line.node)
+    block, printed = cfg.edge_comments[at], _edges(line.node)
     lists = [
-        f"{word}:" + "".join(f" {name}" for name in cfg.names(blocks) if name)
-        for word, names, blocks in (
-            ("preds", printed.preds, block.preds),
-            ("succs", printed.succs, block.succs),
+        f"{word}:" + "".join(f" {name}" for name in truth if name)
+        for word, names, truth in (
+            ("preds", printed.preds, cfg.pred_names[block]),
+            ("succs", printed.succs, cfg.succ_names[block]),
         )
         if names is not None
     ]

@@ -136,7 +136,7 @@ def _values(
         incoming = phi_predecessor(before)
         block = function.block_named(incoming) if incoming else None
         if block is None:
-            names = function.cfg.names(function.block_at(use).preds)
+            names = function.cfg.pred_names[function.block_number(use)]
             yield from (Item(f"{name}:", kind=Kind.Reference) for name in names if name)
             return
         use = block.rows[-1]

@@ -62,11 +62,9 @@ async def _symbol(server: Server, symbol: Symbol, cursor: Cursor) -> list[str]:
     if (value := symbol.value(DEPTH)) and value.parent:
         return describe_value(cursor, value, value.parent, await _why_divergent(server, cursor, value))
     if function and symbol.kind == "block":
-        block = function.block_at(row)
-        edges = {"Predecessors": block.preds, "Successors": block.succs}
-        names = {
-            words: [code(name) for name in function.cfg.names(each) if name] for words, each in edges.items()
-        }
+        cfg, block = function.cfg, function.block_number(row)
+        edges = {"Predecessors": cfg.pred_names[block], "Successors": cfg.succ_names[block]}
+        names = {words: [code(name) for name in each if name] for words, each in edges.items()}
         return [
             code_block([f"block {symbol.name}:"]),
             *(f"{words}: {', '.join(each)}" for words, each in names.items() if each),

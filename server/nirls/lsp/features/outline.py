@@ -69,7 +69,7 @@ def _blocks(
 ) -> Iterator[lsp.DocumentSymbol]:
     for block in function.blocks:
         if block.name and block.rows:
-            successors = ", ".join(filter(None, function.cfg.names(block.succs)))
+            successors = ", ".join(filter(None, function.cfg.succ_names[block.number]))
             detail = successors and f"→ {successors}"
             yield _symbol(snapshot, block.name, detail, kind, _in_document(dump, block.rows), [])
 
