@@ -1,6 +1,7 @@
 """The dominator tree of a control-flow graph whose entry is block 0."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from nirls_ir.memo import lazy
 
@@ -34,12 +35,11 @@ class Dominance:
     @lazy
     def _subtrees(self) -> tuple[dict[int, int], dict[int, int]]:
         """Where each block's descendants start and stop in the preorder."""
-        _, *edges = self.parents.items()
         sizes = dict.fromkeys(self.parents, 1)
-        for block, parent in reversed(edges):
+        for block, parent in reversed(self.parents.items()):
             sizes[parent] += sizes[block]
         starts, stops = {0: 0}, {0: 1}
-        for block, parent in edges:
+        for block, parent in islice(self.parents.items(), 1, None):
             starts[block] = start = stops[parent]
             stops[block], stops[parent] = start + 1, start + sizes[block]
         return starts, stops
