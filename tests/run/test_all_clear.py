@@ -30,6 +30,21 @@ def test_a_store_to_shared_bytes_may_go_unless_they_are_read(offset, is_legal):
     assert verdict.status == ("proved" if is_legal else "wrong")
 
 
+@pytest.mark.parametrize(("value", "offset"), [("%0", 0), ("%1", 8), ("%0", 4)])
+def test_a_store_to_shared_bytes_may_change_unless_they_are_read(value, offset):
+    def storing(value, offset):
+        return compute(
+            f"@store_shared ({value}, %0) (base={offset}, wrmask=x);32 %9 = @load_shared (%0) (base=4)"
+        )
+
+    assert verify(storing("%1", 0), storing(value, offset)).status == ("wrong" if offset == 4 else "proved")
+
+
+def test_a_lost_volatile_store_is_unjudged():
+    write = "@store_ssbo (%1, %0, %0) (wrmask=x, access=volatile);"
+    assert_unjudged(*(compute(f"{write * times}32 %9 = mov %1") for times in (2, 1)), "volatile")
+
+
 @pytest.mark.parametrize(("name", "status"), [("a", "wrong"), ("b", "proved")])
 def test_a_store_to_a_shared_variable_may_go_unless_it_is_read(name, status):
     head = "decl_var shared INTERP_MODE_NONE none uint a\ndecl_var shared INTERP_MODE_NONE none uint b"

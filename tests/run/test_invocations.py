@@ -61,6 +61,9 @@ HOISTED = f"{SAMPLE}; 32 %9 = bcsel %2, %5, %0"
         (compute, *(f"32 %9 = @reduce (%1) (reduction_op=iadd, cluster_size={size})" for size in (0, 4))),
         (compute, "32 %9 = @load_subgroup_lt_mask", "32 %9 = @load_subgroup_le_mask"),
         (compute, f"{WRITE}; 32 %9 = @load_ssbo (%5, %3)", f"32 %9 = @load_ssbo (%5, %3); {WRITE}"),
+        (compute, f"{WRITE}; {BARRIER}; {READ}", f"{WRITE}; {READ}; {BARRIER}"),
+        (compute, f"{WRITE}; {BARRIER}; {READ}", f"{WRITE}; {READ}"),
+        (compute, f"{WRITE}; {BARRIER}; {READ}", f"{WRITE}; {BARRIER.replace('|ssbo', '')}; {READ}"),
     ],
 )
 def test_a_wrong_rewrite_is_caught_and_replays(make, before, after):
@@ -85,6 +88,8 @@ def test_a_wrong_rewrite_is_caught_and_replays(make, before, after):
             + under("%8", "@store_ssbo (%1, %0, %0) (wrmask=x)"),
         ),
         (compute, f"{SHARE}; {BARRIER}; {BARRIER}; {FETCH}", f"{SHARE}; {BARRIER}; {FETCH}"),
+        (compute, f"{SHARE}; {BARRIER}; {FETCH}", f"{SHARE}; {BARRIER.replace('|ssbo', '')}; {FETCH}"),
+        (compute, *(f"{FETCH}; {BARRIER}; {SHARE}; {WRITE}; {last}" for last in (BARRIER, "@nop"))),
         (
             compute,
             "32 %7 = @load_subgroup_id; 32 %8 = load_const (0x00000008); 1 %9 = ult %7, %8",
@@ -109,7 +114,7 @@ def test_a_legal_rewrite_is_confirmed(make, before, after):
 @pytest.mark.parametrize(
     ("before", "after", "reason"),
     [
-        (f"{WRITE}; {BARRIER}; {READ}", f"{WRITE}; {READ}; {BARRIER}", "no barrier orders"),
+        (f"{READ}; {BARRIER}; {WRITE}", f"{READ}; {WRITE}; {BARRIER}", "no barrier orders"),
         (
             f"{SHARE}; {BARRIER}; {FETCH}",
             f"{SHARE}; {BARRIER.replace('execution_scope=WORKGROUP', 'execution_scope=NONE')}; {FETCH}",

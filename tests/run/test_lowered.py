@@ -81,6 +81,8 @@ def test_shared_variables_lie_in_the_order_of_their_declarations(address, status
     )
     before = f"{ZERO}\n32 %1 = deref_var &b (shared int)\n@store_deref (%1, %0) (wrmask=x, access=none)"
     after = f"{ZERO}\n32 %1 = load_const (0x{address:08x})\n@store_shared (%0, %1) (base=0, wrmask=x)"
+    before += "\n32 %2 = @load_deref (%1)"
+    after += "\n32 %2 = @load_shared (%1) (base=0)"
     assert verify(shader(before, head, "COMPUTE"), shader(after, head, "COMPUTE")).status == status
 
 

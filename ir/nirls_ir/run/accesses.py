@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from nirls_ir.run.places import Port
 from nirls_ir.run.terms import Key, Term
 
 EXECUTION = "execution"
@@ -30,3 +31,7 @@ class Access(NamedTuple):
     guard: Term
     barriers: tuple[int, int]
     """How many have ordered this kind of memory so far, and how many execution."""
+
+
+def memory_kind(port: Port) -> str | None:
+    return KIND_OF_MODE.get(port.name if port.space == "bytes" else port.space)

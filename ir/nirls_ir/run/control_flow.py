@@ -13,9 +13,12 @@ from nirls_ir.model import instrs as ir
 from nirls_ir.model.control_flow import Block, CfNode, If, Loop
 from nirls_ir.model.defs import Def
 from nirls_ir.model.shader import Function
+from nirls_ir.run.accesses import ALL_KINDS
 from nirls_ir.run.execution import TERMINATED, CannotRun, Execution
 from nirls_ir.run.gotos import follow_gotos
 from nirls_ir.run.handlers.dispatch import result_of
+from nirls_ir.run.handlers.subgroups import publish
+from nirls_ir.run.layout import VISIBLE_WRITES
 from nirls_ir.run.loop_facts import LoopFacts, loop_facts
 from nirls_ir.run.paths import Edge, Guide, join, leave
 from nirls_ir.run.terms import Term, Vector
@@ -59,6 +62,8 @@ def execute(
             walk.call(preamble, [])
         values = walk.call(entry, [])
         join(run, walk.halts + leave(run, None))
+        if VISIBLE_WRITES in run.layout.assumptions:
+            publish(run, ALL_KINDS)
     if not entry.is_complete or not entry.name:
         computed = (each for each in entry.instrs if not isinstance(each, ir.LoadConst | ir.Deref))
         unused = (instr.dest for instr in computed if instr.can_eliminate)

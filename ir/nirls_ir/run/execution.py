@@ -12,9 +12,9 @@ from nirls_ir.model.defs import Def, Element, Register, RegisterWrite, Src
 from nirls_ir.model.instrs import Instr
 from nirls_ir.model.shader import Shader
 from nirls_ir.model.variables import Variable
-from nirls_ir.run.accesses import Access
+from nirls_ir.run.accesses import Access, memory_kind
 from nirls_ir.run.float_controls import FloatControls, float_controls
-from nirls_ir.run.layout import Layout
+from nirls_ir.run.layout import VISIBLE_WRITES, Layout
 from nirls_ir.run.memory import Memory, Region, Role, Write
 from nirls_ir.run.numbers import parse_number, to_bits
 from nirls_ir.run.places import CHANNEL, Port
@@ -96,7 +96,7 @@ class Execution:
         self.blocks: list[tuple[Block, Term]] = []  # each time that one is entered, with the guard
         self.reads: list[Read] = []
         self.stores: dict[Region | None, list[Store]] = {}  # but for those to private regions
-        self.unpublished: list[tuple[Region, Write]] = []  # to shared memory, since the last barrier
+        self.unpublished: list[tuple[str, Region, Write]] = []  # since the last barrier on their kind
         self.barriers: Counter[str] = Counter()  # by what they order
         self.accesses: list[Access] = []
         self.volatile: list[tuple[Term, int]] = []  # the guard of each access, and the channels loaded
@@ -246,10 +246,10 @@ class Execution:
                 value = terms.resized(value, 32)
         if region.role is Role.MEMORY:
             condition = terms.negation(self.flag(DISCARD))
-        write = Write(self.guard, key, value)
-        if "shared" in region.port[:2]:
-            self.unpublished.append((region, write))
-        self.memory.store(region, write, condition)
+            ordered = memory_kind(region.port)
+            if ordered and (ordered == "shared" or VISIBLE_WRITES in self.layout.assumptions):
+                self.unpublished.append((ordered, region, Write(self.guard, key, value)))
+        self.memory.store(region, Write(self.guard, key, value), condition)
 
     def flag(self, key: Key) -> Term:
         return self.memory.load(self.events if key == DISCARD else self.bookkeeping, key, 1)

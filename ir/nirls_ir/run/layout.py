@@ -13,6 +13,7 @@ from nirls_ir.model.variables import Variable
     STRICT_INTERPOLATION,
     STRICT_WRAPPING,
     COARSE_DERIVATIVES,
+    VISIBLE_WRITES,
 ) = ASSUMPTIONS = (
     "aliased_buffers",  # all storage buffers are one
     "overlapping_buffers",  # they are ranges of one, each with a start of its own
@@ -20,6 +21,7 @@ from nirls_ir.model.variables import Variable
     "strict_interpolation",  # `load_input` is flat; some drivers use it for every input
     "strict_wrapping",  # a result that breaks `nsw` or `nuw` is undefined
     "coarse_derivatives",  # those that do not say how fine they are
+    "visible_writes",  # a barrier shows other invocations' writes to any memory, and so does the end
 )
 
 

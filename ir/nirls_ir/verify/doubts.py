@@ -21,7 +21,7 @@ def doubt_between(before: Execution, after: Execution) -> str:
         return "an atomic is gone, and nirls does not model other invocations that race with it"
     if (written := _overridden_results(after)) and (added := written - _overridden_results(before)):
         return f"only the second shader writes {min(added)}, which replaces what the rasteriser gives"
-    return _lost_order(before.accesses, after.accesses) or before.doubt or after.doubt
+    return lost_order(before.accesses, after.accesses) or before.doubt or after.doubt
 
 
 def _overridden_results(run: Execution) -> set[str]:
@@ -37,7 +37,7 @@ def _has_atomics(run: Execution) -> bool:
     return any(memory_use(each.op).is_atomic for each in run.accesses)
 
 
-def _lost_order(before: list[Access], after: list[Access]) -> str:
+def lost_order(before: list[Access], after: list[Access]) -> str:
     old, new = _numbered(before), _numbered(after)
     common = [key for key in old if key in new]
     if [(key, old[key].barriers) for key in common] == [

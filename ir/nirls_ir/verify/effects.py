@@ -8,7 +8,7 @@ from nirls_ir.run.execution import DISCARD, PARTLY_TRUE, Effect, Execution
 from nirls_ir.run.memory import Role
 from nirls_ir.run.places import CHANNEL
 from nirls_ir.run.terms import FLOAT_KINDS, Term, Terms, Vector
-from nirls_ir.verify.shared_memory import dropped_dead_stores
+from nirls_ir.verify.shared_memory import unread_places
 
 
 class Pair(NamedTuple):
@@ -32,8 +32,8 @@ def pair_effects(before: Execution, after: Execution) -> list[Pair]:
     is_kept = terms.negation(before.flag(DISCARD))
     is_no_helper = _is_no_helper(before, after)
     effects = {(each.region.name, each.key): each for run in (after, before) for each in run.effects()}
-    for dead in dropped_dead_stores(before, after):
-        del effects[dead.region.name, dead.key]
+    for place in unread_places(before, after):
+        del effects[place]
     pairs = []
     for effect in effects.values():
         old, new = before.final(effect), after.final(effect)

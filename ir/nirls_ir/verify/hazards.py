@@ -2,8 +2,17 @@
 
 from nirls_ir.model.instrs import Alu, Intrinsic
 from nirls_ir.run.execution import Execution
-from nirls_ir.run.layout import ALIASED_BUFFERS, STRICT_INTERPOLATION, STRICT_SAMPLING, STRICT_WRAPPING
+from nirls_ir.run.layout import (
+    ALIASED_BUFFERS,
+    COARSE_DERIVATIVES,
+    STRICT_INTERPOLATION,
+    STRICT_SAMPLING,
+    STRICT_WRAPPING,
+    VISIBLE_WRITES,
+)
 from nirls_ir.run.operations import WRAP_FLAGS
+from nirls_ir.verify.doubts import lost_order
+from nirls_ir.verify.shared_memory import COMPUTE_STAGES
 
 
 def hazards(before: Execution, after: Execution, in_log: bool) -> frozenset[str]:
@@ -17,10 +26,20 @@ def hazards(before: Execution, after: Execution, in_log: bool) -> frozenset[str]
     return frozenset(name for name, is_found in found.items() if is_found)
 
 
-def makes_derivatives_coarse(before: Execution, after: Execution) -> bool:
-    """Then it matters that a derivative which does not say how fine it is may be coarse."""
+def assumptions_for(before: Execution, after: Execution) -> frozenset[str]:
+    """Those without which a legal change would be accused, or a wrong one would not show."""
     old, new = before.derivatives, after.derivatives
-    return new["coarse"] > old["coarse"] or new["fine"] < old["fine"]
+    found = {
+        COARSE_DERIVATIVES: new["coarse"] > old["coarse"] or new["fine"] < old["fine"],
+        VISIBLE_WRITES: moves_barrier(before, after),
+    }
+    return frozenset(name for name, is_found in found.items() if is_found)
+
+
+def moves_barrier(before: Execution, after: Execution) -> bool:
+    if before.stage not in COMPUTE_STAGES or not (before.barriers or after.barriers):
+        return False
+    return before.barriers != after.barriers or bool(lost_order(before.accesses, after.accesses))
 
 
 def _sinks_sampling(before: Execution, after: Execution) -> bool:

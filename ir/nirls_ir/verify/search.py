@@ -7,12 +7,12 @@ from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.run.control_flow import ROUNDS_BY_DEPTH, Poll, execute
 from nirls_ir.run.execution import CannotRun, Execution, terms_for
-from nirls_ir.run.layout import ALIASED_BUFFERS, COARSE_DERIVATIVES, OVERLAPPING_BUFFERS, Layout
+from nirls_ir.run.layout import ALIASED_BUFFERS, OVERLAPPING_BUFFERS, Layout
 from nirls_ir.run.terms import Terms
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.verify.assumptions import new_assumptions
 from nirls_ir.verify.comparison import broken_assumption, compare
-from nirls_ir.verify.hazards import hazards, makes_derivatives_coarse
+from nirls_ir.verify.hazards import assumptions_for, hazards, moves_barrier
 from nirls_ir.verify.initializers import stored_floats
 from nirls_ir.verify.layouts import candidate_layouts
 from nirls_ir.verify.matching import CanonicalTerms, matched
@@ -76,10 +76,11 @@ class Verifier:
         in_log = request.context.in_log
         stricter = hazards(first, second, in_log)
         assumes_more = not in_log and bool(new_assumptions(first, second))
-        if not (stricter or assumes_more) and (verdict := self._matched(first, second)):
+        verdict = None if stricter or assumes_more else self._matched(first, second)
+        if verdict and (verdict.outcome is Outcome.NO_DIFFERENCE or not moves_barrier(first, second)):
             return verdict
         verdicts = []
-        usual = frozenset([COARSE_DERIVATIVES] if makes_derivatives_coarse(first, second) else [])
+        usual = assumptions_for(first, second)
         for layout in candidate_layouts(first, second, in_log):
             runs = self._afresh(first.shader, second.shader, layout._replace(assumptions=usual))
             verdict = compare(*runs, request)

@@ -1,38 +1,31 @@
 """Shared memory ends with its workgroup, so a store to it matters only if the shader can read it."""
 
-from collections import Counter
 
 from nirls_ir.glsl_types import Array, Numeric
 from nirls_ir.model.defs import Src
 from nirls_ir.model.instrs import Deref, Instr, Intrinsic
+from nirls_ir.run.accesses import memory_kind
 from nirls_ir.run.execution import Effect, Execution
-from nirls_ir.run.memory import Region
+from nirls_ir.run.terms import Key
 
-_STAGES = ("COMPUTE", "KERNEL", "TASK")
+COMPUTE_STAGES = ("COMPUTE", "KERNEL", "TASK")
 """In any other, a driver may pass data to the next stage through shared memory."""
 
 
-def dropped_dead_stores(before: Execution, after: Execution) -> set[Effect]:
-    """The places in shared memory that the second shader stores to less often, and that neither reads."""
-    if before.stage not in _STAGES or not all(each.is_complete for each in before.shader.functions):
+def unread_places(before: Execution, after: Execution) -> set[tuple[Key, Key]]:
+    """Each place in shared memory that either shader writes and neither reads: its region's name and key."""
+    runs = before, after
+    if before.stage not in COMPUTE_STAGES or not all(each.is_complete for each in before.shader.functions):
         return set()
-    old, new = (
-        Counter((region.name, each.key) for region in _shared_regions(run) for each in run.stores[region])
-        for run in (before, after)
-    )
-    if not (dropped := old - new):
-        return set()
-    readers = [each for run in (before, after) for each in run.shader.instrs if _reads_shared(each)]
+    written = [
+        (run, each) for run in runs for each in run.effects() if memory_kind(each.region.port) == "shared"
+    ]
+    readers = [each for run in runs if written for each in run.shader.instrs if _reads_shared(each)]
     return {
-        effect
-        for effect in before.effects()
-        if (effect.region.name, effect.key) in dropped
-        and all(_is_apart(before, effect, reader) for reader in readers)
+        (effect.region.name, effect.key)
+        for run, effect in written
+        if all(_is_apart(run, effect, reader) for reader in readers)
     }
-
-
-def _shared_regions(run: Execution) -> list[Region]:
-    return [region for region in run.stores if region and "shared" in region.port[:2]]
 
 
 def _reads_shared(instr: Instr) -> bool:

@@ -1,7 +1,7 @@
 """Notes each access to memory that other invocations can see, for `verify` to compare their order."""
 
 from nirls_ir.model.instrs import Intrinsic
-from nirls_ir.run.accesses import EXECUTION, KIND_OF_MODE, Access
+from nirls_ir.run.accesses import EXECUTION, KIND_OF_MODE, Access, memory_kind
 from nirls_ir.run.execution import Execution
 from nirls_ir.run.handlers.pointers import Pointer, output_role
 from nirls_ir.run.memory import Role
@@ -16,7 +16,7 @@ def note_access(run: Execution, instr: Intrinsic, unmodelled_name: str = "") -> 
     if "volatile" in access or "volatile" in qualifiers:
         run.volatile.append((run.active, instr.dest.num_components if instr.dest else 0))
     if isinstance(first, Pointer):
-        kind = KIND_OF_MODE.get(first.region.port.space) if first.region.role is not Role.INPUT else None
+        kind = memory_kind(first.region.port) if first.region.role is not Role.INPUT else None
     else:
         kind = "image" if (use := instr.memory_use).is_image else KIND_OF_MODE.get(use.space)
     if kind == "output" and output_role(run) is not Role.MEMORY:

@@ -186,19 +186,23 @@ def _ordered_by(barrier: Intrinsic) -> Collection[str]:
 
 
 def _barrier(run: Execution, instr: Intrinsic) -> Vector:
-    """After a barrier on shared memory, each invocation sees what the others of its quad wrote there."""
-    terms, kinds = run.terms, _ordered_by(instr)
-    run.barriers.update(kinds)
-    if "shared" in kinds:
-        _widen(run, QUAD if run.unpublished else 1)
-        for distance in range(1, QUAD):
-            other = terms.alu("ixor", terms.invocation, terms.const(distance))
-            for region, (guard, key, value) in run.unpublished:
-                theirs = tuple(terms.lane(part, other) if isinstance(part, Term) else part for part in key)
-                write = Write(run.guard, theirs, terms.lane(value, other))
-                run.memory.store(region, write, terms.lane(guard, other))
-        run.unpublished.clear()
+    run.barriers.update(kinds := _ordered_by(instr))
+    publish(run, kinds)
     return ()
+
+
+def publish(run: Execution, kinds: Collection[str]) -> None:
+    """From here on, each invocation sees what the others of its quad wrote to these kinds of memory."""
+    terms, writes = run.terms, [(region, write) for kind, region, write in run.unpublished if kind in kinds]
+    run.unpublished = [each for each in run.unpublished if each[0] not in kinds]
+    _widen(run, QUAD if writes else 1)
+    for distance in range(1, QUAD) if writes else ():
+        other = terms.alu("ixor", terms.invocation, terms.const(distance))
+        for region, (guard, key, value) in writes:
+            theirs = tuple(terms.lane(part, other) if isinstance(part, Term) else part for part in key)
+            run.memory.store(
+                region, Write(run.guard, theirs, terms.lane(value, other)), terms.lane(guard, other)
+            )
 
 
 HANDLERS: dict[str, Callable[[Execution, Intrinsic], Vector]] = {
