@@ -40,6 +40,18 @@ def test_a_store_to_shared_bytes_may_change_unless_they_are_read(value, offset):
     assert verify(storing("%1", 0), storing(value, offset)).status == ("wrong" if offset == 4 else "proved")
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "word"),
+    [
+        ("32 %9 = iadd %1, %1", "32 %9 = iadd.nsw %1, %1", "strict_wrapping"),
+        ("32 %9 = imul %1, %1", "32 %9 = amul %1, %1", "out of range"),
+    ],
+)
+def test_a_logged_pass_that_relies_on_what_no_dump_shows_is_unjudged(before, after, word):
+    verdict = verify_logged_pass(compute(before), compute(after), "nir_opt_algebraic", True)
+    assert (verdict.status, word in verdict.summary) == ("unjudged", True)
+
+
 def test_a_lost_volatile_store_is_unjudged():
     write = "@store_ssbo (%1, %0, %0) (wrmask=x, access=volatile);"
     assert_unjudged(*(compute(f"{write * times}32 %9 = mov %1") for times in (2, 1)), "volatile")

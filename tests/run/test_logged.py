@@ -117,3 +117,28 @@ def test_no_pass_of_a_healthy_log_is_accused(shared, name):
     log = Log(Document(lzma.decompress((shared / f"mesa/logs/{name}.log.xz").read_bytes()).decode()))
     judged = [each for history in log.histories for each in judge_passes(log, history)]
     assert [entry.number for entry, verdict in judged if verdict.status == "wrong"] == []
+
+
+def test_a_pass_that_only_stops_using_a_varying_is_not_taken_for_the_linker():
+    assert statuses(dump("nir_opt_dce", body(ADD)), dump("nir_opt_cse", body("32 %9 = mov %1"))) == ["wrong"]
+
+
+@pytest.mark.parametrize(
+    ("bits", "status"), [(0x3EAAAAAB, "tested"), (0x3EAAAA80, "tested"), (0x3EB00000, "wrong")]
+)
+def test_a_lowered_initializer_may_differ_in_the_digits_that_were_not_printed(bits, status):
+    def loading(initializer, write):
+        return f"""decl_var  INTERP_MODE_NONE none float third{initializer}
+block b0:
+{ZERO}
+32 %1 = deref_var &third (function_temp float)
+{write}
+32 %9 = @load_deref (%1)
+{store("%9")}"""
+
+    lowered = loading("", f"32 %2 = load_const ({bits:#010x})\n@store_deref (%1, %2) (wrmask=x)")
+    dumps = (
+        dump("nir_opt_dce", loading(" = { 0.333333 }", "")),
+        dump("nir_lower_variable_initializers", lowered),
+    )
+    assert statuses(*dumps) == [status]

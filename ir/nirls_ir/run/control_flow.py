@@ -181,6 +181,7 @@ class _Walk:
         run, terms = self._run, self._terms
         run.row = node.row
         guard, condition = run.guard, run.condition(run.read(node.condition, 1)[0])
+        condition = self._guide.settled(condition) if self._guide else condition
         memory, edges, is_whole = run.memory.snapshot(), [], True
         for side, nodes in ((condition, node.then_list), (terms.negation(condition), node.else_list)):
             run.guard = entered = terms.both(guard, side)

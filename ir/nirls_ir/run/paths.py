@@ -13,6 +13,9 @@ from nirls_ir.run.terms import Term, Vector
 class Guide(Protocol):
     """Knows the inputs, and so which paths are worth following."""
 
+    def settled(self, condition: Term) -> Term:
+        """A constant, if the terms need to hold only for inputs on which it always comes out the same."""
+
     def is_reached(self, guard: Term) -> bool: ...
 
     def goes_on(self, guard: Term, entered: Term, rounds: int) -> bool:

@@ -75,7 +75,16 @@ class _FollowSubgroup:
     def __init__(self, run: Execution, reader: Reader, step_limit: int) -> None:
         self._run, self._reader, self._step_limit = run, reader, step_limit
 
+    def settled(self, condition: Term) -> Term:
+        evaluation = self._reader.evaluation
+        if condition.value is not None or not isinstance(bit := self._reader.channel(condition), int):
+            return condition
+        bits, undefined = evaluation.values[condition]
+        return self._run.terms.const(bit, 1) if undefined is None and (bits == bit).all() else condition
+
     def is_reached(self, guard: Term) -> bool:
+        if guard.value is not None:
+            return bool(guard.value)
         if isinstance(missing := self._reader.channel(guard), Missing) and self._reader.holds(
             self._run.active
         ):
@@ -83,7 +92,9 @@ class _FollowSubgroup:
         return bool(self._reader.evaluation.bits(guard).any())
 
     def goes_on(self, guard: Term, entered: Term, rounds: int) -> bool:
-        return self._run.steps < self._step_limit and bool(self._reader.evaluation.bits(guard).any())
+        return self._run.steps < self._step_limit and bool(
+            guard.value or self._reader.evaluation.bits(guard).any()
+        )
 
 
 def run_shader(

@@ -1,7 +1,6 @@
 """Values as a person sees them."""
 
 from enum import Enum
-from itertools import islice
 from typing import NamedTuple
 
 from nirls_ir.analysis.type_inference import infer_type
@@ -10,7 +9,7 @@ from nirls_ir.run.execution import Effect, Executed, Execution
 from nirls_ir.run.handlers.pointers import Pointer
 from nirls_ir.run.numbers import spell_number
 from nirls_ir.run.places import spell
-from nirls_ir.run.terms import FLOAT_KINDS, Term
+from nirls_ir.run.terms import FLOAT_KINDS, Term, cone
 
 
 class Missing(Enum):
@@ -97,13 +96,12 @@ class Reader:
         )
 
     def _is_unknown(self, root: Term) -> bool:
-        if len(self._unknown) < len(self.evaluation.values):
-            for term in islice(self.evaluation.values, len(self._unknown), None):
-                args = term.args
-                if term.op == "select":
-                    args = args[0], args[1 if self.holds(args[0]) else 2]
-                is_source = term.op == "input" and term.detail.port.space == "unknown"
-                self._unknown[term] = is_source or any(self._unknown[arg] for arg in args)
+        for term in cone([root], self._unknown):
+            args = term.args
+            if term.op == "select":
+                args = args[0], args[1 if self.holds(args[0]) else 2]
+            is_source = term.op == "input" and term.detail.port.space == "unknown"
+            self._unknown[term] = is_source or any(map(self._unknown.__getitem__, args))
         return self._unknown[root]
 
 

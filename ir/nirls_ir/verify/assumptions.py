@@ -4,7 +4,7 @@ from nirls_ir.run.execution import Effect, Execution
 from nirls_ir.run.terms import Term, Terms
 from nirls_ir.verify.effects import Pair
 
-_MULTIPLIES = ("amul", "imul24_relaxed", "umul24_relaxed")
+_RELAXED = frozenset(("amul", "imul24_relaxed", "umul24_relaxed", "i2imp"))
 
 
 def new_assumptions(before: Execution, after: Execution) -> dict[str, Pair]:
@@ -23,8 +23,8 @@ def new_assumptions(before: Execution, after: Execution) -> dict[str, Pair]:
 
 def _out_of_range(run: Execution) -> Term:
     terms, found = run.terms, run.terms.false
-    for instr, guard, result in run.trace:
-        for term in result if instr.op in (*_MULTIPLIES, "i2imp") else ():
+    for instr, guard, result in [each for each in run.trace if each[0].op in _RELAXED]:
+        for term in result:
             if term.op == instr.op:
                 found = terms.either(found, terms.both(guard, _exceeds(terms, term)))
     return found

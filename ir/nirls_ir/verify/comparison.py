@@ -43,7 +43,7 @@ def compare(before: Execution, after: Execution, request: Request) -> Verdict:
 
 def broken_assumption(before: Execution, after: Execution, request: Request) -> Verdict | None:
     """It is no accusation, since a driver may let a pass load out of bounds or narrow a `mediump` number."""
-    request = request._replace(context=request.context._replace(may_differ=True))
+    request = request.without_accusing()
     for what, pair in new_assumptions(before, after).items():
         if _tested(Tester(before, after, [pair], request)).outcome is Outcome.DIFFERENT:
             return no_verdict(f"on some inputs, only the second shader {what}")
@@ -66,9 +66,7 @@ def _compare_effects(before: Execution, after: Execution, request: Request) -> V
         if verdict.outcome is not Outcome.NO_DIFFERENCE:
             return verdict
     if rest := [pair for pair in excuses if excuses[pair]]:  # they may well agree, and that needs no excuse
-        others = _tested(
-            Tester(before, after, rest, request._replace(context=request.context._replace(may_differ=True)))
-        )
+        others = _tested(Tester(before, after, rest, request.without_accusing()))
         if others.outcome is not Outcome.NO_DIFFERENCE:
             is_known = all(pair.before not in unknown and pair.after not in unknown for pair in rest)
             is_suspect = others.outcome is Outcome.DIFFERENT and interface.is_linked and is_known

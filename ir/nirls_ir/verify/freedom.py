@@ -81,11 +81,10 @@ class Rewrite:
         tested = {term.args[0] for term in old if term.op in ("feq", "fneu") and term.args[0] is term.args[1]}
         self.tested_for_nan = tested.intersection(term for _, _, result in after.trace for term in result)
         """The pass left these as they were, and an `isnan` is there to find a NaN that they make."""
-        self._wrongly_contracted = _wrongly_contracted(old, new)
-        self._must_flush: set[Term] = set()
-        if not context.in_log:
-            self._wrongly_contracted |= _cancelled_reciprocals(old, new - self._carried)
-            self._must_flush = {pair.before for pair in pairs if _loses_flush(pair)}
+        self._wrongly_contracted = _wrongly_contracted(old, new) | _cancelled_reciprocals(
+            old, new - self._carried
+        )
+        self._must_flush = {pair.before for pair in pairs if _loses_flush(pair)}
         rewritten = (
             term for term in old if is_float_operation(term) and (context.in_log or term not in self._carried)
         )

@@ -1,6 +1,6 @@
 """What a run usually takes for granted, and a change may make worth a second, stricter comparison."""
 
-from nirls_ir.model.instrs import Alu, Intrinsic
+from nirls_ir.model.instrs import Intrinsic
 from nirls_ir.run.execution import Execution
 from nirls_ir.run.layout import (
     ALIASED_BUFFERS,
@@ -10,18 +10,20 @@ from nirls_ir.run.layout import (
     STRICT_WRAPPING,
     VISIBLE_WRITES,
 )
-from nirls_ir.run.operations import WRAP_FLAGS
 from nirls_ir.verify.doubts import lost_order
 from nirls_ir.verify.shared_memory import COMPUTE_STAGES
 
+KNOWN_TO_PASSES = frozenset((STRICT_INTERPOLATION, STRICT_WRAPPING))
+"""A pass may know that an input is the same at each vertex, or a sum small, where no dump shows it."""
 
-def hazards(before: Execution, after: Execution, in_log: bool) -> frozenset[str]:
-    """Names from `layout.ASSUMPTIONS`. A pass in a log may know more than its dumps show."""
+
+def hazards(before: Execution, after: Execution) -> frozenset[str]:
+    """Names from `layout.ASSUMPTIONS`."""
     found = {
         ALIASED_BUFFERS: _may_alias_buffers(before, after),
         STRICT_SAMPLING: _sinks_sampling(before, after),
-        STRICT_INTERPOLATION: not in_log and _changes_interpolation(before, after),
-        STRICT_WRAPPING: not in_log and _wrap_flags(after) > _wrap_flags(before),
+        STRICT_INTERPOLATION: _changes_interpolation(before, after),
+        STRICT_WRAPPING: after.wrap_flags > before.wrap_flags,
     }
     return frozenset(name for name, is_found in found.items() if is_found)
 
@@ -52,14 +54,11 @@ def _sinks_sampling(before: Execution, after: Execution) -> bool:
 
 
 def _changes_interpolation(before: Execution, after: Execution) -> bool:
-    old, new = (
-        sum(each.op == "load_interpolated_input" for each in run.shader.instrs) for run in (before, after)
-    )
-    return old != new
-
-
-def _wrap_flags(run: Execution) -> int:
-    return sum(len(instr.flags & WRAP_FLAGS) for instr in run.shader.instrs if isinstance(instr, Alu))
+    """A driver that never uses `load_interpolated_input` does not mean `load_input` to be flat."""
+    if not (before.interpolated_loads or after.interpolated_loads):
+        return False
+    slots = before.slots_read | after.slots_read
+    return len(dict(slots)) < len(slots)
 
 
 def _may_alias_buffers(*runs: Execution) -> bool:

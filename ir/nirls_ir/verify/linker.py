@@ -49,10 +49,10 @@ def may_be_linked(
         return follows_pause and not {place.port for place in old_live - new_live}.isdisjoint(
             region.port for region in scalars
         )
-    has_moved = old_live != new_live or _varyings_in_order(before) != _varyings_in_order(after)
+    has_moved = _varyings_in_order(before) != _varyings_in_order(after)
     if _has_scalar_io(before):  # `nir_opt_varyings` can move code across stages, and leave each slot in use
         return has_moved or follows_pause
-    return has_moved and follows_pause and not new
+    return (has_moved or old_live != new_live) and follows_pause and not new
 
 
 def _varyings(run: Execution) -> set[str]:

@@ -39,6 +39,9 @@ class _FollowInputs:
     def has_given_up(self) -> bool:
         return self.rounds > self._most_rounds
 
+    def settled(self, condition: Term) -> Term:
+        return condition
+
     def is_reached(self, guard: Term) -> bool:
         return True
 

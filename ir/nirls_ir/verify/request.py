@@ -27,6 +27,9 @@ class Request(NamedTuple):
     context: Context
     poll: Poll
 
+    def without_accusing(self) -> "Request":
+        return self._replace(context=self.context._replace(may_differ=True))
+
 
 def invocations_needed(*runs: Execution) -> int:
     return max(run.invocations for run in runs)

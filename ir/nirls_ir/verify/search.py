@@ -1,5 +1,7 @@
 """The one judgement: whether the second of two shaders does only what the first allows."""
 
+from collections.abc import Set
+
 import numpy as np
 
 from nirls_ir.model.reader import read_shader
@@ -12,7 +14,7 @@ from nirls_ir.run.terms import Terms
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.verify.assumptions import new_assumptions
 from nirls_ir.verify.comparison import broken_assumption, compare
-from nirls_ir.verify.hazards import assumptions_for, hazards, moves_barrier
+from nirls_ir.verify.hazards import KNOWN_TO_PASSES, assumptions_for, hazards, moves_barrier
 from nirls_ir.verify.initializers import stored_floats
 from nirls_ir.verify.layouts import candidate_layouts
 from nirls_ir.verify.matching import CanonicalTerms, matched
@@ -73,33 +75,51 @@ class Verifier:
         return no_verdict(reason) if reason else verdict
 
     def _compared(self, first: Execution, second: Execution, request: Request) -> Verdict:
-        in_log = request.context.in_log
-        stricter = hazards(first, second, in_log)
-        assumes_more = not in_log and bool(new_assumptions(first, second))
+        stricter, assumes_more = hazards(first, second), bool(new_assumptions(first, second))
         verdict = None if stricter or assumes_more else self._matched(first, second)
         if verdict and (verdict.outcome is Outcome.NO_DIFFERENCE or not moves_barrier(first, second)):
             return verdict
-        verdicts = []
-        usual = assumptions_for(first, second)
-        for layout in candidate_layouts(first, second, in_log):
+        verdicts, usual = [], assumptions_for(first, second)
+        for layout in candidate_layouts(first, second, request.context.in_log):
             runs = self._afresh(first.shader, second.shader, layout._replace(assumptions=usual))
             verdict = compare(*runs, request)
-            if verdict.outcome is not Outcome.DIFFERENT and stricter:
-                runs = self._afresh(
-                    first.shader, second.shader, layout._replace(assumptions=usual | stricter)
-                )
-                strict = compare(*runs, request)
-                verdict = verdict if strict.is_proved else strict
-            if verdict.outcome is Outcome.NO_VERDICT and ALIASED_BUFFERS in stricter and not in_log:
-                overlapping = layout._replace(assumptions=usual | {OVERLAPPING_BUFFERS})
-                shifted = compare(*self._afresh(first.shader, second.shader, overlapping), request)
-                verdict = shifted if shifted.outcome is Outcome.DIFFERENT else verdict
+            if verdict.outcome is not Outcome.DIFFERENT:
+                verdict = self._more_strictly(verdict, *runs, stricter | hazards(*runs), request)
             if verdict.outcome is Outcome.NO_DIFFERENCE:
                 return (assumes_more and broken_assumption(*runs, request)) or verdict
             verdicts.append(verdict)
             if verdict.outcome is Outcome.NO_VERDICT:  # no other layout can lead to an accusation now
-                request = request._replace(context=request.context._replace(may_differ=True))
+                request = request.without_accusing()
         return next((each for each in verdicts if each.outcome is Outcome.NO_VERDICT), verdicts[0])
+
+    def _more_strictly(
+        self,
+        verdict: Verdict,
+        first: Execution,
+        second: Execution,
+        stricter: frozenset[str],
+        request: Request,
+    ) -> Verdict:
+        def compared(assumptions: Set[str], request: Request) -> Verdict:
+            layout = first.layout._replace(assumptions=first.layout.assumptions | assumptions)
+            return compare(*self._afresh(first.shader, second.shader, layout), request)
+
+        excused = stricter & KNOWN_TO_PASSES if request.context.in_log else frozenset()
+        if stricter - excused and not (strict := compared(stricter - excused, request)).is_proved:
+            verdict = strict
+        if (
+            verdict.outcome is Outcome.NO_VERDICT
+            and ALIASED_BUFFERS in stricter
+            and not request.context.in_log
+        ):
+            shifted = compared({OVERLAPPING_BUFFERS}, request)
+            verdict = shifted if shifted.outcome is Outcome.DIFFERENT else verdict
+        if verdict.outcome is Outcome.NO_DIFFERENCE and excused:
+            strict = compared(stricter, request.without_accusing())
+            if strict.outcome is Outcome.DIFFERENT:
+                reason = f"{strict.summary} under `{min(excused)}`, but the pass may know that it cannot"
+                return no_verdict(reason, is_suspect=True)
+        return verdict
 
     def _matched(self, first: Execution, second: Execution) -> Verdict | None:
         verdict = matched(first, second)

@@ -1,6 +1,5 @@
 """Shared memory ends with its workgroup, so a store to it matters only if the shader can read it."""
 
-
 from nirls_ir.glsl_types import Array, Numeric
 from nirls_ir.model.defs import Src
 from nirls_ir.model.instrs import Deref, Instr, Intrinsic

@@ -22,6 +22,8 @@ def alu(run: Execution, instr: Alu) -> Vector:
     """Most of a shader survives a pass, so most results are known from the dump before."""
     controls, cache, values = instr.fp_math_ctrl, run.shared_cache, run.values
     kind = instr.op, instr.dest.bit_size, instr.flags, controls and (controls, run.float_controls)
+    if instr.flags:
+        run.wrap_flags += len(instr.flags & WRAP_FLAGS)
     key: tuple[object, ...] = kind, instr.dest.num_components
     for src in instr.srcs:
         key += values.get(src.ssa), src.swizzle, src.negate, src.absolute

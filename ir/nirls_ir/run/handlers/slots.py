@@ -43,6 +43,7 @@ def outputs(run: Execution) -> Region:
 
 def read_input(run: Execution, key: Key, weights: Vector) -> Term:
     """At the pixel's centre and with perspective, unless the barycentric `weights` are others."""
+    run.slots_read.add((key, bool(weights)))
     if not weights or (weights[0].op == "input" and weights[0].detail.port.name == "barycentric_pixel"):
         return run.input(INPUTS, ("in", *key), 32)
     coordinates = [(f"weight{at}", weight, "float") for at, weight in enumerate(weights)]
@@ -80,6 +81,7 @@ def _loaded(run: Execution, instr: Intrinsic, read_word: Callable[[int], Term]) 
 
 def load_input(run: Execution, instr: Intrinsic) -> Vector:
     weights = run.read(instr.srcs[0]) if instr.op == "load_interpolated_input" else ()
+    run.interpolated_loads += bool(weights)
     key_of = _keys(run, instr, int(bool(weights)), is_input=True)
     return _loaded(run, instr, lambda word: read_input(run, key_of(word), weights))
 
