@@ -19,7 +19,7 @@ _Result = TypeVar("_Result")
 
 SMALLEST_SHARE = 500_000
 """In characters of NIR. Less is done before another worker has warmed up."""
-
+_SECONDS_BETWEEN_REPORTS = 0.1
 
 _is_sharing = False  # while all cores are at work, a map inside the map starts no more workers
 
@@ -48,7 +48,8 @@ def ordered_map(
     """`[function(item) for item in items]`, where all the items amount to `size` characters of NIR.
 
     `function` may run in another process, and now and then twice for an item, so only its result
-    counts. `progress` is called in this process, with the number of items begun. So is `meanwhile`,
+    counts. `progress` is called in this process, with the number of items begun.
+    It may raise, to cancel. So is `meanwhile`,
     if there are workers to start on the items without it.
     """
     global _is_sharing
@@ -93,6 +94,7 @@ def _shared_out(
     import pickle
     import signal
     from mmap import mmap
+    from select import select
 
     begun = mmap(-1, len(items))  # a flag for each item. It needs no lock: a race only repeats work
 
@@ -110,6 +112,8 @@ def _shared_out(
             progress(begun[:].count(1))
             results[at] = function(items[at])
         for worker in workers:
+            while not select([worker.results], [], [], _SECONDS_BETWEEN_REPORTS)[0]:
+                progress(len(items))
             with suppress(EOFError, pickle.UnpicklingError):
                 results |= pickle.load(worker.results)
     finally:

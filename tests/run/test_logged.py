@@ -4,7 +4,7 @@ import lzma
 
 import pytest
 
-from nirls_ir.history.blame import judge_pass, judge_passes
+from nirls_ir.history.blame import judge_passes, pass_judge
 from nirls_ir.history.log import Log
 from nirls_ir.text.document import Document
 from nirls_ir.verify.logged import verify_logged_pass
@@ -26,7 +26,7 @@ def dump(pass_name, text, stage="FRAGMENT", name="one"):
 def statuses(*dumps):
     log = Log(Document("".join(dumps)))
     judged = list(judge_passes(log, log.histories[0]))
-    assert [judge_pass(log, entry) for entry, _ in judged] == [verdict for _, verdict in judged]
+    assert [pass_judge(log)(entry) for entry, _ in judged] == [verdict for _, verdict in judged]
     return [verdict.status for _, verdict in judged]
 
 
@@ -96,7 +96,7 @@ def test_a_poll_that_raises_cancels():
 
     log = Log(Document(dump("nir_opt_dce", body(ADD)) + dump("nir_opt_cse", body(MULTIPLY))))
     with pytest.raises(InterruptedError):
-        judge_pass(log, log.entries[1], poll=cancel)
+        pass_judge(log, poll=cancel)(log.entries[1])
 
 
 def test_blame_names_each_unjudged_pass_and_suspects_come_first(nirls, write):

@@ -59,28 +59,22 @@ def judge_passes(
     log: Log, history: History, opinfo: OpInfo | None = None, poll: Callable[[], None] = lambda: None
 ) -> Iterator[tuple[Entry, Verdict]]:
     """Each dump of a shader but its first, with the verdict on its pass. `poll` may raise, to cancel."""
-    from nirls_ir.verify.search import Verifier  # it loads NumPy
-
-    verifier = Verifier(opinfo, poll)
+    judge = pass_judge(log, opinfo, poll)
     for entry in history.entries[1:]:
         poll()
-        yield entry, _judged(log, entry, verifier)
+        yield entry, judge(entry)
 
 
-def judge_pass(
-    log: Log,
-    entry: Entry,
-    opinfo: OpInfo | None = None,
-    poll: Callable[[], None] = lambda: None,
-    inputs: int | None = None,
-) -> Verdict:
-    """What `judge_passes` gives for one dump."""
-    from nirls_ir.verify.search import Verifier
+def pass_judge(
+    log: Log, opinfo: OpInfo | None = None, poll: Callable[[], None] = lambda: None, inputs: int | None = None
+) -> Callable[[Entry], Verdict]:
+    """It judges a dump's pass alike in any order, but fastest in the order of the shader's dumps."""
+    from nirls_ir.verify.search import Verifier  # it loads NumPy
 
-    return _judged(log, entry, Verifier(opinfo, poll, inputs))
+    return partial(_judged, log, Verifier(opinfo, poll, inputs))
 
 
-def _judged(log: Log, entry: Entry, verifier: "Verifier") -> Verdict:
+def _judged(log: Log, verifier: "Verifier", entry: Entry) -> Verdict:
     from nirls_ir.verify.logged import LoggedPass, Step, judge
 
     previous = log.previous(entry)
@@ -96,7 +90,7 @@ def _judged(log: Log, entry: Entry, verifier: "Verifier") -> Verdict:
 
     def earlier() -> list[Step]:
         entries = log.history_of(entry).entries
-        return [Step(each.pass_name, each.dump.shader) for each in entries if each.number < entry.number]
+        return [Step(each.pass_name, each.dump) for each in entries if each.number < entry.number]
 
     follows_pause = partial(_follows_pause, log, previous, entry)
     return judge(

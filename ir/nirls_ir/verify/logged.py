@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.opinfo.traits import crosses_lanes
+from nirls_ir.text.document import Dump
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.text.skimming import count_unlike_lines, opcodes
 from nirls_ir.verify.request import Context
@@ -40,7 +41,7 @@ class Step(NamedTuple):
     """A dump, and the pass that is named above it."""
 
     pass_name: str | None
-    shader: ParsedShader
+    dump: Dump
 
 
 class LoggedPass(NamedTuple):
@@ -104,13 +105,13 @@ def _is_meant_here(pass_name: str, before: ParsedShader, after: ParsedShader) ->
 def _as_next_variant(verifier: Verifier, logged: LoggedPass, context: Context) -> Verdict | None:
     """The verdict, if the second dump goes on from before a pass that built some state into the shader."""
     before, after, steps = logged.before, logged.after, logged.earlier()
+    if not any(_may_change_behaviour(step.pass_name or "lower") for step in steps[1:]):
+        return None
     starts = [
-        step.shader
+        step.dump.shader
         for step, (pass_name, _) in pairwise(steps)
         if pass_name == logged.name or _may_change_behaviour(pass_name or "lower")
     ]
-    if not any(_may_change_behaviour(step.pass_name or "lower") for step in steps[1:]):
-        return None
     for start in sorted(starts, key=lambda each: count_unlike_lines(each, after))[:_MOST_RESTARTS]:
         if count_unlike_lines(start, after) >= count_unlike_lines(before, after):
             break

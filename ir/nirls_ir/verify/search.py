@@ -75,7 +75,8 @@ class Verifier:
         return no_verdict(reason) if reason else verdict
 
     def _compared(self, first: Execution, second: Execution, request: Request) -> Verdict:
-        stricter, assumes_more = hazards(first, second), bool(new_assumptions(first, second))
+        stricter = hazards(first, second)
+        assumes_more = not request.context.may_narrow and bool(new_assumptions(first, second))
         verdict = None if stricter or assumes_more else self._matched(first, second)
         if verdict and (verdict.outcome is Outcome.NO_DIFFERENCE or not moves_barrier(first, second)):
             return verdict

@@ -12,7 +12,7 @@ from nirls.cli.run import effect_as_json
 from nirls.errors import UserError
 from nirls.printable import printable
 from nirls.settings import config_for
-from nirls_ir.history.blame import judge_pass
+from nirls_ir.history.blame import pass_judge
 from nirls_ir.run.report import ConcreteValue
 from nirls_ir.text.document import Dump
 from nirls_ir.verify.search import DEFAULT_INPUTS, verify
@@ -39,7 +39,7 @@ def run(arguments: Namespace) -> int:
     opinfo = config_for(arguments.first, mesa=arguments.mesa).opinfo
     before, after = pick_sides(arguments)
     if arguments.second is None and arguments.since is None:
-        verdict = judge_pass(after.log, after.entry, opinfo, inputs=arguments.inputs)
+        verdict = pass_judge(after.log, opinfo, inputs=arguments.inputs)(after.entry)
     else:
         verdict = verify(before.entry.dump.shader, after.entry.dump.shader, opinfo, arguments.inputs)
     if arguments.format == "json":

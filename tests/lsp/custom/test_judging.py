@@ -4,6 +4,10 @@ from pathlib import Path
 import pytest
 from pygls.exceptions import JsonRpcException
 
+from nirls_ir.history.blame import judge_passes
+from nirls_ir.history.log import Log
+from nirls_ir.text.document import Document
+
 TINT = Path(__file__).parents[3] / "examples/broken-tint.log"
 
 
@@ -15,6 +19,18 @@ async def test_each_pass_has_a_verdict_and_the_wrong_one_a_line(editor):
     text = (await editor.request("nirls/dumpText", {"log": TINT.as_uri(), "dump": wrong["key"]}))["text"]
     assert wrong["key"].startswith("acme_fuse_ffma")
     assert "= ffma" in text.splitlines()[wrong["line"]]
+
+
+async def test_passes_that_are_shared_among_cores_keep_their_order(editor, write):
+    tint = TINT.read_text()
+    start, stop = tint.index("nir_opt_algebraic"), tint.index("acme_fuse_ffma")
+    text = tint[start:stop] * 600 + tint[stop:]
+    found = await editor.request("nirls/judgePasses", {"log": write("long.log", text).as_uri(), "shader": 1})
+    log = Log(Document(text))
+    assert [(each["dump"], each["verdict"], each["summary"]) for each in found] == [
+        (entry.number, verdict.status, verdict.summary)
+        for entry, verdict in judge_passes(log, log.histories[0])
+    ]
 
 
 async def test_a_counterexample_is_in_the_lines_of_both_sides_of_the_diff(editor):
@@ -53,12 +69,14 @@ async def test_a_cancel_stops_the_work(editor, write):
     with pytest.raises(JsonRpcException):
         await work
 
+    server = Path(f"/proc/{editor.client._server.pid}")
+
     def ticks():
-        return Path(f"/proc/{editor.client._server.pid}/stat").read_text().split()[13:15]
+        return (server / "stat").read_text().split()[13:15]
 
     for _ in range(10):  # judging all of it would take far longer
         earlier = ticks()
         await asyncio.sleep(0.3)
-        if ticks() == earlier:
+        if ticks() == earlier and not any(each.read_text() for each in server.glob("task/*/children")):
             return
     pytest.fail("the server is still working")

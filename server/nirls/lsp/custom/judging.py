@@ -6,10 +6,14 @@ from nirls.errors import UserError
 from nirls.lsp.custom.history import ShaderParams
 from nirls.lsp.custom.logs import DumpLabel, DumpRef, Logs, Query
 from nirls.lsp.custom.values import counterexample_labels, mismatch_row
+from nirls.parallel import ordered_map
 from nirls.printable import printable
 from nirls_ir.compare.texts import lines_before
-from nirls_ir.history.blame import judge_pass, judge_passes
+from nirls_ir.history.blame import pass_judge
 from nirls_ir.history.steps import pass_comparison
+
+_COST_OF_JUDGING = 4
+"""As a multiple of linting. It is set low, because a server is slower to fork than a command."""
 
 
 @attrs.frozen
@@ -44,13 +48,17 @@ def register(logs: Logs) -> None:
 
 
 def _judge(query: Query, params: ShaderParams) -> list[Judgement]:
-    history = query.history(params.shader)
+    entries, done = query.history(params.shader).entries[1:], 0
+
+    def report(begun: int = 0) -> None:
+        nonlocal done
+        done = max(done, begun)
+        query.progress.report(done, len(entries))
+
+    size = _COST_OF_JUDGING * sum(len(entry.dump.section.text) for entry in entries)
+    verdicts = ordered_map(pass_judge(query.log, query.config.opinfo, report), entries, size, report)
     found: list[Judgement] = []
-
-    def poll() -> None:
-        query.progress.report(len(found), len(history.entries) - 1)
-
-    for entry, verdict in judge_passes(query.log, history, query.config.opinfo, poll):
+    for entry, verdict in zip(entries, verdicts, strict=True):
         row = mismatch_row(verdict.counterexample, "after") if verdict.counterexample else None
         line = None if row is None else query.first_line(entry) + row
         summary = printable(verdict.summary)
@@ -61,7 +69,7 @@ def _judge(query: Query, params: ShaderParams) -> list[Judgement]:
 def _counterexample(query: Query, params: DumpRef) -> Evidence:
     """In the lines of the two sides of `nirls/passDiff`."""
     entry, opinfo, poll = query.entry(params.dump), query.config.opinfo, query.progress.poll
-    example = judge_pass(query.log, entry, opinfo, poll).counterexample
+    example = pass_judge(query.log, opinfo, poll)(entry).counterexample
     comparison = pass_comparison(query.log, entry)
     if example is None or comparison is None:
         raise UserError(f"No input is known on which the pass of dump {entry.number} is wrong.")
