@@ -1,7 +1,7 @@
 """What a row of a dump holds, for searches and messages that cannot wait for its IR."""
 
 from collections.abc import Collection, Hashable, Sequence
-from itertools import compress
+from itertools import compress, groupby
 
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.lines import read_line
@@ -30,9 +30,15 @@ def producer_rows(shader: ParsedShader, row: int) -> list[int | None]:
     return list(map(function.definitions.get, shader.lines.uses(row))) if function else []
 
 
-def user_rows(shader: ParsedShader, row: int) -> list[int]:
-    function = shader.function_at(row)
-    return function.users.get(shader.lines.defines[row] or "", []) if function else []
+def user_rows(shader: ParsedShader, rows: Collection[int]) -> dict[int, list[int]]:
+    """For each of these rows, those that use its value."""
+    users: dict[int, list[int]] = {row: [] for row in rows}
+    for function, own in groupby(sorted(rows), shader.function_at):
+        row_of = {shader.lines.defines[row]: row for row in own}
+        for user in function.rows_using(*row_of) if function else ():
+            for name in row_of.keys() & shader.lines.uses(user):
+                users[row_of[name]].append(user)
+    return users
 
 
 def shape_of(shader: ParsedShader, rows: Sequence[int]) -> tuple[Hashable, list[str | None]]:

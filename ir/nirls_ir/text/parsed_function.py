@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from copy import copy
 from itertools import compress, count, filterfalse, repeat
 from operator import contains, ne
@@ -19,8 +19,9 @@ from nirls_ir.text.splice import Splice
 # All that is lazy, but for the CFG.
 _OUTDATED_BY_A_SPLICE = (
     "has_known_dominance", "has_broken_control_flow", "has_broken_register", "block_starts", "blocks",
-    "regions", "definitions", "defined_names", "redefinitions", "users", "_copied_values",
+    "regions", "definitions", "defined_names", "redefinitions", "_copied_values",
 )  # fmt: skip
+_MOST_NAMES_SEARCHED = 8  # for more, it is quicker to ask each row what it uses
 
 
 class Region(NamedTuple):
@@ -191,24 +192,20 @@ class ParsedFunction:
         rows = list(compress(self.rows, defines))
         return list(compress(rows, map(ne, map(self.definitions.get, names), rows)))
 
-    @lazy
-    def users(self) -> dict[str, list[int]]:
-        """The rows that use each name, once for each use. A constant deref index is not among them."""
-        users: dict[str, list[int]] = {}
-        for row in self.rows:
-            for name in self.lines.uses(row):
-                users.setdefault(name, []).append(row)
-        return users
-
     def rows_using(self, *names: str | None) -> list[int]:
+        """A constant deref index is no use here, since its name is not printed."""
         if not (wanted := set(filter(None, names))):
             return []
-        texts = self.lines.texts[self.rows.start : self.rows.stop]
+        rows: Iterable[int] = self.rows
         if len(wanted) == 1:
-            mentions = map(contains, texts, repeat(*wanted))
-        else:
-            mentions = map(bool, map(re.compile("|".join(map(re.escape, wanted))).search, texts))
-        return [row for row in compress(self.rows, mentions) if not wanted.isdisjoint(self.lines.uses(row))]
+            rows = compress(rows, map(contains, self._texts, repeat(*wanted)))
+        elif len(wanted) <= _MOST_NAMES_SEARCHED:
+            rows = compress(rows, map(re.compile("|".join(map(re.escape, wanted))).search, self._texts))
+        return [row for row in rows if not wanted.isdisjoint(self.lines.uses(row))]
+
+    @property
+    def _texts(self) -> list[str]:
+        return self.lines.texts[self.rows.start : self.rows.stop]
 
     @lazy
     def _copied_values(self) -> dict[str, tuple[int, DefInfo]]:

@@ -70,10 +70,15 @@ class Search:
         parsed, opinfo = whole.shader.parsed, whole.shader.opinfo
         known = self._by_shape.setdefault((opinfo, whole.controls), {})
         found = []
+        counted = {
+            each
+            for rows in trees.values()
+            for each in rows
+            if op_at(parsed, each) in self._opcodes_with_users
+        }
+        users = user_rows(parsed, counted)
         for row, rows in trees.items():
-            if self._opcodes_with_users:
-                counted = [each for each in rows if op_at(parsed, each) in self._opcodes_with_users]
-                rows.update(*(user_rows(parsed, each) for each in counted))
+            rows.update(*map(users.__getitem__, rows & counted))
             shape, names = shape_of(parsed, [row, *sorted(rows)])
             key = shape, (function := parsed.function_at(row)) and function.is_complete
             if key not in known:
