@@ -82,6 +82,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
+def size_text(bit_size: int, num_components: int) -> str:
+    return f"{bit_size}x{num_components}" if num_components != 1 else f"{bit_size}-bit scalar"
+
+
 def listed(words: Iterable[str], conjunction: str = "and") -> str:
     *others, last = words
     return f"{', '.join(others)} {conjunction} {last}" if others else last

@@ -14,6 +14,11 @@ def op_at(shader: ParsedShader, row: int) -> str:
     return getattr(shader.lines.templates[row].node, "op", "")
 
 
+def defined_at(shader: ParsedShader, row: int) -> str | None:
+    """The value, register or `&variable` that a row defines."""
+    return shader.lines.defines[row]
+
+
 def is_constant_at(shader: ParsedShader, row: int) -> bool:
     return isinstance(shader.lines.templates[row].node, n.Constant)
 
@@ -54,6 +59,12 @@ def name_at(shader: ParsedShader, row: int, source: int | None = None) -> str:
         return shader.lines.uses(row)[source]
     node = shader.lines.templates[row].node
     return shader.lines.defines[row] or getattr(getattr(node, "dest", None) or node, "name", "this")
+
+
+def defined_size(shader: ParsedShader, function: ParsedFunction, name: str) -> tuple[int, int] | None:
+    """The bit size and the number of channels of a value or a register."""
+    info = shader.def_info(function, name)
+    return (info.bit_size, info.num_components) if info else None
 
 
 def written_size(shader: ParsedShader, function: ParsedFunction, head: str) -> tuple[int, int] | None:

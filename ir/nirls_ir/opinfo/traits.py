@@ -149,6 +149,7 @@ class MemoryUse(NamedTuple):
     is_barrier: bool
     is_image: bool
     is_bindless: bool
+    is_by_deref: bool
     is_atomic: bool
     is_by_address: bool  # rather than through a binding
 
@@ -157,7 +158,10 @@ class MemoryUse(NamedTuple):
 def memory_use(name: str) -> MemoryUse:
     words = name.split("_")
     space = next(filter(None, map(_SPACE_OF_WORD.get, words)), "other")
-    flags = (word in words for word in ("load", "store", "barrier", "image", "bindless", "atomic", "global"))
+    flags = (
+        word in words
+        for word in ("load", "store", "barrier", "image", "bindless", "deref", "atomic", "global")
+    )
     return MemoryUse(space, *flags)
 
 

@@ -1,5 +1,6 @@
 """What the users of a name can know about it, without its place or the rest of its instruction."""
 
+from nirls_ir.diagnostics import size_text
 from nirls_ir.memo import Memo
 from nirls_ir.syntax import nodes as n
 
@@ -28,10 +29,6 @@ class DefInfo:
     @property
     def is_deref(self) -> bool:
         return self.kind.startswith("deref_")
-
-
-def size_text(bit_size: int, num_components: int) -> str:
-    return f"{bit_size}x{num_components}" if num_components != 1 else f"{bit_size}-bit scalar"
 
 
 def plain_def_info(value: n.Def) -> DefInfo:

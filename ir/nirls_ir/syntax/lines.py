@@ -16,7 +16,7 @@ from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.shapes import VALUE_NAME, Token, expected_in, parse, tokens_of
 from nirls_ir.syntax.templates import LineTemplate, spelling_of
 
-__all__ = ["VALUE_NAME", "Line", "LineTemplate", "Lines", "Span", "Token", "read_line", "spliced_rows"]
+__all__ = ["VALUE_NAME", "Line", "Lines", "Span", "Token", "read_line", "spliced_rows"]
 
 T = TypeVar("T")
 

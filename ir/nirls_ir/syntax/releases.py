@@ -6,7 +6,7 @@ from nirls_ir.memo import Memo
 from nirls_ir.opinfo.table import releases_with
 from nirls_ir.opinfo.versions import Version, VersionRange
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.lines import LineTemplate
+from nirls_ir.syntax.templates import LineTemplate
 
 ONE_BIT_BOOLEANS = Version(19, 0)
 NEW_DIALECT = Version(23, 2)

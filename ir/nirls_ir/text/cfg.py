@@ -10,7 +10,7 @@ from nirls_ir.diagnostics import Diagnostic, Place
 from nirls_ir.limits import MAX_NESTING
 from nirls_ir.memo import Memo, lazy
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.lines import LineTemplate
+from nirls_ir.syntax.templates import LineTemplate
 from nirls_ir.text.dominance import Dominance, postorder
 
 Names = tuple[str | None, ...]

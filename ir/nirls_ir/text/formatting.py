@@ -8,7 +8,7 @@ from typing import NamedTuple
 from nirls_ir.diagnostics import Edit
 from nirls_ir.memo import Memo
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.lines import LineTemplate
+from nirls_ir.syntax.templates import LineTemplate
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
 

@@ -10,8 +10,9 @@ from nirls_ir.memo import Memo, lazy
 from nirls_ir.opinfo.versions import VersionRange
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo
-from nirls_ir.syntax.lines import Line, Lines, LineTemplate, Span
+from nirls_ir.syntax.lines import Line, Lines, Span
 from nirls_ir.syntax.releases import evident_releases
+from nirls_ir.syntax.templates import LineTemplate
 from nirls_ir.text import rows as raw
 from nirls_ir.text import tearing, write_back
 from nirls_ir.text.outline import FunctionOutline, is_header, outline_functions

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.lines import LineTemplate
+from nirls_ir.syntax.templates import LineTemplate
 from nirls_ir.text.document import Dump
 from nirls_ir.text.parsed_shader import ParsedShader
 

@@ -10,7 +10,8 @@ from typing import Any
 from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo
-from nirls_ir.syntax.lines import Line, LineTemplate
+from nirls_ir.syntax.lines import Line
+from nirls_ir.syntax.templates import LineTemplate
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.validate.chains import follows_chain

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from nirls_ir.diagnostics import Diagnostic, counted, error, line_fix
+from nirls_ir.diagnostics import Diagnostic, counted, error, line_fix, size_text
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.def_info import size_text
 from nirls_ir.syntax.releases import FLOAT_CONTROLS
 from nirls_ir.validate.context import CheckContext, nearest, wrong_components
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from nirls_ir.diagnostics import Diagnostic, error
+from nirls_ir.diagnostics import Diagnostic, error, size_text
 from nirls_ir.glsl_types import Array, Numeric, describe_type, same_type
 from nirls_ir.opinfo.indices import Indices, decode_indices
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.def_info import DefInfo, size_text
+from nirls_ir.syntax.def_info import DefInfo
 from nirls_ir.validate.context import CheckContext, IntrinsicCheck, wrong_components
 from nirls_ir.validate.memory import check_alignment
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from nirls_ir.diagnostics import Diagnostic, error
 from nirls_ir.opinfo.indices import Indices
+from nirls_ir.opinfo.traits import memory_use
 from nirls_ir.syntax import nodes as n
 from nirls_ir.syntax.def_info import DefInfo
 from nirls_ir.syntax.releases import FLOAT_CONTROLS
@@ -105,9 +106,9 @@ def _one_mode(node: n.Intrinsic, indices: Indices, context: CheckContext) -> Ite
 
 
 def _suits_format(node: n.Intrinsic, indices: Indices, context: CheckContext) -> Iterator[Diagnostic]:
-    image_format = indices.text("format")
+    image_format, use = indices.text("format"), memory_use(node.op)
     # An image that is given by a deref or by a handle may have its format elsewhere.
-    if image_format and (image_format != "none" or not node.op.startswith(("image_deref", "bindless"))):
+    if image_format and (image_format != "none" or not (use.is_by_deref or use.is_bindless)):
         yield from check_atomic_format(node, indices, image_format, context.dest_info(node.dest))
 
 

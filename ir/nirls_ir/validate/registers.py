@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from nirls_ir.diagnostics import Diagnostic, counted, error
+from nirls_ir.diagnostics import Diagnostic, counted, error, size_text
 from nirls_ir.opinfo.indices import Indices
 from nirls_ir.syntax import nodes as n
-from nirls_ir.syntax.def_info import size_text
 from nirls_ir.validate.context import CheckContext, IntrinsicCheck, index_place, wrong_result
 from nirls_ir.validate.operands import check_size
 

@@ -8,17 +8,14 @@ from nirls_ir.opinfo.table import shipped
 from nirls_ir.syntax import nodes as n
 from nirls_ir.validate.context import CheckContext, IntrinsicCheck, index_place, wrong_index, wrong_result
 
-_BITS_OF_NVIDIA_BASE = {
-    **{
-        f"{access}_{space}_nv": 24
-        for access in ("load", "store")
-        for space in ("global", "scratch", "shared")
-    },
-    **{f"{space}_{kind}_nv": 24 for space in ("global", "shared") for kind in ("atomic", "atomic_swap")},
-    "store_shared_unlock_nv": 24,
-    "ldc_nv": 16,
-    "ldcx_nv": 16,
-    "vild_nv": 8,
+# The bits that the hardware has for `base`, and the source that holds the offset beside it.
+_NVIDIA_BASES = {
+    **{f"load_{space}_nv": (24, 0) for space in ("global", "scratch", "shared")},
+    **{f"store_{space}_nv": (24, 1) for space in ("global", "scratch", "shared", "shared_unlock")},
+    **{f"{space}_{kind}_nv": (24, 0) for space in ("global", "shared") for kind in ("atomic", "atomic_swap")},
+    "ldc_nv": (16, 1),
+    "ldcx_nv": (16, 1),
+    "vild_nv": (8, 0),
 }
 
 
@@ -30,10 +27,10 @@ def _is_as_in_mesa_26_1(node: n.Intrinsic) -> bool:
 
 def _nvidia_base(node: n.Intrinsic, indices: Indices, context: CheckContext) -> Iterator[Diagnostic]:
     """The field is unsigned if the offset beside it is a constant zero, and signed otherwise."""
-    base, bit_size = indices.number("base"), _BITS_OF_NVIDIA_BASE[node.op]
+    base, (bit_size, nth) = indices.number("base"), _NVIDIA_BASES[node.op]
     if base is None or not _is_as_in_mesa_26_1(node):
         return
-    if (offset := context.def_info(node.sources[node.op.startswith(("store", "ldc"))].name)) is None:
+    if (offset := context.def_info(node.sources[nth].name)) is None:
         return
     is_zero = offset.kind == "constant" and not any(offset.values)
     allowed = range((1 << bit_size) - 1) if is_zero else range(-(1 << bit_size - 1), (1 << bit_size - 1) - 1)
@@ -71,7 +68,7 @@ def _formatted_buffer(node: n.Intrinsic, indices: Indices, context: CheckContext
 
 
 CHECKS: dict[IntrinsicCheck, str] = {
-    _nvidia_base: " ".join(_BITS_OF_NVIDIA_BASE),
+    _nvidia_base: " ".join(_NVIDIA_BASES),
     _nvidia_predicate: "load_global_nv",
     _nvidia_shift: "=offset_shift_nv",
     _formatted_buffer: "load_buffer_amd store_buffer_amd",

@@ -17,7 +17,7 @@ from nirls.lsp.server import Job, Server
 from nirls.printable import printable
 from nirls_ir.model.excerpt import read_excerpt
 from nirls_ir.model.instrs import DeclReg, Instr, LoadConst
-from nirls_ir.model.rows import written_size
+from nirls_ir.model.rows import defined_at, defined_size, written_size
 from nirls_ir.opinfo.indices import PRINTED_NAMES
 from nirls_ir.opinfo.lookup import OpInfo, for_dialect
 from nirls_ir.opinfo.signatures import Opcode
@@ -140,9 +140,10 @@ def _values(
             yield from (Item(f"{name}:", kind=Kind.Reference) for name in names if name)
             return
         use = block.rows[-1]
-    defines = function.lines.defines
     in_reach = _dominating_rows(function, use, includes_use=context.op == "phi")
-    fitting = (row for row in in_reach if (name := defines[row]) and name.startswith(context.word))
+    fitting = (
+        row for row in in_reach if (name := defined_at(cursor.shader, row)) and name.startswith(context.word)
+    )
     rows = list(islice(fitting, _MOST_VALUES))
     shader = read_excerpt(cursor.shader, cursor.opinfo, rows, depth=0, with_users=False)
     for rank, instr in enumerate(map(shader.instr_at, rows)):
@@ -168,18 +169,18 @@ def _swizzles(
     cursor: Cursor, function: ParsedFunction, context: CompletionContext, name: str
 ) -> Iterator[Item]:
     """Each that the opcode takes and the target can encode. If they are too many, the next letter."""
-    alu, def_info = _typed_alu(cursor, function, context), cursor.shader.def_info(function, name)
-    if alu is None or def_info is None or context.nth >= len(alu[0].input_sizes):
+    alu, size = _typed_alu(cursor, function, context), defined_size(cursor.shader, function, name)
+    if alu is None or size is None or context.nth >= len(alu[0].input_sizes):
         return
-    opcode, bit_size, num_components = alu
-    letters = swizzle_text(tuple(range(min(def_info.num_components, 16))), def_info.num_components)[1:]
+    (opcode, bit_size, num_components), (source_bit_size, channel_count) = alu, size
+    letters = swizzle_text(tuple(range(min(channel_count, 16))), channel_count)[1:]
     missing = (opcode.input_sizes[context.nth] or num_components) - len(context.word)
     if missing < 0 or context.word.strip(letters):
         return
     count = missing if len(letters) ** missing <= _MOST_SWIZZLES else 1
     target, _ = cursor.snapshot.analysis.target(cursor.dump)
     table = back_ends_for(target, cursor.opinfo, cursor.shader)[0].swizzles if target else "any"
-    is_limited = table != "any" and def_info.bit_size == 16 and count == missing
+    is_limited = table != "any" and source_bit_size == 16 and count == missing
     for rank, rest in enumerate(product(letters, repeat=count)):
         label = context.word + "".join(rest)
         channels = tuple(map(letters.index, label))

@@ -12,6 +12,7 @@ from nirls.lsp.server import Job, Server
 from nirls.lsp.snapshot import Snapshot
 from nirls_ir.memo import Memo
 from nirls_ir.model.excerpt import unused_names
+from nirls_ir.model.rows import defined_at
 from nirls_ir.syntax.lines import Line, Span
 from nirls_ir.text.highlighting import layout_keys, value_style
 from nirls_ir.text.parsed_function import ParsedFunction
@@ -114,7 +115,7 @@ def _encoded_rows(
         text = lines.texts[row]
         for at, start, end in values:
             numbers[at], numbers[at + 1] = styles[text[start:end]]
-        if values and lines.defines[row]:
+        if values and defined_at(shader, row):
             numbers[values[0][0] + 1] |= _DECLARATION
         yield row, numbers
 

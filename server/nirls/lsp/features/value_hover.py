@@ -8,12 +8,11 @@ from nirls.lsp.markdown import code, code_block, prose, quoted
 from nirls_ir.analysis.divergence import may_be_source
 from nirls_ir.analysis.ranges import Ranges
 from nirls_ir.analysis.type_inference import infer_type
-from nirls_ir.diagnostics import counted
+from nirls_ir.diagnostics import counted, size_text
 from nirls_ir.model.control_flow import If
 from nirls_ir.model.defs import Def, Register, Src
 from nirls_ir.model.instrs import Alu, DeclReg, Deref, Instr, Intrinsic, LoadConst, Tex
 from nirls_ir.opinfo.lookup import OpInfo
-from nirls_ir.syntax.def_info import size_text
 from nirls_ir.syntax.spelling import swizzle_text
 from nirls_ir.text.parsed_shader import ParsedShader
 
