@@ -121,3 +121,19 @@ def test_the_solver_proves_integer_work_and_finds_its_one_bad_input():
     """
     inverse = pow(0x12345679, -1, 1 << 32)
     assert verify(double, computing(rare)).counterexample.settings == {"in.VAR0.x": hex(inverse)}
+
+
+def scattering(rounds, value):
+    """Each round stores at an address that depends on an input."""
+    body = "\n".join(
+        f"32 %{at} = iadd %{at - 1}, %1\n@store_ssbo ({value}, %0, %{at}) (wrmask=x)"
+        for at in range(5, 5 + rounds)
+    )
+    head = f"{ZERO}\n{load('32 %1', 0, 'int32')}\n32 %2 = ineg %1\n32 %3 = isub %0, %1\n32 %4 = mov %0"
+    return shader(f"{head}\n{body}")
+
+
+def test_too_many_computed_addresses_are_sampled_and_get_no_all_clear():
+    assert verify(scattering(8, "%2"), scattering(8, "%3")).status in ("proved", "tested")
+    assert "too many computed addresses" in verify(scattering(200, "%2"), scattering(200, "%3")).summary
+    assert verify(scattering(200, "%2"), scattering(200, "%1")).status == "wrong"

@@ -105,3 +105,18 @@ def test_floats_that_print_alike_may_differ():
     ]
     after = comparing("", "32 %1 = load_const (0x30000000)", "32 %2 = load_const (0x31000000)")
     assert verify(comparing(declared, *loads), after).status != "wrong"
+
+
+@pytest.mark.parametrize(
+    ("first", "location", "is_right"), [("dvec4", 2, True), ("dvec2", 1, True), ("dvec2", 2, False)]
+)
+def test_a_dual_slot_attribute_moves_later_ones_when_inputs_become_variables_again(first, location, is_right):
+    output = "@store_output (%2, %0) (base=0, wrmask=x, component=0, io location=VARYING_SLOT_POS slots=1)"
+    lowered = f"{ZERO}\n{load('32 %2', 1).replace('VARYING_SLOT_VAR', 'VERT_ATTRIB_GENERIC')}\n{output}"
+    head = f"""
+        decl_var shader_in INTERP_MODE_NONE none {first} wide (VERT_ATTRIB_GENERIC0, 0, 0)
+        decl_var shader_in INTERP_MODE_NONE none float depth (VERT_ATTRIB_GENERIC{location}.x, {location}, 0)
+    """
+    body = f"{ZERO}\n32 %1 = deref_var &depth (shader_in float)\n32 %2 = @load_deref (%1)\n{output}"
+    verdict = verify(shader(lowered, stage="VERTEX"), shader(body, head, "VERTEX"))
+    assert verdict.status == ("proved" if is_right else "wrong")

@@ -31,6 +31,8 @@ class Region:
         self.port = port
         self.initial = initial  # from a key and a bit size
         self.indirect_writes: list[Write] = []  # on all paths, which their guards keep apart
+        self.applied: dict[tuple[Key, Term], tuple[int, Term]] = {}
+        """By a place and its initial value: how many of those a load has applied to it, and the result."""
 
 
 Snapshot: TypeAlias = dict[Region, dict[Key, Term]]
@@ -60,7 +62,7 @@ class Memory:
             self._unshared.add(region)
             self.cells[region] = self.cells.get(region, {}).copy()
         cells = self.cells[region]
-        if _is_indirect(key):
+        if is_indirect(key):
             region.indirect_writes.append(Write(terms.both(guard, condition), key, value))
             for other, old in cells.items():
                 cells[other] = self._select(terms.both(condition, terms.equal(key, other)), value, old)
@@ -89,11 +91,14 @@ class Memory:
         terms = self._terms
         if value := cells.get(key):
             return terms.resized(value, bit_size)
-        value = region.initial(key, bit_size)
-        for write in region.indirect_writes:
-            if (is_there := terms.equal(key, write.key)) is not terms.false:
-                value = self._select(terms.both(write.guard, is_there), write.value, value)
-        if cells and _is_indirect(key):
+        value = initial = region.initial(key, bit_size)
+        if writes := region.indirect_writes:
+            done, value = region.applied.get((key, initial), (0, initial))
+            for write in writes[done:]:
+                if (is_there := terms.equal(key, write.key)) is not terms.false:
+                    value = self._select(terms.both(write.guard, is_there), write.value, value)
+            region.applied[key, initial] = len(writes), value
+        if cells and is_indirect(key):
             for other, cell in cells.items():
                 value = self._select(terms.equal(key, other), cell, value)
         return value
@@ -104,5 +109,5 @@ class Memory:
         return self._terms.select(condition, self._terms.resized(new, old.bit_size), old)
 
 
-def _is_indirect(key: Key) -> bool:
+def is_indirect(key: Key) -> bool:
     return Term in map(type, key)

@@ -1,14 +1,17 @@
 """Pairs up what two shaders leave behind."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from nirls_ir.model.instrs import Intrinsic
 from nirls_ir.run.execution import DISCARD, PARTLY_TRUE, Effect, Execution
-from nirls_ir.run.memory import Role
+from nirls_ir.run.memory import Role, is_indirect
 from nirls_ir.run.places import CHANNEL
-from nirls_ir.run.terms import FLOAT_KINDS, Term, Terms, Vector
+from nirls_ir.run.terms import FLOAT_KINDS, Key, Term, Terms, Vector
 from nirls_ir.verify.shared_memory import unread_places
+
+_MOST_ALIAS_TESTS = 40_000
 
 
 class Pair(NamedTuple):
@@ -35,7 +38,7 @@ def pair_effects(before: Execution, after: Execution) -> list[Pair]:
     for place in unread_places(before, after):
         del effects[place]
     pairs = []
-    for effect in effects.values():
+    for effect in _affordable(before, after, list(effects.values())):
         old, new = before.final(effect), after.final(effect)
         when = {Role.OUTPUT: is_kept, Role.MEMORY: is_no_helper}.get(effect.region.role, terms.true)
         if effect.key == PARTLY_TRUE:  # a pass may mend that
@@ -50,6 +53,19 @@ def pair_effects(before: Execution, after: Execution) -> list[Pair]:
             size = min(old.bit_size, new.bit_size)
             pairs.append(Pair(effect, _narrowed(terms, old, size), _narrowed(terms, new, size), when))
     return pairs
+
+
+def _affordable(before: Execution, after: Execution, effects: list[Effect]) -> list[Effect]:
+    """A computed address is tested against every other one of its region, at a quadratic cost."""
+    writes: Counter[Key] = Counter()
+    for region in (*before.regions.values(), *after.regions.values()):
+        writes[region.name] += len(region.indirect_writes)
+    indirect = [each for each in effects if is_indirect(each.key)]
+    stride = sum(writes[each.region.name] for each in indirect) // _MOST_ALIAS_TESTS + 1
+    if stride == 1:
+        return effects
+    before.doubt = before.doubt or "they write at too many computed addresses for nirls to compare them all"
+    return [each for each in effects if not is_indirect(each.key)] + indirect[::stride]
 
 
 def _is_no_helper(before: Execution, after: Execution) -> Term:

@@ -9,7 +9,7 @@ from nirls_ir.model.variables import Variable
 from nirls_ir.run.execution import Execution
 from nirls_ir.run.handlers.buffers import UNIFORM_BUFFERS
 from nirls_ir.run.handlers.pointers import struct_members
-from nirls_ir.run.handlers.slots import IO_HANDLERS, UNIFORMS
+from nirls_ir.run.handlers.slots import IO_HANDLERS, UNIFORMS, stem_and_number
 from nirls_ir.run.handlers.system_values import workgroup_size
 from nirls_ir.run.handlers.variables import size_in_words
 from nirls_ir.run.layout import Layout
@@ -49,7 +49,8 @@ def candidate_layouts(before: Execution, after: Execution, in_log: bool) -> list
     ):
         strides = (0, 4, 1)
     if layout.io or layout.binds_resources or any(strides):
-        layout = layout._replace(declared=after.shader.variables | _shared_variables(before))
+        declared = after.shader.variables | _shared_variables(before) | _packed_attributes(before, after)
+        layout = layout._replace(declared=declared)
     return [
         layout._replace(uniform_stride=stride, shifts_ubos=shift) for shift in shifts for stride in strides
     ]
@@ -87,6 +88,20 @@ def _shared_variables(run: Execution) -> dict[str, Variable]:
                 variable.type, "" if element == variable.type and element.columns == 1 else "vec3"
             )
     return placed if run.shader.header.get("shared_size") == str(end) else {}
+
+
+def _packed_attributes(before: Execution, after: Execution) -> dict[str, Variable]:
+    """When lowered inputs become variables again, each dual-slot attribute moves the later ones up by one."""
+    if after.stage != "VERTEX" or any(each.mode == "shader_in" for each in before.variables):
+        return {}
+    packed, dual_slots = {}, 0
+    for variable in after.shader.variables.values():  # they are printed in the order of their locations
+        stem, number = stem_and_number(variable.location or "")
+        if variable.mode == "shader_in" and stem == "GENERIC#":
+            packed[variable.name] = variable._replace(location=f"VERT_ATTRIB_GENERIC{number - dual_slots}")
+            type_ = variable.type
+            dual_slots += isinstance(type_, Numeric) and type_.bit_size == 64 and type_.num_components > 2
+    return packed
 
 
 def _gains_slots(before: Execution, after: Execution) -> bool:
