@@ -277,3 +277,14 @@ def test_a_call_of_an_overloaded_name_cannot_be_run():
     assert run_shader(shader("call f", helper)).ending is Ending.FINISHED
     with pytest.raises(CannotRun, match="which function `f` is"):
         run_shader(shader("call f", helper * 2))
+
+
+def test_like_terms_that_share_a_call_keep_their_own_undefined_lanes():
+    body = f"""{ZERO}
+    {load("32x2 %1")}
+    32 %2 = undefined
+    32 %3 = load_const (0x3f800000)
+    32x3 %4 = vec3 %1.x, %2, %3
+    32x3 %5 = fmul %4, %1.yyy"""
+    report = run_shader(shader(body), settings={"in.VAR0": "2,3"})
+    assert report.values[-1].text == "(6.0, undefined, 3.0)"

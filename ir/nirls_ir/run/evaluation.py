@@ -1,16 +1,18 @@
 """Evaluates terms with NumPy, on all lanes at once."""
 
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from itertools import chain
 
 import numpy as np
 
 from nirls_ir.run.inputs import MOODS, Inputs
-from nirls_ir.run.operations import Operation
+from nirls_ir.run.operations import Operation, stacked
 from nirls_ir.run.terms import Key, Term, cone
 from nirls_ir.semantics.evaluate import Lanes, dtype_of
 from nirls_ir.semantics.numpy_primitives import Array
 
-_TERMS_BETWEEN_POLLS = 500
+_MOST_ROWS = 32  # more would not stay in the cache
 _JUNK = {8: 0xA5, 16: 0xD5A5, 32: 0xC4A5_A5A5, 64: 0xC094_A5A5_C4A5_A5A5}
 """The bits of an undefined value: far from any usual result, as a float or as an integer."""
 
@@ -27,12 +29,33 @@ class Evaluation:
         self.evaluate_in_order(cone(roots, self.values))
 
     def evaluate_in_order(self, terms: list[Term]) -> None:
-        values = self.values
+        """A call of NumPy costs more than its lanes do, so like terms of one depth share their calls."""
+        depths: dict[Term, int] = {}
+        levels: defaultdict[int, dict[Hashable, list[Term]]] = defaultdict(dict)
+        for term in terms:
+            depth = depths[term] = 1 + max([depths.get(arg, 0) for arg in term.args], default=0)
+            is_stackable = isinstance(term.detail, Operation) and term.detail.is_per_channel
+            levels[depth].setdefault(self.likeness(term) if is_stackable else term, []).append(term)
         with np.errstate(all="ignore"):
-            for start in range(0, len(terms), _TERMS_BETWEEN_POLLS):
-                self._poll()
-                for term in terms[start : start + _TERMS_BETWEEN_POLLS]:
-                    values[term] = self.compute(term, [values[arg] for arg in term.args])
+            for alike in chain.from_iterable(level.values() for level in levels.values()):
+                for start in range(0, len(alike), _MOST_ROWS):
+                    self._poll()
+                    self._evaluate_together(alike[start : start + _MOST_ROWS])
+
+    def likeness(self, term: Term) -> Hashable:
+        """The same for terms that `compute` treats alike."""
+        return (term.detail,)
+
+    def _evaluate_together(self, terms: list[Term]) -> None:
+        values, first = self.values, terms[0]
+        if len(terms) == 1:
+            values[first] = self.compute(first, [values[arg] for arg in first.args])
+            return
+        columns = zip(*[term.args for term in terms], strict=True)
+        bits, undefined = self.compute(first, [stacked([values[arg] for arg in args]) for args in columns])
+        for row, term in enumerate(terms):
+            own = undefined[row : row + 1] if undefined is not None and undefined[row].any() else None
+            values[term] = Lanes(bits[row : row + 1], own)
 
     def bits(self, term: Term) -> Array:
         if term not in self.values:
@@ -54,6 +77,7 @@ class Evaluation:
         return array[0] if array.shape[1] == len(self.inputs) else array[0].repeat(len(self.inputs))
 
     def compute(self, term: Term, args: list[Lanes]) -> Lanes:
+        """The arguments may have further rows, for terms like it."""
         if isinstance(term.detail, Operation):
             return term.detail(args)
         match term.op:

@@ -90,6 +90,7 @@ class Execution:
 
         # Where the shader does what NIR forbids, is still in a loop when nirls leaves it, or never ends.
         self.invalid = self.overrun = self.endless = terms.false
+        self.forbidden: set[Term] = set()  # the cases of `invalid`
         self.overrun_row = 0
         self.left_in_loops: set[Term] = set()  # what loops carried where nirls left them
         self.trace: list[Executed] = []
@@ -273,7 +274,8 @@ class Execution:
     def forbid(self, condition: Term) -> None:
         """Where it holds, NIR says nothing of what the shader does."""
         if condition is not self.terms.false:
-            self.invalid = self.terms.either(self.invalid, self.terms.both(self.guard, condition))
+            self.forbidden.add(case := self.terms.both(self.guard, condition))
+            self.invalid = self.terms.either(self.invalid, case)
 
     def effects(self) -> Iterator[Effect]:
         for region in self.regions.values():

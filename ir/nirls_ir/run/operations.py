@@ -10,7 +10,7 @@ from nirls_ir.opinfo.float_traits import float_traits
 from nirls_ir.opinfo.signatures import AluType, Opcode
 from nirls_ir.opinfo.versions import Version
 from nirls_ir.semantics.definition import DEFAULT_MODE, FloatMode
-from nirls_ir.semantics.evaluate import Kernel, Lanes, kernel
+from nirls_ir.semantics.evaluate import Kernel, Lanes, kernel, stack
 
 NO_CONTROLS: frozenset[str] = frozenset()
 WRAP_FLAGS = frozenset({"nsw", "nuw"})
@@ -47,11 +47,12 @@ class Operation:
         self.float_traits = float_traits(opcode.name)
         self.is_commutative = opcode.is_commutative and max(widths) == 1
         self._takes_scalars = max(widths) == 1
+        self.is_per_channel = not (opcode.output_size or any(opcode.input_sizes))
 
     def __call__(self, operands: Sequence[Lanes]) -> Lanes:
-        sources = operands if self._takes_scalars else [_stacked(operands[each]) for each in self.sources]
+        sources = operands if self._takes_scalars else [stacked(operands[each]) for each in self.sources]
         result = self.kernel(*sources)
-        if len(result.bits) == 1:
+        if self.is_per_channel or len(result.bits) == 1:
             return result
         row = slice(self.channel, self.channel + 1)
         return Lanes(result.bits[row], None if result.undefined is None else result.undefined[row])
@@ -89,8 +90,8 @@ def _operations(
     )
 
 
-def _stacked(channels: Sequence[Lanes]) -> Lanes:
-    bits = np.concatenate(np.broadcast_arrays(*(each.bits for each in channels)))
+def stacked(channels: Sequence[Lanes]) -> Lanes:
+    bits = stack([each.bits for each in channels])
     undefined = None
     for channel, each in enumerate(channels):
         if each.undefined is not None:

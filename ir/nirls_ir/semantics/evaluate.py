@@ -103,8 +103,8 @@ class Kernel:
         results = program([_fetch(sources[key.position], key) for key in program.inputs])
         if len(results) == 1:
             return Lanes(results[0])
-        bits = _stack(results[: self._channels])
-        undefined = _stack(results[self._channels :]) if len(results) > self._channels else None
+        bits = stack(results[: self._channels])
+        undefined = stack(results[self._channels :]) if len(results) > self._channels else None
         if undefined is None or not undefined.any():
             return Lanes(bits)
         return (
@@ -123,7 +123,7 @@ def _fetch(source: Lanes, key: Source) -> Array:
     return array if key.channel is None else array[key.channel : key.channel + 1]
 
 
-def _stack(channels: Sequence[Array]) -> Array:
+def stack(channels: Sequence[Array]) -> Array:
     if len(channels) == 1:
         return channels[0]
     stacked = np.empty((len(channels), max([channel.shape[1] for channel in channels])), channels[0].dtype)

@@ -1,5 +1,8 @@
 """What a shader takes for granted: that indices, alignments and relaxed operands are in range."""
 
+from functools import reduce
+from operator import attrgetter
+
 from nirls_ir.run.execution import Effect, Execution
 from nirls_ir.run.terms import Term, Terms
 from nirls_ir.verify.effects import Pair
@@ -11,22 +14,34 @@ def new_assumptions(before: Execution, after: Execution) -> dict[str, Pair]:
     """By what the second shader may newly do, a pair that differs where only it does that."""
     terms = before.terms
     cases = {
-        "indexes out of bounds or breaks an alignment": (before.invalid, after.invalid),
-        "gives `amul`, `i2imp` or the like a number out of range": tuple(map(_out_of_range, (before, after))),
+        "indexes out of bounds or breaks an alignment": (before.forbidden, after.forbidden),
+        "gives `amul`, `i2imp` or the like a number out of range": (
+            _out_of_range(before),
+            _out_of_range(after),
+        ),
     }
+
+    def in_any(cases: set[Term]) -> Term:
+        return reduce(terms.either, sorted(cases, key=attrgetter("index")), terms.false)
+
+    effect = Effect(before.events, ("undefined",), 1)
     return {
-        what: Pair(Effect(before.events, ("undefined",), 1), terms.false, new, terms.negation(old))
+        what: Pair(effect, terms.false, in_any(added), terms.negation(in_any(old)))
         for what, (old, new) in cases.items()
-        if new not in (old, terms.false)
+        if (added := new - old - {terms.false})
     }
 
 
-def _out_of_range(run: Execution) -> Term:
-    terms, found = run.terms, run.terms.false
-    for instr, guard, result in [each for each in run.trace if each[0].op in _RELAXED]:
-        for term in result:
-            if term.op == instr.op:
-                found = terms.either(found, terms.both(guard, _exceeds(terms, term)))
+def _out_of_range(run: Execution) -> set[Term]:
+    if _out_of_range not in run.cache:
+        run.cache[_out_of_range] = {
+            run.terms.both(guard, _exceeds(run.terms, term))
+            for instr, guard, result in run.trace
+            if instr.op in _RELAXED
+            for term in result
+            if term.op == instr.op
+        }
+    found: set[Term] = run.cache[_out_of_range]
     return found
 
 

@@ -1,6 +1,6 @@
 """Evaluates two shaders with the freedom that NIR gives a pass, taken at random."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from functools import reduce
 
 import numpy as np
@@ -30,20 +30,26 @@ class Relaxation(Evaluation):
         """Lanes with the same number in `draws` take the same liberties, if they are sampled at all."""
         super().__init__(inputs, poll)
         self._rewrite, self._is_sampled, self._draws = rewrite, is_sampled, draws
-        self._turn = 0
-        self._round: dict[Term, Array] = {}
+        self._turn = 1
         self.excused = np.zeros(len(inputs), bool)
         """Where the second shader leaves the range of floats in a way that the first allows."""
 
-    def _random(self) -> Array:
+    def _random(self, rows: int = 1) -> Array:
         """From -1 to 1."""
-        self._turn = (self._turn + 1021) % (len(_NOISE_TABLE) // 2)
-        return _NOISE_TABLE[self._turn :][self._draws] * self._is_sampled
+        starts = np.arange(self._turn, self._turn + rows)[:, np.newaxis] * 1021 % (len(_NOISE_TABLE) // 2)
+        self._turn += rows
+        return np.asarray(_NOISE_TABLE[starts + self._draws] * self._is_sampled)
+
+    def likeness(self, term: Term) -> Hashable:
+        rewrite = self._rewrite
+        new = term in rewrite.new and tuple([arg in rewrite.new for arg in term.args])
+        freedom = term.detail.is_float and rewrite.freedom(term)
+        return term.detail, freedom, new, term in rewrite.old, term in rewrite.tested_for_nan
 
     def compute(self, term: Term, args: list[Lanes]) -> Lanes:
         operation = term.detail
         if term.op == "choice":
-            return Lanes((self._random() > 0).view(np.uint8)[np.newaxis])
+            return Lanes((self._random() > 0).view(np.uint8))
         if term.op == "printed":
             return self._moved(args[0], _PRINTING_ERROR, _PRINTING_ERROR)
         if not isinstance(operation, Operation):
@@ -58,7 +64,7 @@ class Relaxation(Evaluation):
             and operation.result.bit_size == 16
             and args[0].bits.itemsize == 4
         ):
-            self.excused |= np.ravel(args[0].bits >= 1 << 15)
+            self.excused |= (args[0].bits >= 1 << 15).any(axis=0)
         return result
 
     def _relaxed(self, term: Term, operation: Operation, args: list[Lanes], result: Lanes) -> Lanes:
@@ -79,14 +85,13 @@ class Relaxation(Evaluation):
                 for at, numbers in zip(positions, operands, strict=True)
                 if term.args[at] not in self._rewrite.new
             ]
-            self.excused |= np.ravel(_is_special(operation, freedom, kept, []))
+            self.excused |= _is_special(operation, freedom, kept, []).any(axis=0)
             if freedom.precision and results:
-                self.excused |= np.ravel(_leaves_range(operation, operands, results[0]))
+                self.excused |= _leaves_range(operation, operands, results[0]).any(axis=0)
         if freedom.precision or freedom.sign_of_zero:
-            noise: Array | float = 0
-            if freedom.precision:
-                are_round = [self._is_round(term.args[at]) for at in positions]
-                noise = _NOISE.get(freedom.precision, 0) * ~_all([*are_round, *map(_is_round, results)])
+            noise = freedom.precision and _NOISE.get(freedom.precision, 0) * ~_all(
+                map(_is_round, operands + results)
+            )
             args = args.copy()
             for at in positions:
                 args[at] = self._moved(args[at], noise, 0, freedom.sign_of_zero)
@@ -95,17 +100,12 @@ class Relaxation(Evaluation):
                 error = operation.float_traits.absolute_error if freedom.precision else 0
                 result = self._moved(result, noise, error, freedom.sign_of_zero)
         if results and is_old:  # no pass keeps the payload of a NaN
-            other_nan = np.isnan(as_floats(result.bits)) & (self._random() > 0)
+            other_nan = np.isnan(as_floats(result.bits)) & (self._random(len(result.bits)) > 0)
             result = Lanes(np.where(other_nan, ~result.bits.dtype.type(0), result.bits), result.undefined)
         return with_undefined(result, special)
 
-    def _is_round(self, term: Term) -> Array:
-        if term not in self._round:
-            self._round[term] = _is_round(as_floats(self.values[term].bits))
-        return self._round[term]
-
     def _moved(self, lanes: Lanes, noise: Array | float, error: float, flips_zero: bool = False) -> Lanes:
-        numbers, random = as_floats(lanes.bits), self._random()
+        numbers, random = as_floats(lanes.bits), self._random(len(lanes.bits))
         moved = numbers * (1 + random * noise)
         if error:
             moved = moved + random * error

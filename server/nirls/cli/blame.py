@@ -120,8 +120,9 @@ def _faults(log: Log, config: Config, behaviour: bool, history: History) -> _Rep
     verdicts: list[tuple[int, Verdict]] = []
 
     def judge(entry: Entry) -> None:
-        if behaviour and entry is not history.entries[0] and not accusations:
+        if behaviour and (previous := log.previous(entry)) and not accusations:
             _, verdict = next(judged)
+            previous.dump.section.release()
             verdicts.append((entry.number, verdict))
             if example := verdict.counterexample:
                 culprit = (example.first_mismatch and example.first_mismatch.after) or example.after
