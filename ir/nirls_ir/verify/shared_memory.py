@@ -12,13 +12,14 @@ COMPUTE_STAGES = ("COMPUTE", "KERNEL", "TASK")
 
 
 def unread_places(before: Execution, after: Execution) -> set[tuple[Key, Key]]:
-    """Each place in shared memory that either shader writes and neither reads: its region's name and key."""
+    """Where in shared memory the shaders leave different values that neither reads, by region and key."""
     runs = before, after
     if before.stage not in COMPUTE_STAGES or not all(each.is_complete for each in before.shader.functions):
         return set()
     written = [
         (run, each) for run in runs for each in run.effects() if memory_kind(each.region.port) == "shared"
     ]
+    written = [(run, each) for run, each in written if before.final(each) is not after.final(each)]
     readers = [each for run in runs if written for each in run.shader.instrs if _reads_shared(each)]
     return {
         (effect.region.name, effect.key)

@@ -122,7 +122,8 @@ def _faults(log: Log, config: Config, behaviour: bool, history: History) -> _Rep
     def judge(entry: Entry) -> None:
         if behaviour and (previous := log.previous(entry)) and not accusations:
             _, verdict = next(judged)
-            previous.dump.section.release()
+            if previous.dump.section is not entry.dump.section:
+                previous.dump.section.release()
             verdicts.append((entry.number, verdict))
             if example := verdict.counterexample:
                 culprit = (example.first_mismatch and example.first_mismatch.after) or example.after
