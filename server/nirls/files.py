@@ -15,7 +15,7 @@ from nirls.compression import through_compression
 from nirls.errors import UserError, reason
 from nirls_ir.limits import MAX_FILE_SIZE
 from nirls_ir.text.document import Document
-from nirls_ir.text.splitting import split_stream
+from nirls_ir.text.splitting import split_sections
 
 STANDARD_INPUT = "-"
 _BLOCK_SIZE = 1 << 16  # small enough that decoding and cutting a block stay in the processor's cache
@@ -64,7 +64,7 @@ def read_file(path: str, report: Callable[[int], None] = lambda _size: None) -> 
 def _decoded(path: str, blocks: Iterator[bytes], status: os.stat_result, is_archive: bool) -> TextFile:
     first = next(blocks, b"")
     texts, encoding = webencodings.iter_decode(chain([first], blocks), webencodings.UTF8, "surrogateescape")
-    document = Document(split_stream(texts))
+    document = Document(split_sections(texts))
     mark = "\ufeff".encode(encoding.name)
     return TextFile(
         path, document, encoding.name, mark if first.startswith(mark) else b"", status, is_archive

@@ -43,7 +43,7 @@ def constant_index_rows(parsed: ParsedFunction) -> dict[int, int]:
     templates = parsed.lines.templates
     constants: dict[tuple[int, int], list[int]] = {}  # by value and bit size; 0 stands for any size
     found = {}
-    for row in parsed.rows if parsed.lines.may_have("*") else ():
+    for row in parsed.rows if parsed.lines.may_index_arrays else ():
         integer, node = templates[row].integer, templates[row].node
         if integer is None or not isinstance(node, (n.Constant, n.Deref)):
             continue

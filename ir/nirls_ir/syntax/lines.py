@@ -125,7 +125,6 @@ class Lines(Sequence[Line]):
             at += template.name_count
         self._made: dict[int, Line] = {}
         self._put: dict[int, Line] = {}  # those that cannot be made again from their text
-        self._marks: dict[str, bool] = {}
         for row in self.notable:
             if not self.templates[row].is_shareable:
                 self.put(row, self[row])
@@ -141,11 +140,10 @@ class Lines(Sequence[Line]):
         """Those that cannot be read, or read as a header's field, as much other text does."""
         return _odd_rows(self.templates, 0)
 
-    def may_have(self, mark: str) -> bool:
+    @lazy
+    def may_index_arrays(self) -> bool:
         """A search for one character, many times faster than a look at each template."""
-        if mark not in self._marks:  # each function asks
-            self._marks[mark] = self._code is None or mark in self._code
-        return self._marks[mark]
+        return self._code is None or "*" in self._code
 
     def may_use(self, name: str) -> bool:
         """False for a value that was typed in and has no user, which saves a search at each keystroke."""
@@ -194,7 +192,7 @@ class Lines(Sequence[Line]):
     def spliced(self, old: range, new: list[Line]) -> "Lines":
         """A copy with other lines in place of some rows."""
         lines, start, stop = Lines.__new__(Lines), old.start, old.stop
-        lines._code, lines._marks = None, {}
+        lines._code = None
         lines._first_names = self._first_names
         come = Counter(name for line in new for name in line.uses if name not in self._first_names)
         lines._typed_uses = self._typed_uses + come - Counter(chain.from_iterable(map(self.uses, old)))

@@ -81,7 +81,7 @@ class Dump(NamedTuple):
 
 class Document:
     def __init__(self, text: str | list[Section]) -> None:
-        self.sections = split_sections(text) if isinstance(text, str) else text
+        self.sections = split_sections([text]) if isinstance(text, str) else text
 
     @property
     def text(self) -> str:
@@ -146,10 +146,10 @@ class Document:
                 return document
         above = "".join(self.sections[first].rows[:offset])
         below = "".join(self.sections[last].rows[end.row - self.section_rows[last] + 1 :])
-        sections = split_sections(above + new + below)
+        sections = split_sections([above + new + below])
         if first and not (sections[0].headed and offset):  # the header went, or may have moved
             first -= 1
-            sections = split_sections(self.sections[first].text + above + new + below)
+            sections = split_sections([self.sections[first].text + above + new + below])
         return self._spliced(first, last + 1, sections)
 
     def with_shaders(self, shaders: Mapping[Dump, ParsedShader]) -> "Document":

@@ -160,9 +160,6 @@ class ParsedFunction:
         """Of the block that holds a row. Declarations count to the first."""
         return max(0, bisect_right(self.block_starts, row, hi=len(self.cfg.preds)) - 1)
 
-    def block_at(self, row: int) -> ParsedBlock:
-        return self.blocks[self.block_number(row)]
-
     def block_named(self, name: str) -> ParsedBlock | None:
         number = self.cfg.index_of.get(name)
         return None if number is None else self.blocks[number]

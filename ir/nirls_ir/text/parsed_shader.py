@@ -131,8 +131,16 @@ class ParsedShader:
     @lazy
     def declarations(self) -> dict[str, int]:
         """The row of each `decl_function`."""
-        nodes = ((row, self.lines.templates[row].node) for row in self.notable_outer_rows)
-        return {node.name: row for row, node in nodes if isinstance(node, n.FunctionDecl)}
+        return dict(self._declared)
+
+    @lazy
+    def overloaded(self) -> set[str]:
+        return {name for name, row in self._declared if row != self.declarations[name]}
+
+    @property
+    def _declared(self) -> Iterable[tuple[str, int]]:
+        nodes = ((self.lines.templates[row].node, row) for row in self.notable_outer_rows)
+        return ((node.name, row) for node, row in nodes if isinstance(node, n.FunctionDecl))
 
     def declaration(self, function: str) -> n.FunctionDecl | None:
         node = self.lines[self.declarations[function]].node if function in self.declarations else None
@@ -142,14 +150,6 @@ class ParsedShader:
     def note_rows(self) -> list[int]:
         """The rows with one of Mesa's `error:` notes."""
         return [row for row in self.lines.notable if self.lines.templates[row].note]
-
-    def is_overloaded(self, function: str) -> bool:
-        return self._first_declarations.get(function) != self.declarations.get(function)
-
-    @lazy
-    def _first_declarations(self) -> dict[str, int]:
-        nodes = ((row, self.lines.templates[row].node) for row in reversed(self.notable_outer_rows))
-        return {node.name: row for row, node in nodes if isinstance(node, n.FunctionDecl)}
 
     @lazy
     def releases(self) -> VersionRange:

@@ -9,20 +9,12 @@ from nirls_ir.text.section import HEADER, Section
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
 
 
-def split_sections(text: str) -> list[Section]:
-    return _split([text])
-
-
-def split_stream(blocks: Iterable[str]) -> list[Section]:
-    """For a text that arrives in blocks of any size. The whole of it is never held twice."""
-    return _split(_whole_lines(blocks))
-
-
-def _split(blocks: Iterable[str]) -> list[Section]:
+def split_sections(blocks: Iterable[str]) -> list[Section]:
+    """Of a text that arrives in blocks of any size. The whole of it is never held twice."""
     sections = []
     pieces: list[str] = []  # of the section that has yet to end
     headed = False
-    for block in blocks:
+    for block in _whole_lines(blocks):
         cut = 0
         for start in _header_lines(block):
             if text := "".join([*pieces, block[cut:start]]):

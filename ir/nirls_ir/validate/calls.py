@@ -22,10 +22,10 @@ def check_call(node: n.Call, context: CheckContext) -> Iterator[Diagnostic]:
             yield _unknown_callee(node, context)
         return
     arguments = node.sources[node.indirect :]
-    if node.indirect and shader.function_named(name) and not shader.is_overloaded(name):
+    if node.indirect and shader.function_named(name) and name not in shader.overloaded:
         yield error("call", f"`{name}` has an `impl`, so it cannot be called indirectly", "function")
     # OpenCL C overloads share a name, and Mesa does not tell them apart when it prints.
-    if callee.arity is None or shader.is_overloaded(name):
+    if callee.arity is None or name in shader.overloaded:
         return
     if len(arguments) != (arity := _ARITY_OF_REDUCTION.get(node.op, callee.arity)):
         what = node.op if node.op in _ARITY_OF_REDUCTION else name

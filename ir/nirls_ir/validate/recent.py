@@ -24,7 +24,7 @@ def check_recent_structure(function: ParsedFunction, version: Version) -> Iterat
             function.block_number(each.opens + 1) for each in function.regions if each.kind == "continue"
         }
         for row, op in jumps.items():
-            if op == "continue" and constructs.isdisjoint(function.block_at(row).succs):
+            if op == "continue" and constructs.isdisjoint(function.cfg.succs[function.block_number(row)]):
                 message = f"Mesa {version} allows `continue` only in a loop with a `}} continue {{` construct"
                 yield error("misplaced-jump", message).at(row)
 
@@ -34,7 +34,7 @@ def _blocks_out_of_order(function: ParsedFunction) -> Iterator[Diagnostic]:
     # Mesa visits a branch's `else` target first.
     order = [
         each
-        for each in reversed(postorder([block.succs[::-1] for block in blocks]))
+        for each in reversed(postorder([each[::-1] for each in function.cfg.succs]))
         if each != len(blocks) - 1
     ]
     for block, wanted in zip(blocks[:-1], [*order, None], strict=False):

@@ -10,7 +10,7 @@ _MAX_CANDIDATES = 50
 
 def check_subscripts(function: ParsedFunction) -> Iterator[Diagnostic]:
     """An index is out of reach if constants of its value exist, and none dominates the deref."""
-    if not function.lines.may_have("*"):
+    if not function.lines.may_index_arrays:
         return
     templates = function.lines.templates
     rows = [row for row in function.rows if templates[row].integer is not None]
