@@ -108,8 +108,8 @@ read_line: Callable[[str], Line] = Memo(_read_line, 30_000).__getitem__
 class Lines(Sequence[Line]):
     def __init__(self, code: str) -> None:
         self._code: str | None = code
-        head, rest = _known_head(code)
-        templates, self.names = spelling_of(code).read(rest)
+        head, start = _known_head(code)
+        templates, self.names = spelling_of(code).read(code, start)
         self.templates: list[LineTemplate] = head.templates + templates if head else templates
         self.starts: list[int] = (
             head.starts.copy() if head else []
@@ -223,12 +223,12 @@ class Lines(Sequence[Line]):
         self.defines[row], self._put[row] = line.defines, line
 
 
-def _known_head(code: str) -> tuple[Lines | None, str]:
-    """The lines above the first function, which most passes leave alone, and the rest of the code."""
+def _known_head(code: str) -> tuple[Lines | None, int]:
+    """The lines above the first function, which most passes leave alone, and where the rest starts."""
     end = code.find("\nimpl ")
     if end > 0 and not (head := _heads[code[:end]]).names:
-        return head, code[end + 1 :]
-    return None, code
+        return head, end + 1
+    return None, 0
 
 
 _heads = Memo(Lines, 64)

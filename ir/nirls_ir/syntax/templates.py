@@ -112,11 +112,10 @@ class Spelling:
         self._split = re.compile(f"({prefix}[0-9]++)").split
         self._templates: Memo[str, LineTemplate] = Memo(self._template, 40_000)
 
-    def read(self, code: str) -> tuple[list[LineTemplate], list[str]]:
+    def read(self, code: str, start: int = 0) -> tuple[list[LineTemplate], list[str]]:
         """The template of each line, and the names in all of them. No Python runs for a known template."""
         templates: list[LineTemplate] = []
         names: list[str] = []
-        start = 0
         while start <= len(code):
             end = code.find("\n", start + _STRETCH)
             end = len(code) if end < 0 else end

@@ -97,12 +97,11 @@ class ParsedFunction:
     @lazy
     def has_broken_control_flow(self) -> bool:
         """Whether a line that cannot be read may have been a label, a brace or a jump."""
-        odd = (
-            (self.lines.templates[row].node for row in self.lines.odd_rows if row in self.rows)
-            if self.cfg.errors
-            else ()
-        )
-        if any(isinstance(node, n.Field) for node in odd):
+        if self.cfg.errors and any(
+            isinstance(self.lines.templates[row].node, n.Field)
+            for row in self.lines.odd_rows
+            if row in self.rows
+        ):
             return True  # `blok b1:` reads as a header's field
         return any(map(self._may_be_control_flow, self._unusual_rows))
 
@@ -183,9 +182,9 @@ class ParsedFunction:
     def redefinitions(self) -> list[int]:
         """The rows that define a name again."""
         defines = self.lines.defines[self.rows.start : self.rows.stop]
-        if len(defines) - defines.count(None) == len(self.defined_names) - (None in self.defined_names):
-            return []
         names = list(filter(None, defines))
+        if len(names) == len(self.defined_names) - (None in self.defined_names):
+            return []
         rows = list(compress(self.rows, defines))
         return list(compress(rows, map(ne, map(self.definitions.get, names), rows)))
 

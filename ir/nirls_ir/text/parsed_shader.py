@@ -89,19 +89,20 @@ class ParsedShader:
         """The rows outside every function."""
         return list(chain.from_iterable(self._outer_ranges))
 
-    @property
-    def _outer_ranges(self) -> Iterable[range]:
-        ends = [0, *(function.rows.stop for function in self.functions)]
-        starts = [*(function.rows.start for function in self.functions), len(self.lines)]
-        return map(range, ends, starts)
+    @lazy
+    def _outer_ranges(self) -> list[range]:
+        ranges, start = [], 0
+        for function in self.functions:
+            ranges.append(range(start, function.rows.start))
+            start = function.rows.stop
+        return [*ranges, range(start, len(self.lines))]
 
     @property
     def notable_outer_rows(self) -> list[int]:
-        notable = self.lines.notable
-        ends = (
-            (bisect_left(notable, rows.start), bisect_left(notable, rows.stop)) for rows in self._outer_ranges
-        )
-        return [row for start, stop in ends for row in notable[start:stop]]
+        notable, outer = self.lines.notable, []
+        for rows in self._outer_ranges:
+            outer += notable[bisect_left(notable, rows.start) : bisect_left(notable, rows.stop)]
+        return outer
 
     @lazy
     def _outer(self) -> "_Declarations":

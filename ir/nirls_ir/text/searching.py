@@ -17,7 +17,7 @@ _HINTS = (r"%\d", r"ssa_\d", r"@\w+\s\(", r"impl\s", r"block\s+b", "decl_", r"in
 _NEAR_FRAGMENT, _NEAR_FUNCTION = 30, 2000
 # An application's label is printed as it is. The fields that can follow it show where it ends.
 _LABEL_LINES = re.compile(
-    r"(\n[ \t]*label: .*\n)((?:.*\n){0,200}?)"
+    r"\n[ \t]*label: .*\n((?:.*\n){0,200}?)"
     r"(?=[ \t]*(?:(?:internal|stage|inputs|local-size|workgroup-size|[a-z]+_\w+): |decl_))"
 )
 _COMMENT = re.compile(r"\s*(?:/?\*|//|#)[\s*/#!]*")
@@ -44,9 +44,14 @@ def may_hold_nir(text: str) -> bool:
 
 def without_label_lines(code: str) -> str:
     """Blanks the lines of a `label:` after its first."""
-    if code.find("label: ", 0, 2000) < 0:
+    if (label := code.find("label: ", 0, 2000)) < 0:
         return code
-    return _LABEL_LINES.sub(lambda found: found[1] + "\n" * found[2].count("\n"), code, count=1)
+    found = _LABEL_LINES.search(code, max(0, code.rfind("\n", 0, label)))
+    return (
+        code[: found.start(1)] + "\n" * found[1].count("\n") + code[found.end() :]
+        if found and found[1]
+        else code
+    )
 
 
 @lru_cache
@@ -56,7 +61,7 @@ def _patterns() -> tuple[re.Pattern[str], list[re.Pattern[str]]]:
 
 def _nir_lines(text: str) -> Iterator[int]:
     """Where the lines with NIR start, in no order."""
-    if not any(hint in text for hint in ("%", "ssa_", "@", "impl", "block", "decl_", "intrinsic", "MESA_")):
+    if not any(map(text.__contains__, ("%", "ssa_", "@", "impl", "block", "decl_", "intrinsic", "MESA_"))):
         return  # as between the dumps of a log, which then needs no pattern compiled
     nir_start, hints = _patterns()
     for hint in hints:

@@ -7,6 +7,9 @@ from nirls_ir.text.parsed_shader import ParsedShader
 
 
 def check_subgroup_sizes(shader: ParsedShader) -> Iterator[Diagnostic]:
+    if "min_subgroup_size" not in shader.header:
+        return
+
     def size(which: str) -> int | None:
         text = shader.header.get(f"{which}_subgroup_size", "")
         return int(text) if text.isdecimal() and len(text) < 12 else None
@@ -16,8 +19,6 @@ def check_subgroup_sizes(shader: ParsedShader) -> Iterator[Diagnostic]:
         row = next(row for row in shader.outer_rows if getattr(shader.lines[row].node, "key", "") == key)
         return error("shader-info", f"{key} {problem}").at(row)
 
-    if "min_subgroup_size" not in shader.header:
-        return
     smallest, largest, api = size("min"), size("max"), size("api")
     if smallest is None or largest is None:
         return
