@@ -1,6 +1,7 @@
 """The diagnostics of one section of a document, at their columns and under the user's settings."""
 
 from collections.abc import Iterator
+from itertools import filterfalse
 from typing import NamedTuple
 
 from nirls.config import Config
@@ -135,7 +136,8 @@ class _DumpChecker(NamedTuple):
     def _summaries(self, opinfo: OpInfo) -> Iterator[LocatedDiagnostic]:
         """The advice without its hints, which take far longer to word and place than to count."""
         for code, flagged in advised_rows(self.shader, opinfo).items():
-            if rows := [row for row in flagged if self._is_reported(row, code)]:
+            ignored = {row - self.start for row, each in self.task.directives.ignored if each == code}
+            if rows := list(filterfalse(ignored.__contains__, flagged)):
                 first = next(
                     each for each in check_target(self.shader, opinfo, None, rows[:1]) if each.code == code
                 )

@@ -7,6 +7,7 @@ import pytest
 
 from nirls_ir.limits import MAX_LINE_LENGTH
 from nirls_ir.syntax import nodes as n
+from nirls_ir.syntax import shapes
 from nirls_ir.syntax.lines import read_line
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
@@ -166,3 +167,23 @@ def test_a_line_read_through_its_form_names_what_parsing_it_names():
         assert list(line.uses[: len(sources)]) == sources
         if isinstance(dest := getattr(line.node, "dest", None), n.Def):
             assert line.defines == dest.name
+
+
+@pytest.mark.parametrize(
+    ("short", "long"),
+    [
+        ("1 %1 = inot %0 (true).x", "1 %1 = inot %0 (true, false, true).x"),
+        (
+            "32 %1 = deref_var &packed:a (shader_in vec4)",
+            "32 %1 = deref_var &packed:a[1].x,b (shader_in vec4)",
+        ),
+        (
+            "decl_var INTERP_MODE_NONE none vec2 v = { 1.0 }",
+            "decl_var INTERP_MODE_NONE none vec2 v = { -1.0, 2.0 }",
+        ),
+    ],
+)
+def test_a_longer_list_needs_no_other_run_of_the_grammar(short, long, monkeypatch):
+    kind = type(read_line(short).node)
+    monkeypatch.setattr(shapes._shapes, "_compute", None)
+    assert type(read_line(long).node) is kind is not n.Broken

@@ -40,17 +40,15 @@ def def_info_of(node: n.Node) -> DefInfo | None:
     dest = getattr(node, "dest", None)
     if not isinstance(dest, n.Def):
         return _def_info_of_declaration(node)
-    if isinstance(node, n.Alu):
-        return plain_def_info(dest)
-    if isinstance(node, n.Broken):
+    if type(node) is n.Broken:  # a failing `isinstance` is slow
         return None
-    if isinstance(node, n.Constant):
+    if type(node) is n.Constant:
         return _def_infos["constant", dest.bit_size, dest.num_components, node.values, (), ""]
-    if isinstance(node, n.Deref):
+    if type(node) is n.Deref:
         return _def_infos[f"deref_{node.kind}", dest.bit_size, dest.num_components, (), node.modes, node.type]
-    if isinstance(node, n.Phi):
+    if type(node) is n.Phi:
         return _def_infos["phi", dest.bit_size, dest.num_components, (), (), ""]
-    if isinstance(node, n.Intrinsic) and node.op == "decl_reg":
+    if type(node) is n.Intrinsic and node.op == "decl_reg":
         indices = node.decoded()
         layout = tuple(
             indices.number(name) or 0 for name in ("bit_size", "num_components", "num_array_elems")

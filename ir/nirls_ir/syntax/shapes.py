@@ -31,11 +31,14 @@ _IR3_NOTE = (
     r"|TODO$|invalid (?:conversion op|src bit size): |unknown (?:\w+ ){1,2}(?:output name|type): ).*"
 )
 _DEREF_COMMENT = r"// &(?:(?!\serror: ).)*"  # it spells out the whole chain, in endless shapes
+_KEYWORD_COMMENT = r"// (?:preds:|succs:|preserve:(?:sz|inf|nan)(?:,(?:sz|inf|nan))*\b)"  # its own stand-in
 _cut_into_pieces = re.compile(
-    rf"\s+|{_DEREF_COMMENT}|(?<=\S ){_IR3_NOTE}|{_PACKED_VARYINGS}|[%.]?\w+|{_INLINE}|{_INITIALIZER}|.",
+    rf"\s+|%\w+|{_DEREF_COMMENT}|{_KEYWORD_COMMENT}|(?<=\S ){_IR3_NOTE}|{_PACKED_VARYINGS}|\.?\w+"
+    rf"|{_INLINE}|{_INITIALIZER}|.",
     re.ASCII | re.DOTALL,
 ).findall
 _STAND_INS = {
+    **{rf"{stem}\d+": f"{stem}1" for stem in ("b", "%", "ssa_", "r", "block_", "vec")},
     r"\s+": " ",
     _IR3_NOTE: "//",
     _DEREF_COMMENT: "//",
@@ -44,7 +47,6 @@ _STAND_INS = {
     r"\d+": "1",
     r"\d+x\d+": "1x1",
     r"\d\w*": "1a",
-    **{rf"{stem}\d+": f"{stem}1" for stem in ("%", "ssa_", "r", "b", "block_", "vec")},
     r"INTERP_(?:MODE|QUALIFIER)_\w+": "INTERP_MODE_a",
     rf"\w+|{_PACKED_VARYINGS}": "a",
     r"%\w+": "%a",

@@ -63,7 +63,7 @@ class LineTemplate:
         # How many pairs of braces it opens, less those that it closes.
         self.nesting = _NESTING.get(node.kind, 0) if type(node) is n.Brace else int(kind is n.If)
         self.def_info = None if kind in _NAMELESS else def_info_of(node)
-        self.integer = _integer(node)
+        self.integer = None if kind in _NAMELESS else _integer(node)
 
         defines, uses = (None, []) if kind in _NAMELESS else _names(node, sample)
         self.defines_first_name = bool(sample_names) and defines == sample_names[0]
@@ -82,15 +82,14 @@ class LineTemplate:
             # A name may be part of other text, as in `decl_var … ssa_1`. It needs its own template.
             self.is_shareable = not slots or _names_only_values(statement, [defines, *uses], sample_names)
 
-        dest = getattr(node, "dest", None)
         # Whether it matters to the outline of a dump, beyond what it defines and uses.
         self.notable = bool(
             (kind in _NOTABLE and not is_broken_instruction)
             or self.note
             or not self.is_shareable
-            or (isinstance(dest, n.Def) and dest.debug_name)
-            or (isinstance(node, n.Field) and node.key == "shader")
-            or (isinstance(node, n.Variable) and node.is_constrained)
+            or getattr(getattr(node, "dest", None), "debug_name", "")
+            or (type(node) is n.Field and node.key == "shader")
+            or (type(node) is n.Variable and node.is_constrained)
         )
 
     def named_uses(self, names: list[str], start: int) -> tuple[str, ...]:
@@ -161,7 +160,7 @@ def _integer(node: n.Node) -> int | None:
 
 def _names(node: n.Node, text: str) -> tuple[str | None, list[str]]:
     """What a line defines, and what it uses."""
-    if isinstance(node, n.Alu) and isinstance(node.dest, n.Def) and "[" not in text:
+    if isinstance(node, (n.Alu, n.Phi)) and isinstance(node.dest, n.Def) and "[" not in text:
         return node.dest.name, [source.name for source in node.sources]
     if isinstance(node, n.Variable):
         return f"&{node.name}" if node.name else None, []

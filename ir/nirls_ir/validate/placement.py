@@ -12,9 +12,9 @@ _DIGITS = "0123456789"
 
 def check_placement(shader: ParsedShader, function: ParsedFunction, row: int) -> Diagnostic | None:
     node, uses = function.lines.templates[row].node, function.lines.uses(row)
-    if not function.is_unabridged or isinstance(node, n.Broken):
+    if not function.is_unabridged or type(node) is n.Broken:
         return None
-    if isinstance(node, n.Phi):
+    if type(node) is n.Phi:
         return next(_check_phi(function, row, node, uses), None) if function.has_known_preds(row) else None
     if isinstance(node, n.Intrinsic) and node.op == "decl_reg" and function.block_number(row):
         return error("register", "`decl_reg` belongs in the function's first block", "intrinsic")
