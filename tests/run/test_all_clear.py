@@ -52,6 +52,15 @@ def test_a_logged_pass_that_relies_on_what_no_dump_shows_is_unjudged(before, aft
     assert (verdict.status, word in verdict.summary) == ("unjudged", True)
 
 
+def test_a_shader_that_only_stores_to_shared_memory_is_judged_by_those_stores():
+    def storing(*values):
+        stores = "".join(f"\n@store_shared ({value}, %0) (wrmask=x)" for value in values)
+        return shader(f"{ZERO}\n32 %1 = load_const (0x00000001){stores}", "", "COMPUTE")
+
+    assert verify(storing("%0"), storing("%1")).status == "wrong"
+    assert verify(storing("%0"), storing()).status == "unjudged"
+
+
 def test_a_lost_volatile_store_is_unjudged():
     write = "@store_ssbo (%1, %0, %0) (wrmask=x, access=volatile);"
     assert_unjudged(*(compute(f"{write * times}32 %9 = mov %1") for times in (2, 1)), "volatile")

@@ -19,6 +19,10 @@ def unread_places(before: Execution, after: Execution) -> set[tuple[Key, Key]]:
     written = [
         (run, each) for run in runs for each in run.effects() if memory_kind(each.region.port) == "shared"
     ]
+    if written and all(memory_kind(each.region.port) == "shared" for each in before.effects()):
+        # A test shader has nothing else to show, so it may lose such a store but not change it.
+        kept = {(each.region.name, each.key) for each in after.effects()}
+        written = [(run, each) for run, each in written if (each.region.name, each.key) not in kept]
     written = [(run, each) for run, each in written if before.final(each) is not after.final(each)]
     readers = [each for run in runs if written for each in run.shader.instrs if _reads_shared(each)]
     return {
