@@ -48,9 +48,8 @@ def ordered_map(
     """`[function(item) for item in items]`, where all the items amount to `size` characters of NIR.
 
     `function` may run in another process, and now and then twice for an item, so only its result
-    counts. `progress` is called in this process, with the number of items begun.
-    It may raise, to cancel. So is `meanwhile`,
-    if there are workers to start on the items without it.
+    counts. `progress` is called in this process, with the number of items begun, and may raise to cancel.
+    If there are workers, this process calls `meanwhile` while they start on the items.
     """
     global _is_sharing
     results = {}

@@ -14,7 +14,7 @@ from nirls.discovery import Candidate
 from nirls.errors import UserError
 from nirls.files import TextFile, read_file, write_in_place
 from nirls.located import DiagnosticList
-from nirls.parallel import ordered_map
+from nirls.parallel import ordered_map, usable_cores
 from nirls_ir.text.document import Document, Dump
 
 
@@ -81,16 +81,26 @@ def _check_document(analysis: Analysis, path: str) -> list[Entry]:
     def check(number: int) -> tuple[Entry, ...]:
         return _entries(document, number, check_section(sections[number], analysis.tasks[number]))
 
-    numbers = range(len(sections))
+    def unsettled() -> list[int]:
+        tasks = analysis.tasks
+        settled = {number for number in early if tasks[number].only_validates}.union(checked)
+        return [number for number in numbers if number not in settled]
+
+    def meanwhile() -> None:
+        if size(rest := unsettled()) * usable_cores() <= size(
+            numbers
+        ):  # more is better shared out afterwards
+            checked.update({number: check(number) for number in rest})
+
+    numbers, early = range(len(sections)), analysis.likely_superseded()
+    checked: dict[int, tuple[Entry, ...]] = {}
     with Progress(f"checking {path}", len(numbers), size(numbers)) as progress:
-        early = analysis.likely_superseded()
-        results = ordered_map(validate, early, size(early), progress, meanwhile=lambda: analysis.tasks)
-        found = {
-            at: each for at, each in zip(early, results, strict=True) if analysis.tasks[at].only_validates
-        }
-        rest = [number for number, _ in enumerate(analysis.tasks) if number not in found]
-        results = ordered_map(check, rest, size(rest), lambda begun: progress(len(found) + begun))
-        found.update(zip(rest, results, strict=True))
+        found = dict(zip(early, ordered_map(validate, early, size(early), progress, meanwhile), strict=True))
+        rest = unsettled()
+        results = ordered_map(
+            check, rest, size(rest), lambda begun: progress(len(numbers) - len(rest) + begun)
+        )
+    found |= checked | dict(zip(rest, results, strict=True))
     return [each for number in numbers for each in found[number]]
 
 
