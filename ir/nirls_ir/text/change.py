@@ -55,6 +55,7 @@ class Change:
         if above == below and not new.dominates(above, below + growth):
             return False
         for block in chain(range(1, above + 1), range(max(below, above + 1), len(self.earlier.cfg.preds))):
+            # The new blocks that hold the start of this one, and the end of its nearest dominator that stays.
             start, parent = block if block <= above else block + growth, old.parents.get(block)
             if parent is None:
                 if new.is_reachable(start):
@@ -109,12 +110,10 @@ class Change:
         if not self._keeps_layout or [line.template for line in self.old] != [
             line.template for line in self.new
         ]:
-            names = filter(None, (line.defines for line in self.old + self.new))
-            # A user outside the splice is in both versions.
+            names = {line.defines for line in self.old + self.new if line.defines}
+            versions = self.earlier.lines, function.lines  # a user outside the splice is in both
             rows.update(
-                function.rows_using(
-                    *filter(function.lines.may_use, filter(self.earlier.lines.may_use, names))
-                )
+                function.rows_using(*(name for name in names if all(each.may_use(name) for each in versions)))
             )
         below = next(
             row

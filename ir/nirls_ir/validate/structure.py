@@ -71,12 +71,12 @@ def _stale_edges(function: ParsedFunction) -> Iterator[Diagnostic]:
 @lru_cache(maxsize=64)
 def _untrue_comments(cfg: Cfg) -> list[tuple[int, str, list[str], set[str | None]]]:
     """Each one's control-flow line, what it lists, what it should list, and where the wrong edges start."""
-    untrue = []
+    untrue, true_preds, true_succs = [], cfg.pred_names, cfg.succ_names
     for at, number in cfg.edge_comments.items():
         preds, succs = _edges(cfg.nodes[at])
-        if preds is not None and preds != (truth := cfg.pred_names[number]) and _differ(preds, truth):
+        if preds is not None and preds != (truth := true_preds[number]) and _differ(preds, truth):
             untrue.append((at, "predecessors", list(map(str, truth)), {*truth} ^ {*preds}))
-        elif succs is not None and succs != (truth := cfg.succ_names[number]) and _differ(succs, truth):
+        elif succs is not None and succs != (truth := true_succs[number]) and _differ(succs, truth):
             untrue.append((at, "successors", list(map(str, truth)), {cfg.block_names[number]}))
     return untrue
 

@@ -81,27 +81,24 @@ def _check_document(analysis: Analysis, path: str) -> list[Entry]:
     def check(number: int) -> tuple[Entry, ...]:
         return _entries(document, number, check_section(sections[number], analysis.tasks[number]))
 
-    def unsettled() -> list[int]:
-        tasks = analysis.tasks
-        settled = {number for number in early if tasks[number].only_validates}.union(checked)
-        return [number for number in numbers if number not in settled]
+    def remaining() -> list[int]:
+        done = {number for number in early if analysis.tasks[number].only_validates}.union(checked)
+        return [number for number, _ in enumerate(analysis.tasks) if number not in done]
 
     def meanwhile() -> None:
-        if size(rest := unsettled()) * usable_cores() <= size(
-            numbers
-        ):  # more is better shared out afterwards
-            checked.update({number: check(number) for number in rest})
+        rest = remaining()
+        if size(rest) <= total / usable_cores():  # more is better shared out afterwards
+            checked.update(zip(rest, map(check, rest), strict=True))
 
-    numbers, early = range(len(sections)), analysis.likely_superseded()
+    early, total = analysis.likely_superseded(), size(range(len(sections)))
     checked: dict[int, tuple[Entry, ...]] = {}
-    with Progress(f"checking {path}", len(numbers), size(numbers)) as progress:
+    with Progress(f"checking {path}", len(sections), total) as progress:
         found = dict(zip(early, ordered_map(validate, early, size(early), progress, meanwhile), strict=True))
-        rest = unsettled()
-        results = ordered_map(
-            check, rest, size(rest), lambda begun: progress(len(numbers) - len(rest) + begun)
-        )
+        rest = remaining()
+        done = len(sections) - len(rest)
+        results = ordered_map(check, rest, size(rest), lambda begun: progress(done + begun))
     found |= checked | dict(zip(rest, results, strict=True))
-    return [each for number in numbers for each in found[number]]
+    return [each for number in sorted(found) for each in found[number]]
 
 
 def _check_dump(analysis: Analysis, dump: Dump) -> list[Entry]:
