@@ -3,6 +3,8 @@
 Workers are forked, so they inherit the items and the function, and only results are pickled. Each
 starts on a contiguous share, because neighbours in a log are alike and keep its caches warm. One
 that runs out helps the others from the far end of their shares.
+
+It is for the command alone. The language server has threads, and a fork would copy the locks that they hold.
 """
 
 import os
@@ -19,7 +21,6 @@ _Result = TypeVar("_Result")
 
 SMALLEST_SHARE = 500_000
 """In characters of NIR. Less is done before another worker has warmed up."""
-_SECONDS_BETWEEN_REPORTS = 0.1
 
 _is_sharing = False  # while all cores are at work, a map inside the map starts no more workers
 
@@ -48,7 +49,7 @@ def ordered_map(
     """`[function(item) for item in items]`, where all the items amount to `size` characters of NIR.
 
     `function` may run in another process, and now and then twice for an item, so only its result
-    counts. `progress` is called in this process, with the number of items begun, and may raise to cancel.
+    counts. `progress` is called in this process, with the number of items begun.
     If there are workers, this process calls `meanwhile` while they start on the items.
     """
     global _is_sharing
@@ -93,7 +94,6 @@ def _shared_out(
     import pickle
     import signal
     from mmap import mmap
-    from select import select
 
     begun = mmap(-1, len(items))  # a flag for each item. It needs no lock: a race only repeats work
 
@@ -111,8 +111,6 @@ def _shared_out(
             progress(begun[:].count(1))
             results[at] = function(items[at])
         for worker in workers:
-            while not select([worker.results], [], [], _SECONDS_BETWEEN_REPORTS)[0]:
-                progress(len(items))
             with suppress(EOFError, pickle.UnpicklingError):
                 results |= pickle.load(worker.results)
     finally:

@@ -1,9 +1,11 @@
 import asyncio
+from itertools import cycle
 from pathlib import Path
 
 import pytest
 from pygls.exceptions import JsonRpcException
 
+from lsp.editor import shader
 from nirls_ir.history.blame import judge_passes
 from nirls_ir.history.log import Log
 from nirls_ir.text.document import Document
@@ -21,13 +23,20 @@ async def test_each_pass_has_a_verdict_and_the_wrong_one_a_line(editor):
     assert "= ffma" in text.splitlines()[wrong["line"]]
 
 
-async def test_passes_that_are_shared_among_cores_keep_their_order(editor, write):
+async def test_edits_and_hovers_are_answered_while_passes_are_judged(editor, write):
     tint = TINT.read_text()
     start, stop = tint.index("nir_opt_algebraic"), tint.index("acme_fuse_ffma")
     text = tint[start:stop] * 600 + tint[stop:]
-    found = await editor.request("nirls/judgePasses", {"log": write("long.log", text).as_uri(), "shader": 1})
+    params = {"log": write("long.log", text).as_uri(), "shader": 1}
+    work = asyncio.ensure_future(editor.request("nirls/judgePasses", params))
+    document = editor.open(shader("32 %0 = undefined\n32 %1 = f$0neg %0\n32 %2 = fabs %1"))
+    for old, new in cycle([("fabs", "fsat"), ("fsat", "fabs")]):
+        document.replace(old, new)
+        assert "fneg" in (await document.ask("hover"))["contents"]["value"]
+        if work.done():
+            break
     log = Log(Document(text))
-    assert [(each["dump"], each["verdict"], each["summary"]) for each in found] == [
+    assert [(each["dump"], each["verdict"], each["summary"]) for each in await work] == [
         (entry.number, verdict.status, verdict.summary)
         for entry, verdict in judge_passes(log, log.histories[0])
     ]

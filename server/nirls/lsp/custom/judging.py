@@ -6,14 +6,10 @@ from nirls.errors import UserError
 from nirls.lsp.custom.history import ShaderParams
 from nirls.lsp.custom.logs import DumpLabel, DumpRef, Logs, Query
 from nirls.lsp.custom.values import counterexample_labels, mismatch_row
-from nirls.parallel import ordered_map
 from nirls.printable import printable
 from nirls_ir.compare.texts import lines_before
-from nirls_ir.history.blame import pass_judge
+from nirls_ir.history.blame import judge_passes, pass_judge
 from nirls_ir.history.steps import pass_comparison
-
-_COST_OF_JUDGING = 4
-"""As a multiple of linting. It is set low, because a server is slower to fork than a command."""
 
 
 @attrs.frozen
@@ -48,17 +44,13 @@ def register(logs: Logs) -> None:
 
 
 def _judge(query: Query, params: ShaderParams) -> list[Judgement]:
-    entries, done = query.history(params.shader).entries[1:], 0
-
-    def report(begun: int = 0) -> None:
-        nonlocal done
-        done = max(done, begun)
-        query.progress.report(done, len(entries))
-
-    size = _COST_OF_JUDGING * sum(len(entry.dump.section.text) for entry in entries)
-    verdicts = ordered_map(pass_judge(query.log, query.config.opinfo, report), entries, size, report)
+    history = query.history(params.shader)
     found: list[Judgement] = []
-    for entry, verdict in zip(entries, verdicts, strict=True):
+
+    def poll() -> None:
+        query.progress.report(len(found), len(history.entries) - 1)
+
+    for entry, verdict in judge_passes(query.log, history, query.config.opinfo, poll):
         row = mismatch_row(verdict.counterexample, "after") if verdict.counterexample else None
         line = None if row is None else query.first_line(entry) + row
         summary = printable(verdict.summary)
