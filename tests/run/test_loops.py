@@ -52,6 +52,62 @@ def test_a_loop_that_no_longer_ends_is_a_difference():
     assert (report.ending, report.reason) == (Ending.STEP_LIMIT, "the loop never ends")
 
 
+def stepping(start, step, test, limit):
+    return shader(f"""
+        {ZERO}
+        32 %1 = load_const (0x{start:08x})
+        32 %2 = load_const (0x{limit:08x})
+        loop {{
+            block b1:
+            32 %3 = phi b0: %1, b4: %6
+            {load("32 %4", 0, "int32")}
+            1 %5 = {test}
+            if %5 {{
+                block b2:
+                break
+            }} else {{
+                block b3:
+            }}
+            block b4:
+            32 %6 = {step}
+        }}
+        block b5:
+        {store("%3")}
+    """)
+
+
+ONE, SIX_THOUSAND, MILLION = 0x3F800000, 0x45BB8000, 0x49742400
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        stepping(1, "iadd %3, %1", "ieq %3, %2", 0),
+        stepping(2, "iadd %3, %1", "ieq %3, %2", 1001),
+        stepping(1, "isub %3, %1", "ige %3, %4", 0),
+        stepping(ONE, "fadd %3, %1", "fge %3, %2", MILLION),
+    ],
+)
+def test_a_run_stops_early_in_a_loop_whose_counter_cannot_end_it_in_time(loop):
+    report = run_shader(loop, settings={"in.VAR0.x": "5"})
+    assert report.reason == "it would still be running after 1,000,000 steps"
+    assert (report.ending, max(each.times for each in report.values)) == (Ending.STEP_LIMIT, 256)
+
+
+@pytest.mark.parametrize(
+    ("loop", "rounds"),
+    [
+        (stepping(1, "iadd %3, %1", "ieq %3, %2", 6000), 6000),
+        (stepping(ONE, "fadd %3, %1", "feq %3, %2", SIX_THOUSAND), 6000),
+        (stepping(1 << 22, "iadd %3, %1", "ilt %3, %2", 0), 512),
+        (stepping(3, "imul %3, %1", "ieq %3, %2", pow(3, 700, 1 << 32)), 700),
+    ],
+)
+def test_a_run_follows_a_long_loop_that_ends_within_the_limit(loop, rounds):
+    report = run_shader(loop, step_limit=60_000)
+    assert (report.ending, max(each.times for each in report.values)) == (Ending.FINISHED, rounds)
+
+
 def jumping(step):
     return shader(f"""
         {ZERO}

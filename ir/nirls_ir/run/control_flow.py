@@ -212,7 +212,7 @@ class _Walk:
                 run.endless = terms.either(run.endless, run.active)
                 break
             if self._guide:
-                if not self._guide.goes_on(run.active, entered, rounds):
+                if not self._guide.goes_on(run.active, entered, rounds, loop):
                     break
             elif generic_rounds == _GENERIC_ROUNDS:
                 run.left_in_loops.update(*edge.values.values())

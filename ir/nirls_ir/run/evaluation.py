@@ -34,8 +34,7 @@ class Evaluation:
         levels: defaultdict[int, dict[Hashable, list[Term]]] = defaultdict(dict)
         for term in terms:
             depth = depths[term] = 1 + max([depths.get(arg, 0) for arg in term.args], default=0)
-            is_stackable = isinstance(term.detail, Operation) and term.detail.is_per_channel
-            levels[depth].setdefault(self.likeness(term) if is_stackable else term, []).append(term)
+            levels[depth].setdefault(self.likeness(term) if is_per_channel(term) else term, []).append(term)
         with np.errstate(all="ignore"):
             for alike in chain.from_iterable(level.values() for level in levels.values()):
                 for start in range(0, len(alike), _MOST_ROWS):
@@ -112,6 +111,10 @@ class Evaluation:
                 value.bits[:, lanes], None if value.undefined is None else value.undefined[:, lanes]
             )
         return with_undefined(value, invocation.undefined)
+
+
+def is_per_channel(term: Term) -> bool:
+    return isinstance(term.detail, Operation) and term.detail.is_per_channel
 
 
 def with_undefined(lanes: Lanes, *masks: Array | None) -> Lanes:

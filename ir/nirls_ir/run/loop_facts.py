@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nirls_ir.model.control_flow import Block, CfNode, If, Loop
+from nirls_ir.model.control_flow import Block, CfNode, If, Loop, enclosing
 from nirls_ir.model.defs import Def, Register
 from nirls_ir.model.instrs import Call, Phi
 from nirls_ir.opinfo.traits import DISCARDS
@@ -17,7 +17,7 @@ class LoopFacts(NamedTuple):
 
 
 def loop_facts(loop: Loop) -> LoopFacts:
-    blocks = list(_blocks([loop]))
+    blocks = list(blocks_in([loop]))
     inside, instrs = set(blocks), [instr for block in blocks for instr in block.instrs]
     defs = (ssa for instr in instrs for ssa in instr.defs)
     live_out = [ssa for ssa in defs if any(use.parent and use.parent.block not in inside for use in ssa.uses)]
@@ -36,11 +36,32 @@ def loop_facts(loop: Loop) -> LoopFacts:
     return LoopFacts(live_out, not any(isinstance(instr, Call) for instr in instrs))
 
 
-def _blocks(nodes: list[CfNode]) -> Iterator[Block]:
+def may_leave(block: Block, loop: Loop) -> bool:
+    """Whether an invocation may leave the loop from this block of it."""
+    if any(isinstance(instr, Call) or instr.op in DISCARDS for instr in block.instrs):
+        return True
+    if block.jump is None or block.jump.op == "continue":
+        return False
+    innermost = next(each for each in enclosing(block) if isinstance(each, Loop))
+    return block.jump.op != "break" or innermost is loop
+
+
+def fewest_steps(loop: Loop) -> int:
+    """That a round takes if it does not leave the loop. Entering a block is a step too."""
+    steps = 0
+    for node in loop.body:
+        if isinstance(node, Block):
+            steps += 1 + len(node.instrs)
+        if any(block.jump and block.jump.op == "continue" for block in blocks_in([node])):
+            break
+    return max(steps, 1)
+
+
+def blocks_in(nodes: list[CfNode]) -> Iterator[Block]:
     for node in nodes:
         if isinstance(node, Block):
             yield node
         else:
-            yield from _blocks(
+            yield from blocks_in(
                 node.then_list + node.else_list if isinstance(node, If) else node.body + node.continue_list
             )

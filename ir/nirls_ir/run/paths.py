@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple, Protocol
 
-from nirls_ir.model.control_flow import Block
+from nirls_ir.model.control_flow import Block, Loop
 from nirls_ir.model.defs import Def
 from nirls_ir.run.execution import CannotRun, Execution
 from nirls_ir.run.memory import Snapshot
@@ -18,8 +18,11 @@ class Guide(Protocol):
 
     def is_reached(self, guard: Term) -> bool: ...
 
-    def goes_on(self, guard: Term, entered: Term, rounds: int) -> bool:
-        """Whether to follow a loop that was entered under one guard, and now runs under another."""
+    def goes_on(self, guard: Term, entered: Term, rounds: int, loop: Loop | None = None) -> bool:
+        """Whether to follow a loop that was entered under one guard, and now runs under another.
+
+        `loop` is None for one that is made of gotos.
+        """
 
 
 class Edge(NamedTuple):

@@ -1,11 +1,12 @@
 """Runs a shader once, for a person: every value, every input that was read, and the effects."""
 
 from collections import ChainMap, Counter
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Collection, Container, Iterator, Mapping
 from enum import Enum
 from functools import cache
 from typing import NamedTuple
 
+from nirls_ir.model.control_flow import Loop
 from nirls_ir.model.defs import Def
 from nirls_ir.model.instrs import Alu
 from nirls_ir.model.reader import read_shader
@@ -13,6 +14,7 @@ from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.run.control_flow import Poll, execute
 from nirls_ir.run.evaluation import Evaluation
 from nirls_ir.run.execution import DISCARD, CannotRun, Execution, terms_for
+from nirls_ir.run.induction import outlasts
 from nirls_ir.run.inputs import SUBGROUP, Inputs
 from nirls_ir.run.layout import ASSUMPTIONS, Layout
 from nirls_ir.run.lowered_inputs import slot_settings
@@ -29,6 +31,9 @@ __all__ = ["DEFAULT_STEP_LIMIT", "BadSetting", "CannotRun", "ConcreteValue", "En
 DEFAULT_STEP_LIMIT = 1_000_000
 INVOCATION = "invocation"
 """A setting that is not a place, as the assumptions of a layout are not."""
+
+_ROUNDS_BEFORE_LOOKING_AHEAD = 256
+_STEPS_WORTH_SAVING = 50_000
 
 
 class BadSetting(ValueError):
@@ -72,8 +77,9 @@ class _Stop(Exception):
 class _FollowSubgroup:
     """Follows the paths that some invocation of the subgroup takes."""
 
-    def __init__(self, run: Execution, reader: Reader, step_limit: int) -> None:
-        self._run, self._reader, self._step_limit = run, reader, step_limit
+    def __init__(self, run: Execution, reader: Reader, step_limit: int, pinned: Collection[Def]) -> None:
+        self._run, self._reader, self._step_limit, self._pinned = run, reader, step_limit, pinned
+        self._looked_ahead: set[Loop] = set()
 
     def settled(self, condition: Term) -> Term:
         evaluation = self._reader.evaluation
@@ -91,10 +97,15 @@ class _FollowSubgroup:
             raise _Stop(Ending(missing.value), f"the condition is {missing.value}")
         return bool(self._reader.evaluation.bits(guard).any())
 
-    def goes_on(self, guard: Term, entered: Term, rounds: int) -> bool:
-        return self._run.steps < self._step_limit and bool(
-            guard.value or self._reader.evaluation.bits(guard).any()
-        )
+    def goes_on(self, guard: Term, entered: Term, rounds: int, loop: Loop | None = None) -> bool:
+        evaluation, steps_left = self._reader.evaluation, self._step_limit - self._run.steps
+        if steps_left <= 0 or not (guard.value or evaluation.bits(guard).any()):
+            return False
+        is_long = rounds == _ROUNDS_BEFORE_LOOKING_AHEAD and steps_left > _STEPS_WORTH_SAVING
+        if not (loop and is_long) or loop in self._looked_ahead:
+            return True
+        self._looked_ahead.add(loop)  # an inner loop would pay for it again and again
+        return not outlasts(self._run, evaluation, loop, self._pinned, steps_left)
 
 
 def run_shader(
@@ -121,15 +132,13 @@ def run_shader(
     inputs = Inputs.seeded([seed], SUBGROUP, ChainMap(settings, *slots.values()))
     reader = Reader(Evaluation(inputs, poll), invocation)
     try:
-        execute(run, poll, _FollowSubgroup(run, reader, step_limit), pinned)
+        execute(run, poll, _FollowSubgroup(run, reader, step_limit, pinned), pinned)
         ending, reason = Ending.DISCARDED if reader.holds(run.flag(DISCARD)) else Ending.FINISHED, ""
         if reader.holds(run.overrun):
             run.row, ending, reason = (
                 run.overrun_row,
                 Ending.STEP_LIMIT,
-                "the loop never ends"
-                if reader.holds(run.endless)
-                else f"it is still running after {run.steps:,} steps",
+                _why_overrun(run, reader, step_limit),
             )
     except _Stop as stop:
         ending, reason = stop.ending, stop.reason
@@ -146,6 +155,14 @@ def run_shader(
         {row: why for row, why in run.unmodelled.items() if row in ran},
         [name for name in settings if inputs.used_settings.isdisjoint((name, *slots[name]))],
         len(validate(shader, opinfo).errors),
+    )
+
+
+def _why_overrun(run: Execution, reader: Reader, step_limit: int) -> str:
+    if reader.holds(run.endless):
+        return "the loop never ends"
+    return (
+        f"it {'would still be' if run.steps < step_limit else 'is still'} running after {step_limit:,} steps"
     )
 
 

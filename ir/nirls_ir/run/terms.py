@@ -38,6 +38,7 @@ class Term:
     field       as `input`, but a smooth function of further arguments, as a texture is
     invocation  the number of the invocation within its subgroup
     lane        the first argument, as the invocation that the second names has it
+    phi         a loop's variable in any round, while `induction` looks ahead
     opaque      its argument, hidden from folding
     printed     its argument, a float of which the dump shows only six decimals
     choice      false, but an implementation may make it true

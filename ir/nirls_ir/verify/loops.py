@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from nirls_ir.model.control_flow import Loop
 from nirls_ir.run.control_flow import execute
 from nirls_ir.run.evaluation import Evaluation
 from nirls_ir.run.execution import Execution
@@ -45,7 +46,7 @@ class _FollowInputs:
     def is_reached(self, guard: Term) -> bool:
         return True
 
-    def goes_on(self, guard: Term, entered: Term, rounds: int) -> bool:
+    def goes_on(self, guard: Term, entered: Term, rounds: int, loop: Loop | None = None) -> bool:
         self.rounds += 1
         running = self._evaluation.holds(guard)
         if self._run.steps > _MOST_STEPS or self._run.terms.count > self._term_limit:
