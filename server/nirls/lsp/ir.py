@@ -1,22 +1,43 @@
 """The IR as features see it: shared, so never changed, and in a large function only as much as is needed."""
 
-import gc
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from threading import Lock, Timer
+from typing import TypeVar, cast
 
-from nirls_ir.analysis.liveness import Liveness
-from nirls_ir.analysis.slices import Dependences
 from nirls_ir.model.excerpt import read_excerpt
 from nirls_ir.model.reader import read_shader
-from nirls_ir.model.shader import Function
+from nirls_ir.model.shader import Function, Shader
 from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.text.parsed_shader import ParsedShader
 
-_MOST_ROWS_READ_AT_ONCE = 1000
-_SECONDS_TO_COLLECTION = 2.0
+T = TypeVar("T")
 
-_shared = lru_cache(maxsize=2)(read_shader)
+_MOST_ROWS_READ_AT_ONCE = 1000
+_SECONDS_TO_RELEASE = 0.25  # by then, the request for the next version has its answer
+
+
+class _Owner:
+    """An IR is full of cycles, but none leads here. So it goes with its last user, without the collector."""
+
+    def __init__(self, parsed: ParsedShader, opinfo: OpInfo) -> None:
+        self.shader = read_shader(parsed, opinfo)
+
+    def __del__(self) -> None:
+        Timer(_SECONDS_TO_RELEASE, _release, [self.shader]).start()
+
+
+def _release(shader: Shader) -> None:
+    shader.release()
+    _analyses.pop(shader, None)
+
+
+_owner = lru_cache(maxsize=2)(_Owner)
 _building = Lock()  # after an edit, an editor asks for several features at once
+_analyses = defaultdict[Shader, dict[object, object]](dict)
+_small_shader = lru_cache(maxsize=2)(read_shader)
 
 
 def is_small(parsed: ParsedShader) -> bool:
@@ -24,25 +45,21 @@ def is_small(parsed: ParsedShader) -> bool:
     return len(parsed.lines) <= _MOST_ROWS_READ_AT_ONCE
 
 
-def whole_function(parsed: ParsedShader, opinfo: OpInfo, row: int) -> Function | None:
-    """The one around a row. The first call for a large one is slow, so make it in a thread."""
+@contextmanager
+def whole_function(parsed: ParsedShader, opinfo: OpInfo, row: int) -> Iterator[Function | None]:
+    """The one around a row. Keep no part of it afterwards. A large one is slow at first, so use a thread."""
     with _building:
-        shader = _shared(parsed, opinfo)
-        if not is_small(parsed) and parsed.function_at(row) not in shader.built:
-            _put_off_collection()
-        return shader.function_at(row)
+        owner = _owner(parsed, opinfo)
+        function = owner.shader.function_at(row)
+    yield function
 
 
-def _put_off_collection() -> None:
-    """An IR is full of cycles. Those of earlier versions are freed while the user reads the answer."""
-
-    def collect() -> None:
-        gc.enable()
-        gc.collect()
-
-    if gc.isenabled():
-        gc.disable()
-        Timer(_SECONDS_TO_COLLECTION, collect).start()
+def analysis_of(function: Function, analyse: Callable[[Function], T]) -> T:
+    """Of a function that `whole_function` gave. It is kept for as long as that is."""
+    known = _analyses[function.shader]
+    if (function, analyse) not in known:
+        known[function, analyse] = analyse(function)
+    return cast(T, known[function, analyse])
 
 
 def function_around(
@@ -50,15 +67,10 @@ def function_around(
 ) -> Function | None:
     """With at least the instruction at `row`, its users, and its producers `depth` levels up."""
     if is_small(parsed):
-        return _shared(parsed, opinfo).function_at(row)
+        return _small_shader(parsed, opinfo).function_at(row)
     return read_excerpt(parsed, opinfo, [row], depth, with_users).function_at(row)
 
 
-# Of a function that `whole_function` gave.
-liveness_of = lru_cache(maxsize=2)(Liveness)
-dependences_of = lru_cache(maxsize=1)(Dependences)
-
-
 def forget_functions() -> None:
-    for cache in (_shared, liveness_of, dependences_of):
-        cache.cache_clear()
+    _owner.cache_clear()
+    _small_shader.cache_clear()

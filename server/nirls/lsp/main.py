@@ -83,6 +83,7 @@ def _load_tables() -> None:
 def _keep_pauses_short() -> None:
     # A hover must not wait long for a worker thread to give up the interpreter.
     sys.setswitchinterval(0.001)
-    # Parsed lines are many and form no cycles, so only the IR makes a full collection worth its pause.
+    # The collector stops every thread. It counts objects made less objects freed, and this is more than a
+    # large shader's IR has, so it stays idle while one version's IR takes the place of another's.
     gc.freeze()
-    gc.set_threshold(10_000, 3, 8)
+    gc.set_threshold(300_000, 3, 2)

@@ -43,13 +43,14 @@ def register(server: Server) -> None:
 def rules_at(snapshot: Snapshot, dump: Dump, row: int) -> list[ListedRule]:
     """Those of the settings' table that match at a row of the dump, the core's first."""
     rules = MesaRules.of(snapshot.analysis.config.opinfo)
-    function = rules and whole_function(dump.shader, rules.opinfo, row)
-    alu = function.by_row.get(row) if function else None
-    if not (rules and function and isinstance(alu, Alu)):
+    if not rules:
         return []
     from nirls_passes.algebraic.applying import matching_rules  # most sessions have no table
 
-    return [listed for listed, _ in matching_rules(function.shader, alu, rules.rules)]
+    with whole_function(dump.shader, rules.opinfo, row) as function:
+        if not (function and isinstance(alu := function.by_row.get(row), Alu)):
+            return []
+        return [listed for listed, _ in matching_rules(function.shader, alu, rules.rules)]
 
 
 def title_of(listed: ListedRule) -> str:

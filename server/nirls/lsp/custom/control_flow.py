@@ -50,8 +50,8 @@ def _graph(job: Job, params: CursorParams) -> ControlFlow:
     if function is None:
         raise UserError("This dump has no function to draw.")
     names = _names(function)
-    built = whole_function(dump.shader, job.snapshot.analysis.opinfo(dump), function.rows.start)
-    instr_rows = built.by_row if built else {}
+    with whole_function(dump.shader, job.snapshot.analysis.opinfo(dump), function.rows.start) as built:
+        instr_rows = set(built.by_row if built else ())
     blocks = [
         GraphBlock(
             names[block.number],

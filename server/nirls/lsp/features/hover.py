@@ -5,7 +5,7 @@ from lsprotocol import types as lsp
 from nirls.lsp.constant_formats import format_table
 from nirls.lsp.cursor import Cursor, cursor_at
 from nirls.lsp.features.inlay_hints import positional_indices
-from nirls.lsp.features.value_hover import DEPTH, describe_value
+from nirls.lsp.features.value_hover import DEPTH, describe_divergence, describe_value
 from nirls.lsp.ir import is_small, whole_function
 from nirls.lsp.keywords import KEYWORDS
 from nirls.lsp.markdown import code, code_block, explained, markup, prose, quoted
@@ -13,9 +13,8 @@ from nirls.lsp.progress import Progress
 from nirls.lsp.server import Server
 from nirls.lsp.symbols import Symbol, symbol_at
 from nirls_ir.analysis.divergence import divergence_chain, may_be_source
-from nirls_ir.model.control_flow import If
 from nirls_ir.model.defs import Def
-from nirls_ir.model.instrs import Instr, Intrinsic, LoadConst, Phi
+from nirls_ir.model.instrs import Intrinsic, LoadConst, Phi
 from nirls_ir.semantics.explain import Kind, explain
 from nirls_ir.syntax.completion_context import index_name, operation_at
 from nirls_ir.syntax.lines import Span, Token
@@ -74,7 +73,7 @@ async def _symbol(server: Server, symbol: Symbol, cursor: Cursor) -> list[str]:
     return [code_block([quoted(symbol.shader, row)])]
 
 
-async def _why_divergent(server: Server, cursor: Cursor, value: Def) -> list[Instr | If]:
+async def _why_divergent(server: Server, cursor: Cursor, value: Def) -> str:
     """Only a long chain, or one through a phi, has to wait for all of a large function."""
     chain = divergence_chain(value)
     is_in_sight = (
@@ -83,11 +82,12 @@ async def _why_divergent(server: Server, cursor: Cursor, value: Def) -> list[Ins
         and not any(isinstance(each, Phi) for each in chain)
     )
     if is_in_sight or not value.divergent or is_small(cursor.shader):
-        return chain
+        return describe_divergence(cursor, chain)
 
-    def work(_: Progress) -> list[Instr | If]:
-        function = whole_function(cursor.shader, cursor.opinfo, cursor.row)
-        return divergence_chain(function.defs[value.name]) if function else []
+    def work(_: Progress) -> str:
+        with whole_function(cursor.shader, cursor.opinfo, cursor.row) as function:
+            whole_chain = divergence_chain(function.defs[value.name]) if function else []
+            return describe_divergence(cursor, whole_chain)
 
     return await server.in_background("Following the divergence", work)
 

@@ -1,6 +1,7 @@
 """Register pressure: a hint on each instruction, and a way from each function to its peak."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -9,11 +10,11 @@ from lsprotocol import types as lsp
 
 from nirls.errors import UserError
 from nirls.lsp.configuration import adopt
-from nirls.lsp.ir import liveness_of, whole_function
+from nirls.lsp.ir import analysis_of, whole_function
 from nirls.lsp.offers import SOURCE, CursorArgument, Offer, Selection
 from nirls.lsp.server import Job, Server
 from nirls.lsp.snapshot import Snapshot
-from nirls_ir.analysis.liveness import Pressure
+from nirls_ir.analysis.liveness import Liveness, Pressure
 from nirls_ir.diagnostics import counted
 from nirls_ir.model.instrs import Instr
 from nirls_ir.model.shader import Function
@@ -43,12 +44,17 @@ def _hints(job: Job, rows: range) -> Iterator[lsp.InlayHint]:
         job.progress.report(dump.row - rows.start, len(rows))
         for parsed in dump.shader.functions:
             shared = range(max(own.start, parsed.rows.start), min(own.stop, parsed.rows.stop))
-            if shared and (function := _whole(snapshot, dump, shared.start)):
-                pressures = liveness_of(function).pressure
-                for instr in map(function.by_row.get, shared):
-                    if isinstance(instr, Instr) and instr in pressures:
-                        label = _split(function, pressures[instr]) or f"{pressures[instr].total} live"
-                        yield lsp.InlayHint(snapshot.line_end(dump.row + instr.row), label, padding_left=True)
+            if shared and parsed.is_complete:
+                yield from _hints_in_function(snapshot, dump, shared)
+
+
+def _hints_in_function(snapshot: Snapshot, dump: Dump, rows: range) -> Iterator[lsp.InlayHint]:
+    with _function_at(snapshot, dump.row + rows.start) as (_, function):
+        pressures = analysis_of(function, Liveness).pressure
+        for instr in map(function.by_row.get, rows):
+            if isinstance(instr, Instr) and instr in pressures:
+                label = _split(function, pressures[instr]) or f"{pressures[instr].total} live"
+                yield lsp.InlayHint(snapshot.line_end(dump.row + instr.row), label, padding_left=True)
 
 
 def _offers(server: Server, selection: Selection) -> Iterator[Offer]:
@@ -83,17 +89,22 @@ async def lens_command(server: Server, where: CursorArgument) -> lsp.Command:
     snapshot = server.snapshot(where.text_document.uri)
 
     def work(_: object) -> lsp.Command:
-        _, function = _function_at(snapshot, where)
-        if (peak := liveness_of(function).peak) is None:
-            return lsp.Command("no instructions", "")
-        return lsp.Command(f"peak: {_registers(function, peak[1])}", _SHOW_PEAK, arguments=[where])
+        with _function_at(snapshot, where.position.line) as (_, function):
+            if (peak := analysis_of(function, Liveness).peak) is None:
+                return lsp.Command("no instructions", "")
+            return lsp.Command(f"peak: {_registers(function, peak[1])}", _SHOW_PEAK, arguments=[where])
 
     return await server.in_background("Counting live registers", work)
 
 
 async def _show_peak(server: Server, where: CursorArgument) -> Peak:
     snapshot = server.snapshot(where.text_document.uri)
-    found = await server.in_background("Counting live registers", lambda _: _peak(snapshot, where))
+
+    def work(_: object) -> Peak:
+        with _function_at(snapshot, where.position.line) as (dump, function):
+            return _peak(snapshot, dump, function)
+
+    found = await server.in_background("Counting live registers", work)
     if not server.client_draws_results:
         if server.capability("window.show_document.support"):
             server.window_show_document(
@@ -103,9 +114,8 @@ async def _show_peak(server: Server, where: CursorArgument) -> Peak:
     return found
 
 
-def _peak(snapshot: Snapshot, where: CursorArgument) -> Peak:
-    dump, function = _function_at(snapshot, where)
-    liveness = liveness_of(function)
+def _peak(snapshot: Snapshot, dump: Dump, function: Function) -> Peak:
+    liveness = analysis_of(function, Liveness)
     if liveness.peak is None:
         raise UserError("This function has no instructions.")
     instr, pressure = liveness.peak
@@ -123,18 +133,15 @@ def _peak(snapshot: Snapshot, where: CursorArgument) -> Peak:
     )
 
 
-def _function_at(snapshot: Snapshot, where: CursorArgument) -> tuple[Dump, Function]:
-    row = where.position.line
-    dump = snapshot.document.dump_at(row)
-    if dump and (function := _whole(snapshot, dump, row - dump.row)):
-        return dump, function
+@contextmanager
+def _function_at(snapshot: Snapshot, row: int) -> Iterator[tuple[Dump, Function]]:
+    """Not a fragment, where what is live depends on lines that are out of sight."""
+    if dump := snapshot.document.dump_at(row):
+        with whole_function(dump.shader, snapshot.analysis.opinfo(dump), row - dump.row) as function:
+            if function and function.is_complete:
+                yield dump, function
+                return
     raise UserError("Put the cursor in a function that has all of its lines first.")
-
-
-def _whole(snapshot: Snapshot, dump: Dump, row: int) -> Function | None:
-    """None for a fragment, where what is live depends on lines that are out of sight."""
-    function = whole_function(dump.shader, snapshot.analysis.opinfo(dump), row)
-    return function if function and function.is_complete else None
 
 
 def _registers(function: Function, pressure: Pressure) -> str:

@@ -10,12 +10,12 @@ from lsprotocol import types as lsp
 from nirls.errors import UserError
 from nirls.lsp.caching import while_parsed
 from nirls.lsp.cursor import Cursor, cursor_at
-from nirls.lsp.ir import dependences_of, whole_function
+from nirls.lsp.ir import analysis_of, whole_function
 from nirls.lsp.offers import SOURCE, CursorArgument, DocumentArgument, Offer, Selection
 from nirls.lsp.server import Server
 from nirls.lsp.snapshot import Snapshot
 from nirls.lsp.symbols import symbol_at
-from nirls_ir.analysis.slices import rows_of
+from nirls_ir.analysis.slices import Dependences, rows_of
 from nirls_ir.diagnostics import counted
 from nirls_ir.model.instrs import Instr
 from nirls_ir.model.shader import Function
@@ -79,18 +79,18 @@ def register(server: Server) -> None:
 
 
 def _slice(snapshot: Snapshot, params: SliceParams) -> Slice:
-    cursor = cursor_at(snapshot, params.position)
-    function = cursor and whole_function(cursor.shader, cursor.opinfo, cursor.row)
-    root = function.by_row.get(_root_row(cursor)) if cursor and function else None
-    if cursor is None or function is None or root is None:
-        raise UserError("Put the cursor on a value or an instruction first.")
-    return _slice_from(function, root.row, params.direction, cursor.dump.row)
+    if cursor := cursor_at(snapshot, params.position):
+        with whole_function(cursor.shader, cursor.opinfo, cursor.row) as function:
+            if function and (row := _root_row(cursor)) in function.by_row:
+                return _slice_from(function, row, params.direction, cursor.dump.row)
+    raise UserError("Put the cursor on a value or an instruction first.")
 
 
 @while_parsed
 def _slice_from(function: Function, row: int, direction: Direction, first: int) -> Slice:
     """`first` is the dump's row in its document."""
-    root, dependences, is_backward = function.by_row[row], dependences_of(function), direction == "backward"
+    root, is_backward = function.by_row[row], direction == "backward"
+    dependences = analysis_of(function, Dependences)
     nodes = dependences.backward(root) if is_backward else dependences.forward(root)
     shown = rows_of(function, nodes).union((function.rows[0], function.rows[-1]) if function.name else ())
     runs = (list(rows) for is_shown, rows in groupby(function.rows, shown.__contains__) if not is_shown)

@@ -26,8 +26,7 @@ _DIVERGENCE = {True: "divergent", False: "convergent", None: ""}
 _EXPANDED = (Alu, Intrinsic, Tex, Deref)
 
 
-def describe_value(cursor: Cursor, value: Def, maker: Instr, chain: list[Instr | If]) -> list[str]:
-    """`chain` says why it is divergent."""
+def describe_value(cursor: Cursor, value: Def, maker: Instr, why_divergent: str) -> list[str]:
     paragraphs = [code_block([quoted(cursor.shader, maker.row)]), _summary(cursor, value, maker)]
     if isinstance(maker, LoadConst):
         paragraphs.append(format_table(maker.values, value.bit_size))
@@ -35,7 +34,7 @@ def describe_value(cursor: Cursor, value: Def, maker: Instr, chain: list[Instr |
         paragraphs.append(_folded(cursor.shader, maker.row, value.name, cursor.opinfo) or _range(value))
     else:
         paragraphs.append(_range(value))
-    paragraphs.append(_divergence(cursor, chain))
+    paragraphs.append(why_divergent)
     if isinstance(maker, _EXPANDED) and any(
         isinstance(src.producer, (*_EXPANDED, LoadConst)) for src in maker.srcs
     ):
@@ -87,7 +86,7 @@ def _range(value: Def) -> str:
     return f"**Range:** {prose(known)}" if known else ""
 
 
-def _divergence(cursor: Cursor, chain: list[Instr | If]) -> str:
+def describe_divergence(cursor: Cursor, chain: list[Instr | If]) -> str:
     if not chain:
         return ""
     listed = [_listed(cursor, each.row) for each in chain[1:]]
