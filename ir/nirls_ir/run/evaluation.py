@@ -52,6 +52,9 @@ class Evaluation:
             return
         columns = zip(*[term.args for term in terms], strict=True)
         bits, undefined = self.compute(first, [stacked([values[arg] for arg in args]) for args in columns])
+        if len(bits) == 1:  # the result does not depend on the operands
+            values.update(dict.fromkeys(terms, Lanes(bits, undefined)))
+            return
         for row, term in enumerate(terms):
             own = undefined[row : row + 1] if undefined is not None and undefined[row].any() else None
             values[term] = Lanes(bits[row : row + 1], own)

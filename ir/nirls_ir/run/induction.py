@@ -143,7 +143,8 @@ class _Rounds:
         given = self._invariants | phis
         bits = dict(zip(given, np.broadcast_arrays(*given.values()), strict=True))
         for term in self._varying:
-            bits[term], undefined = self._evaluation.compute(term, [Lanes(bits[arg]) for arg in term.args])
+            result, undefined = self._evaluation.compute(term, [Lanes(bits[arg]) for arg in term.args])
             if undefined is not None:
                 raise _Unpredictable
+            bits[term] = np.broadcast_to(result, bits[term.args[0]].shape)
         return bits
