@@ -52,6 +52,32 @@ def test_a_logged_pass_that_relies_on_what_no_dump_shows_is_unjudged(before, aft
     assert (verdict.status, word in verdict.summary) == ("unjudged", True)
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("32 %9 = iadd.nuw %1, %1", "32 %9 = iadd.nsw %1, %1"),
+        ("32 %2 = imul.nsw %1, %1;32 %9 = iadd %1, %1", "32 %9 = iadd.nsw %1, %1"),
+        ("32 %2 = iadd.nsw %1, %1;32 %9 = iadd %1, %1", "32 %9 = iadd.nsw %1, %1"),
+    ],
+)
+def test_a_wrap_flag_may_not_be_swapped_or_moved(before, after):
+    assert verify(compute(before), compute(after)).status == "wrong"
+    assert verify(compute(before), compute(before)).is_proved
+
+
+@pytest.mark.parametrize(
+    ("read", "is_proved"),
+    [
+        ("32 %9 = @shared_append_amd (base=0)", False),
+        ("64 %8 = @load_shared_base_ptr;32 %9 = @load_global (%8)", False),
+        ("32 %9 = @load_local_invocation_index", True),
+    ],
+)
+def test_shared_memory_can_be_read_without_an_offset(read, is_proved):
+    before, after = (compute(f"@store_shared ({value}, %0) (wrmask=x);{read}") for value in ("%0", "%1"))
+    assert verify(before, after).is_proved == is_proved
+
+
 def test_a_shader_that_only_stores_to_shared_memory_is_judged_by_those_stores():
     def storing(*values):
         stores = "".join(f"\n@store_shared ({value}, %0) (wrmask=x)" for value in values)
@@ -165,3 +191,11 @@ def test_accesses_to_buffers_that_may_overlap_keep_their_order(access):
     if example := verdict.counterexample:
         for each, effect in zip(shaders, (example.before, example.after), strict=True):
             assert effect in run_shader(each, seed=example.seed, settings=example.settings).effects
+
+
+def test_like_instructions_whose_result_is_constant_are_evaluated_together():
+    def searching(op):
+        narrow = "16 %2 = u2u16 %1;16 %3 = inot %2;16 %4 = ineg %2"
+        return compute(f"{narrow};32 %5 = ufind_msb_rev %3;32 %6 = ufind_msb_rev %4;32 %9 = {op} %5, %6")
+
+    assert verify(searching("iand"), searching("ior")).status in ("proved", "tested")

@@ -101,7 +101,8 @@ class Execution:
         self.barriers: Counter[str] = Counter()  # by what they order
         self.accesses: list[Access] = []
         self.volatile: list[tuple[Term, int]] = []  # the guard of each access, and the channels loaded
-        self.clock_reads = self.wrap_flags = self.interpolated_loads = 0
+        self.clock_reads = self.interpolated_loads = 0
+        self.no_wrap: set[Term] = set()  # the results of instructions with `nsw` or `nuw`
         self.slots_read: set[tuple[Key, bool]] = set()  # of inputs, and whether each is interpolated
         self.derivatives: Counter[str] = Counter()  # by how fine they are
         self.samples: set[tuple[Term, Term]] = set()  # with implicit derivatives, and where each is taken

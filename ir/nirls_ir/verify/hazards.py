@@ -23,7 +23,7 @@ def hazards(before: Execution, after: Execution) -> frozenset[str]:
         ALIASED_BUFFERS: _may_alias_buffers(before, after),
         STRICT_SAMPLING: _sinks_sampling(before, after),
         STRICT_INTERPOLATION: _changes_interpolation(before, after),
-        STRICT_WRAPPING: after.wrap_flags > before.wrap_flags,
+        STRICT_WRAPPING: not after.no_wrap <= before.no_wrap,
     }
     return frozenset(name for name, is_found in found.items() if is_found)
 

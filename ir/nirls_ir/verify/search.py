@@ -9,7 +9,7 @@ from nirls_ir.model.shader import Shader
 from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.run.control_flow import ROUNDS_BY_DEPTH, Poll, execute
 from nirls_ir.run.execution import CannotRun, Execution, terms_for
-from nirls_ir.run.layout import ALIASED_BUFFERS, OVERLAPPING_BUFFERS, Layout
+from nirls_ir.run.layout import ALIASED_BUFFERS, OVERLAPPING_BUFFERS, STRICT_WRAPPING, Layout
 from nirls_ir.run.terms import Terms
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.verify.assumptions import new_assumptions
@@ -105,6 +105,8 @@ class Verifier:
             layout = first.layout._replace(assumptions=first.layout.assumptions | assumptions)
             return compare(*self._afresh(first.shader, second.shader, layout), request)
 
+        if second.no_wrap:  # a flag that both have may now guard other uses
+            stricter |= {STRICT_WRAPPING}
         excused = stricter & KNOWN_TO_PASSES if request.context.in_log else frozenset()
         if stricter - excused and not (strict := compared(stricter - excused, request)).is_proved:
             verdict = strict

@@ -35,12 +35,11 @@ def unread_places(before: Execution, after: Execution) -> set[tuple[Key, Key]]:
 def _reads_shared(instr: Instr) -> bool:
     if isinstance(instr, Deref):
         return bool({"shared", "generic"} & {*instr.modes}) and not all(map(_only_writes, instr.dest.uses))
-    return (
-        isinstance(instr, Intrinsic)
-        and instr.memory_use.space == "shared"
-        and bool(instr.srcs)
-        and instr.op != "store_shared"
-    )
+    if not (isinstance(instr, Intrinsic) and instr.memory_use.space == "shared"):
+        return False
+    if instr.info and instr.info.system_value:  # such as `local_invocation_id`
+        return instr.op == "load_shared_base_ptr"  # with it, a global load can reach shared memory
+    return instr.op != "store_shared"
 
 
 def _only_writes(use: Src) -> bool:

@@ -14,7 +14,6 @@ from nirls_ir.run.terms import HIGH_HALF, LOW_HALF, PACK, Term, Vector
 
 _Compute = Callable[[Execution, Alu, list[Vector]], Vector]
 
-
 _MOST_REMEMBERED = 100_000
 
 
@@ -22,8 +21,6 @@ def alu(run: Execution, instr: Alu) -> Vector:
     """Most of a shader survives a pass, so most results are known from the dump before."""
     controls, cache, values = instr.fp_math_ctrl, run.shared_cache, run.values
     kind = instr.op, instr.dest.bit_size, instr.flags, controls and (controls, run.float_controls)
-    if instr.flags:
-        run.wrap_flags += len(instr.flags & WRAP_FLAGS)
     key: tuple[object, ...] = kind, instr.dest.num_components
     for src in instr.srcs:
         key += values.get(src.ssa), src.swizzle, src.negate, src.absolute
@@ -32,9 +29,11 @@ def alu(run: Execution, instr: Alu) -> Vector:
         result = _computed(run, instr, kind)
         if len(cache) > _MOST_REMEMBERED:
             cache.clear()
-        # Otherwise it has also read or noted something.
-        if not (None in key or instr.info.is_derivative or run.zero_extends_boolean):
+        reads_other_state = None in key  # a source is a register, or is defined out of sight
+        if not (reads_other_state or instr.info.is_derivative or run.zero_extends_boolean):
             cache[key] = result
+    if instr.flags and instr.flags & WRAP_FLAGS:
+        run.no_wrap.update(result)
     return result
 
 
