@@ -39,7 +39,7 @@ def lower(
     The functions must be free of errors, since a broken line may be one to lower. With `rows`, a lowering
     takes only those and what must change with them, and an error elsewhere is no obstacle.
     """
-    errors = validate(parsed, opinfo).errors
+    errors = _errors(parsed, opinfo)
     reasons = {error.place.row: f"the shader is not valid: {_quoted(error)}" for error in reversed(errors)}
     obstacles = sorted(row for row in reasons if parsed.function_at(row) and (rows is None or row in rows))
     if obstacles and rows is None:
@@ -54,6 +54,15 @@ def lower(
     if not edits and obstacles:
         raise Refusal(reasons[obstacles[0]], obstacles[0])
     return Lowered(_validated(parsed, edits, opinfo, errors) if edits else parsed, edits)
+
+
+def _errors(parsed: ParsedShader, opinfo: OpInfo | None) -> list[Diagnostic]:
+    """Refuses a torn dump: it is not checked, so any of its lines may be wrong."""
+    validation = validate(parsed, opinfo)
+    for each in validation.diagnostics:
+        if each.code == "torn":
+            raise Refusal(_quoted(each), each.place.row)
+    return validation.errors
 
 
 def _validated(
@@ -95,8 +104,8 @@ def _would_change(parsed: ParsedShader, which: Pass, opinfo: OpInfo, rows: Colle
         return _query_for(which.run.applies_to, back_end, opinfo).holds_anywhere(parsed, rows)
     if rows is not None or len(parsed.lines) > MOST_ROWS_TRIED:
         return rows is None
-    reasons = {error.place.row: "" for error in validate(parsed, opinfo).errors}
     try:
+        reasons = {error.place.row: "" for error in _errors(parsed, opinfo)}
         return which.run(read_shader(parsed, opinfo, reasons))
     except Refusal:
         return False

@@ -86,3 +86,10 @@ def test_live_means_that_a_path_leads_to_a_use(seed):
             each for each in values if reaches_a_use(each, instr)
         ]
         assert sum(each.total for each in live.values()) == liveness.pressure[instr].total
+
+
+def test_live_values_that_nothing_defines_are_listed_by_name():
+    names = [f"%{number}" for number in range(10, 26)]
+    body = f"32 %0 = undefined\n32x16 %1 = vec16 {', '.join(names)}"
+    function = read_shader(shader_of(dump(body=body))).entrypoint
+    assert [each.name for each in Liveness(function).live_after(function.instrs[0])] == names

@@ -147,6 +147,14 @@ def test_each_use_is_its_own_source_however_often_it_was_given():
     assert users(value) == ["fmul", "fmul", "fadd"]
 
 
+def test_rewriting_a_source_of_a_removed_instruction_makes_no_use():
+    (function,) = read("32  %0 = undefined\n32  %1 = undefined\n32  %2 = fneg %0\n").functions
+    (use,) = function.defs["%0"].uses
+    use.parent.remove()
+    use.rewrite(function.defs["%1"])
+    assert users(function.defs["%0"]) == users(function.defs["%1"]) == []
+
+
 def check_round_trip(parsed):
     shader = read_shader(parsed)
     instrs = [each for each in shader.instrs if not isinstance(each, Unknown)]

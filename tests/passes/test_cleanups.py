@@ -1,7 +1,7 @@
 import pytest
 
 from nirls_passes.catalogue import PASSES
-from nirls_passes.driver import Refusal, lower
+from nirls_passes.driver import Refusal, lower, would_change
 from passes.lowering_checks import check_lowering, check_sound, check_unchanged, read, text_of, tidy
 
 STORE = "(base=0, wrmask=x, align_mul=4, align_offset=0)"
@@ -289,3 +289,23 @@ def test_a_line_with_an_error_is_never_rewritten(name, user):
     with pytest.raises(Refusal) as refusal:
         lower(shader, [PASSES[name]], rows=())
     assert refusal.value.row == 5
+
+
+@pytest.mark.parametrize("rows", [None, ()])
+def test_a_torn_dump_is_refused_since_its_errors_are_not_known(rows):
+    shader = read(
+        tidy("""
+        shader: MESA_SHADER_FRAGMENT
+        impl main {
+            block b0:
+            32    %0 = undefined
+        inputs_read: 32
+            32    %1 = mov %0
+            32    %2 = fneg %1.w
+            block b1:
+        }
+        """)
+    )
+    assert not would_change(shader, [PASSES["copy-prop"]])
+    with pytest.raises(Refusal, match="torn"):
+        lower(shader, [PASSES["copy-prop"]], rows=rows)

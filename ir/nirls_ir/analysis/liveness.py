@@ -97,7 +97,7 @@ class Liveness:
         found = Counter[Def]()
         for value in live:
             found[value.register if isinstance(value, _Channel) else value] += _size(value)
-        in_order = sorted(+found, key=lambda each: each.parent.row if each.parent else -1)
+        in_order = sorted(+found, key=lambda each: (each.parent.row if each.parent else -1, each.name))
         return {value: _pressures[found[value]] for value in in_order}
 
     def _solve(self) -> dict[Block, int]:

@@ -189,7 +189,9 @@ class Src:
 
     def rewrite(self, new: Def | Src) -> None:
         """Read another def through the same swizzle, or read what another source reads."""
-        if parent := self.parent:
+        # The source of a removed instruction is no use, and must not become one again.
+        parent = self.parent if self.parent and (self._next_use or self.ssa._last_use is self) else None
+        if parent:
             parent.check_changeable()
             self.unlink()
         if isinstance(new, Def):
