@@ -108,6 +108,7 @@ def test_blame_names_each_unjudged_pass_and_suspects_come_first(nirls, write):
     assert listed == [
         ["unjudged, and a value changed", "nir_lower_blend (dump 3)"],
         ["unjudged", "nir_opt_cse (dump 2)"],
+        ["not judged, for lack of an earlier dump of the shader", "nir_opt_dce"],
     ]
     assert result.returncode == 3
 

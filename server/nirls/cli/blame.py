@@ -4,7 +4,7 @@ import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -94,7 +94,7 @@ def run(arguments: Namespace) -> int:
             )
         )
     sys.stdout.flush()
-    for words in _summary(log, reports, arguments):
+    for words in _summary(log, histories, reports, arguments):
         remark(words)
     verdicts = [verdict for report in reports for _, verdict in report.verdicts]
     judged_nothing = arguments.behaviour and all(each.status == "unjudged" for each in verdicts)
@@ -221,7 +221,9 @@ def _as_text(
             yield f"  to run it {when}: nirls run {path} --dump {number}{mesa} {inputs}"
 
 
-def _summary(log: Log, reports: list[_Report], arguments: Namespace) -> Iterator[str]:
+def _summary(
+    log: Log, histories: Sequence[History], reports: list[_Report], arguments: Namespace
+) -> Iterator[str]:
     accused, shaders = sum(bool(report.accusations) for report in reports), counted(len(reports), "shader")
     if wanted := arguments.code or arguments.op:
         yield f"`{wanted}` is in the last dump of {accused} of {shaders}"
@@ -229,6 +231,9 @@ def _summary(log: Log, reports: list[_Report], arguments: Namespace) -> Iterator
     yield f"a pass broke {accused} of {shaders}" if accused else f"no pass is accused in {shaders}"
     if arguments.behaviour:
         yield from _tally(log, [each for report in reports for each in report.verdicts])
+        firsts = dict.fromkeys(filter(None, (each.entries[0].pass_name for each in histories)))
+        if firsts and not accused:
+            yield f"not judged, for lack of an earlier dump of the shader: {', '.join(firsts)}"
     if damaged := [words for report in reports for words in report.damaged]:
         more = f", and {len(damaged) - 3} more" if len(damaged) > 3 else ""
         yield f"not judged: {', '.join(damaged[:3])}{more}"
