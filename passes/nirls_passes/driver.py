@@ -12,7 +12,7 @@ from nirls_ir.model.write_back import edits_of
 from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.text.parsed_shader import ParsedShader
 from nirls_ir.text.refusal import Refusal
-from nirls_ir.validate.driver import opinfo_for, validate
+from nirls_ir.validate.driver import Validation, opinfo_for, validate
 from nirls_passes.catalogue import Pass, aimed_at
 from nirls_passes.checks import HEADLINE_RULES
 from nirls_passes.lowering import Lowering, Predicate
@@ -39,8 +39,8 @@ def lower(
     The functions must be free of errors, since a broken line may be one to lower. With `rows`, a lowering
     takes only those and what must change with them, and an error elsewhere is no obstacle.
     """
-    errors = _errors(parsed, opinfo)
-    reasons = {error.place.row: f"the shader is not valid: {_quoted(error)}" for error in reversed(errors)}
+    validation = validate(parsed, opinfo)
+    reasons = _invalid_rows(validation)
     obstacles = sorted(row for row in reasons if parsed.function_at(row) and (rows is None or row in rows))
     if obstacles and rows is None:
         raise Refusal(reasons[obstacles[0]], obstacles[0])
@@ -53,16 +53,18 @@ def lower(
     edits = tuple(edits_of(shader))
     if not edits and obstacles:
         raise Refusal(reasons[obstacles[0]], obstacles[0])
-    return Lowered(_validated(parsed, edits, opinfo, errors) if edits else parsed, edits)
+    return Lowered(_validated(parsed, edits, opinfo, validation.errors) if edits else parsed, edits)
 
 
-def _errors(parsed: ParsedShader, opinfo: OpInfo | None) -> list[Diagnostic]:
-    """Refuses a torn dump: it is not checked, so any of its lines may be wrong."""
-    validation = validate(parsed, opinfo)
-    for each in validation.diagnostics:
+def _invalid_rows(validation: Validation) -> dict[int, str]:
+    """With a reason for each. Refuses a torn dump: it is not checked, so any of its lines may be wrong."""
+    reasons: dict[int, str] = {}
+    for each in (*validation.diagnostics, *validation.unmerged):
         if each.code == "torn":
             raise Refusal(_quoted(each), each.place.row)
-    return validation.errors
+        if each.severity == "error":
+            reasons.setdefault(each.place.row, f"the shader is not valid: {_quoted(each)}")
+    return reasons
 
 
 def _validated(
@@ -105,8 +107,7 @@ def _would_change(parsed: ParsedShader, which: Pass, opinfo: OpInfo, rows: Colle
     if rows is not None or len(parsed.lines) > MOST_ROWS_TRIED:
         return rows is None
     try:
-        reasons = {error.place.row: "" for error in _errors(parsed, opinfo)}
-        return which.run(read_shader(parsed, opinfo, reasons))
+        return which.run(read_shader(parsed, opinfo, _invalid_rows(validate(parsed, opinfo))))
     except Refusal:
         return False
 

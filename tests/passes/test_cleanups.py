@@ -309,3 +309,21 @@ def test_a_torn_dump_is_refused_since_its_errors_are_not_known(rows):
     assert not would_change(shader, [PASSES["copy-prop"]])
     with pytest.raises(Refusal, match="torn"):
         lower(shader, [PASSES["copy-prop"]], rows=rows)
+
+
+def test_a_line_whose_error_is_reported_with_another_is_never_rewritten():
+    shader = read(
+        tidy("""
+        impl main {
+            block b0:
+            32    %0 = undefined
+            32    %1 = mov %0
+            32    %2 = fabs %0.y
+            32    %3 = fadd %0.z, %1.w
+            block b1:
+        }
+        """)
+    )
+    assert not would_change(shader, [PASSES["copy-prop"]])
+    with pytest.raises(Refusal, match="not valid"):
+        lower(shader, [PASSES["copy-prop"]], rows=())

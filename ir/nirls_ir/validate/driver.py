@@ -49,11 +49,17 @@ class Validation:
         self._intact = intact  # of the last version before edits broke the control flow, and those edits
 
     @lazy
-    def diagnostics(self) -> list[Diagnostic]:
-        """In the order of their rows."""
+    def unmerged(self) -> list[Diagnostic]:
+        """One for each spoilt line, even where several lines have one cause."""
         by_row = self._by_row and allowing_for_transport(self.shader.lines, self._by_row)
         diagnostics = [*self._structure, *(diagnostic.at(row) for row, diagnostic in by_row.items())]
         diagnostics += [each for each in self._subscripts if each.place.row not in self._by_row]
+        return diagnostics
+
+    @lazy
+    def diagnostics(self) -> list[Diagnostic]:
+        """In the order of their rows."""
+        diagnostics = self.unmerged
         missing = list(missing_parts(self.shader))
         is_garbled = missing or any(each.code in _TRACES_OF_TEARS for each in diagnostics)
         if (is_garbled or self.shader.is_piece) and (warning := torn(self.shader)):

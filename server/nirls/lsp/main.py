@@ -83,7 +83,7 @@ def _load_tables() -> None:
 def _keep_pauses_short() -> None:
     # A hover must not wait long for a worker thread to give up the interpreter.
     sys.setswitchinterval(0.001)
-    # The collector stops every thread. It counts objects made less objects freed, and this is more than a
-    # large shader's IR has, so it stays idle while one version's IR takes the place of another's.
+    # The collector stops every thread. It counts objects made less objects freed, and this is more than two
+    # IRs of a large shader have, so it stays idle while one version's IR takes the place of another's.
     gc.freeze()
-    gc.set_threshold(300_000, 3, 2)
+    gc.set_threshold(500_000, 3, 2)
