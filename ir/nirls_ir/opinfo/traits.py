@@ -78,6 +78,11 @@ def with_boolean_size(name: str, bit_size: int) -> str:
     return f"{name[:-1] if name.endswith('2b1') else name}{bit_size}"
 
 
+def without_size(name: str) -> str:
+    """`flt16` gives `flt`, and `f2f32` gives `f2f`."""
+    return name.rstrip("0123456789")
+
+
 def texture_source_type(op: str, src_type: str) -> str:
     return "int" if src_type.endswith(_INTEGER_TEXTURE_SOURCES) or op.startswith(_FETCHES) else "float"
 

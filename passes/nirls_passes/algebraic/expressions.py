@@ -16,6 +16,7 @@ from nirls_ir.constants import float_bits
 from nirls_ir.opinfo.indices import CHANNELS
 from nirls_ir.opinfo.lookup import OpInfo
 from nirls_ir.opinfo.signatures import Opcode
+from nirls_ir.opinfo.traits import without_size
 
 UNSIZED_CONVERSIONS = frozenset(("i2f", "u2f", "f2f", "f2u", "f2i", "u2u", "i2i", "b2f", "b2i", "i2b", "f2b"))
 """Each stands for the conversions to every size."""
@@ -162,7 +163,7 @@ def constant_bits(value: float, bit_size: int) -> int:
 @cache
 def search_opcode(op: str) -> str:
     """The unsized conversion that stands for an opcode, or else the opcode itself."""
-    unsized = op.rstrip("0123456789")
+    unsized = without_size(op)
     return unsized if unsized in UNSIZED_CONVERSIONS else op
 
 

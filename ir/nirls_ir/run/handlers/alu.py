@@ -6,6 +6,7 @@ from nirls_ir.constants import float_bits
 from nirls_ir.model.defs import Src
 from nirls_ir.model.instrs import Alu
 from nirls_ir.opinfo.signatures import AluType, Opcode
+from nirls_ir.opinfo.traits import without_size
 from nirls_ir.run.execution import Execution, Unmodelled
 from nirls_ir.run.handlers.subgroups import derivative
 from nirls_ir.run.layout import STRICT_WRAPPING
@@ -115,7 +116,7 @@ def _plan(run: Execution, instr: Alu, sizes: list[int]) -> _Compute:
     if is_from_boolean and size > 1:
         convert = _applying(run, instr, opcode, 1)
         return lambda run, instr, sources: convert(run, instr, [tuple(map(run.condition, sources[0]))])
-    narrow = run.shader.opinfo.opcode(op.removesuffix(str(bit_size))) if opcode.is_comparison else None
+    narrow = run.shader.opinfo.opcode(without_size(op)) if opcode.is_comparison else None
     if narrow and bit_size > 1 and narrow.output_type == AluType("bool", 1):
         test = _applying(run, instr, narrow, size)
         return lambda run, *rest: tuple([run.terms.resized(term, bit_size) for term in test(run, *rest)])

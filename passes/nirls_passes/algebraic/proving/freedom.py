@@ -22,9 +22,9 @@ _USED_BITS = {"only_lower_8_bits_used": 0xFF, "only_lower_16_bits_used": 0xFFFF}
 _USED_AS_FLOAT = ("is_only_used_as_float", "is_only_used_as_float_nsz", "r300_is_only_used_as_float")
 
 _SMALL_FLOAT_RESULTS: dict[str, Callable[[Expr], Expr]] = {
-    **dict.fromkeys(("f2bf", "bfmul", "bffma"), from_bfloat16),
-    "f2e4m3fn": E4M3FN.decode,
-    "f2e5m2": E5M2.decode,
+    **dict.fromkeys(("f2bf", "bfmul", "bffma", "bfmul_mixed_intel", "bffma_mixed_intel"), from_bfloat16),
+    **dict.fromkeys(("f2e4m3fn", "f2e4m3fn_sat", "f2e4m3fn_satfn"), E4M3FN.decode),
+    **dict.fromkeys(("f2e5m2", "f2e5m2_sat"), E5M2.decode),
 }
 
 CONDITIONS_ON_USES = frozenset((*_USED_BITS, *_USED_AS_FLOAT, "xz_components_unused"))
@@ -98,7 +98,7 @@ def floats_in(value: Value, opinfo: OpInfo) -> _ReadFloats | None:
         return None
     if value.signature(opinfo).output_type.base == "float" or value.condition in _USED_AS_FLOAT:
         return _as_one_float
-    if decode := _SMALL_FLOAT_RESULTS.get(value.opcode.split("_")[0]):
+    if decode := _SMALL_FLOAT_RESULTS.get(value.opcode):
         return lambda bits: [decode(bits)]
     packs_halves = value.opcode in _PACKS and any(floats_in(each, opinfo) for each in value.sources)
     if packs_halves or value.opcode in _HALF_PACKS:
