@@ -70,6 +70,7 @@ async def test_pressure_hints_can_be_switched_on(editor):
         f"{u} uniform, {d} divergent" for u, d in [(0, 1), (4, 1), (4, 1), (4, 2), (0, 2), (0, 0)]
     ]
     assert "Hide register pressure" in await buffer.actions("source")
+    assert not editor.received["workspace/codeLens/refresh"]
 
 
 async def test_a_dump_without_marks_has_one_figure_and_a_fragment_none(editor):

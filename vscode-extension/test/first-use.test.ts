@@ -25,15 +25,13 @@ test("a dump is recognised in a text file, and when a piece is pasted into a new
 test("a dump in Markdown has a pointer", async () => {
   const code = workbench();
   await code.open("notes.md");
-  await code.page.locator(".codelens-decoration a", { hasText: "as NIR" }).click();
-  await code.status("No target").waitFor();
+  await code.clickLens("as NIR", code.status("No target"));
 });
 
 test("an open log, and one too large to open, lead to the passes view", async () => {
   const code = workbench();
   await code.open("passes.log");
-  await code.page.locator(".codelens-decoration a", { hasText: "Show the passes of 2 shaders" }).click();
-  await code.showsLog("passes.log");
+  await code.clickLens("Show the passes of 2 shaders", code.firstShaderOf("passes.log"));
   await code.page.keyboard.press("Control+Shift+E");
   await code.row("huge.log").click();
   await code.notification("too large").getByRole("button", { name: "Open in NIR Passes" }).click();

@@ -39,8 +39,7 @@ test("a pass's diff names the rule that fired, as a link to its line", async () 
   await code.openLog("good.log");
   await code.expand("fragment");
   await code.row("nir_opt_algebraic").click();
-  await code.page.locator(".modified .codelens-decoration a", { hasText: "('fneg', b)" }).click();
-  await code.tab("algebraic.py").waitFor();
+  await code.clickLens("('fneg', b)", code.tab("algebraic.py"));
   await code.status("Ln 2,").waitFor();
   await code.command("View: Close Editor");
   await code.page.locator(".modified .codelens-decoration a", { hasText: "('fneg', b)" }).waitFor();
@@ -81,8 +80,7 @@ test("pressure is a hint on each line, and a lens lists what is live at the peak
   await code.line(/fexp2.*\d\slive/).waitFor();
   await code.command("NIR: Toggle Register Pressure");
   await code.line(/fexp2.*live/).waitFor({ state: "detached" });
-  await code.page.locator(".codelens-decoration a", { hasText: "peak:" }).click();
-  await code.page.locator(".peekview-widget .monaco-list-row", { hasText: "fexp2" }).waitFor();
+  await code.clickLens("peak:", code.page.locator(".peekview-widget .monaco-list-row", { hasText: "fexp2" }));
 });
 
 test("the passes have their pressure, and a chart that leads to the pass that added most", async () => {
@@ -99,8 +97,10 @@ test("the passes have their pressure, and a chart that leads to the pass that ad
 test("a lens in the example log leads to the guilty pass, with values beside both sides", async () => {
   const code = workbench();
   await code.open("bad.log");
-  await code.page.locator(".codelens-decoration a", { hasText: "Find the guilty pass" }).click();
-  await code.notification(/acme_fuse_ffma changed what fragment GLSL3.* computes/).waitFor();
+  await code.clickLens(
+    "Find the guilty pass",
+    code.notification(/acme_fuse_ffma changed what fragment GLSL3.* computes/),
+  );
   await code.tab("acme_fuse_ffma · fragment").waitFor();
   await code.row(/^acme_fuse_ffma\s*wrong/).waitFor();
   await code

@@ -228,8 +228,7 @@ test("a lens opens a pass's diff, and keys step on from there and after a click"
   const code = workbench();
   await code.open("passes.log");
   await code.goTo(40);
-  await code.page.locator(".codelens-decoration a", { hasText: /nir_copy_prop.*-1/ }).click();
-  await code.tab("nir_copy_prop · fragment glow · passes.log").waitFor();
+  await code.clickLens(/nir_copy_prop.*-1/, code.tab("nir_copy_prop · fragment glow · passes.log"));
   await code.page.locator(".modified .monaco-editor.focused").waitFor();
   for (const pass of ["nir_index_ssa_defs", "nir_opt_algebraic ·"]) {
     await code.page.keyboard.press("Alt+]");

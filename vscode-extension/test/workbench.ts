@@ -124,7 +124,11 @@ export class Workbench {
   }
 
   async showsLog(file: string): Promise<void> {
-    await this.page.getByRole("treeitem", { name: `Shader 1 of ${file}` }).waitFor();
+    await this.firstShaderOf(file).waitFor();
+  }
+
+  firstShaderOf(log: string): Locator {
+    return this.page.getByRole("treeitem", { name: `Shader 1 of ${log}` });
   }
 
   /** Replaces the selection in the focused editor, all at once. */
@@ -149,6 +153,16 @@ export class Workbench {
       await hover.waitFor({ timeout: 5000 });
     });
     return hover.innerText();
+  }
+
+  /** Clicks a code lens until `outcome` shows. VS Code drops a click while it replaces the lenses. */
+  async clickLens(text: string | RegExp, outcome: Locator): Promise<void> {
+    const lens = this.page.locator(".codelens-decoration a:visible", { hasText: text }).last();
+    await lens.waitFor();
+    await retry(async () => {
+      if (await lens.isVisible()) await lens.click({ timeout: 5000 });
+      await outcome.waitFor({ timeout: 10_000 });
+    });
   }
 
   async quickFix(title: string | RegExp): Promise<void> {

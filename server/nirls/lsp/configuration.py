@@ -73,19 +73,24 @@ def adopt(server: Server, preferences: Preferences) -> None:
     old, server.preferences = server.preferences, preferences
     if old != server.preferences:
         _reconfigure(server, republish=old.max_diagnostics != server.preferences.max_diagnostics)
+    if old.code_lens != preferences.code_lens:
+        server.refresh_code_lenses()
 
 
 def _reconfigure(server: Server, republish: bool = False) -> None:
     forget_settings()
     shown: set[str] = set()
+    has_changed = False
     for uri, snapshot in list(server.documents.items()):
         config = config_of(server, uri, shown)
         if config != snapshot.analysis.config:
+            has_changed = True
             server.store(uri, replace(snapshot, analysis=Analysis(snapshot.document, config)))
         elif republish:
             server.store(uri, snapshot)
     server.refresh_inlay_hints()
-    server.refresh_code_lenses()
+    if has_changed:  # VS Code drops a click on a lens while it refreshes them
+        server.refresh_code_lenses()
 
 
 def _start(server: Server, _params: lsp.InitializedParams) -> None:
