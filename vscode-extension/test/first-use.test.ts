@@ -54,7 +54,7 @@ test("a reload keeps an open diff, the chosen log and a file's language", async 
   await code.status("No target").waitFor();
   await code.openLog("passes.log");
   await code.expand("glow");
-  await code.row("nir_opt_algebraic").first().click();
+  await code.openPass("nir_opt_algebraic");
   await code.line("fneg").waitFor();
   await code.reload();
   await code.tab("nir_opt_algebraic · fragment glow · passes.log").waitFor();

@@ -45,8 +45,7 @@ test("the graph fits its panel at full size, jumps to a block, and follows the c
   assert(picture.width <= panel.width);
   assert.equal(await code.webview.locator(".edge.back").count(), 1);
   assert((await boxOf(code.webview.locator(".name").first())).height >= 12);
-  await code.goTo(21);
-  await code.webview.locator('.current[aria-label="b1"]').waitFor();
+  await code.clickUntil(code.line(/%8\s=\sphi/), code.webview.locator('.current[aria-label="b1"]'));
 });
 
 test("3,000 blocks are drawn, and zooming keeps the one under the pointer", async () => {

@@ -38,7 +38,7 @@ test("a pass's diff names the rule that fired, as a link to its line", async () 
   const code = workbench();
   await code.openLog("good.log");
   await code.expand("fragment");
-  await code.row("nir_opt_algebraic").click();
+  await code.openPass("nir_opt_algebraic");
   await code.clickLens("('fneg', b)", code.tab("algebraic.py"));
   await code.status("Ln 2,").waitFor();
   await code.command("View: Close Editor");
@@ -89,8 +89,7 @@ test("the passes have their pressure, and a chart that leads to the pass that ad
   await code.expand("fragment");
   await code.row(/acme_fuse_ffma.*\d live/).waitFor();
   await code.webview.getByText("live registers, up to").waitFor();
-  await code.webview.locator(".steepest").first().click();
-  await code.tab("nir_opt_algebraic · fragment").waitFor();
+  await code.clickUntil(code.webview.locator(".steepest").first(), code.tab("nir_opt_algebraic · fragment"));
   await code.webview.locator(".steepest.selected").first().waitFor();
 });
 
@@ -137,8 +136,7 @@ test("two logs are listed in pairs, and a click opens both builds where they par
     await code.pick(file);
   }
   await code.row(/vertex.*the same/).waitFor();
-  await code.row("differs since acme_fuse_ffma").click();
-  await code.tab("good.log ↔ bad.log").waitFor();
+  await code.clickUntil(code.row("differs since acme_fuse_ffma"), code.tab("good.log ↔ bad.log"));
   await code.page.locator(".modified .line-insert").waitFor();
   await code.showsLog("bad.log");
   await code.command("NIR: Check That the Builds Compute the Same");

@@ -49,14 +49,14 @@ test("an mda archive opens as a log", async () => {
   await code.page.keyboard.press("Control+Shift+E");
   await code.row("x.mda.tar").click();
   await code.notification("is an archive").getByRole("button", { name: "Open in NIR Passes" }).click();
-  await code.row("nir_opt_sat").click();
+  await code.openPass("nir_opt_sat");
   await code.tab("nir_opt_sat · fragment fog FS/NIR16").waitFor();
   await code.line("fabs").waitFor();
 });
 
 test("a pass opens as a diff without renumbering noise, and keys step on", async () => {
   const code = await openFragmentShader("packed.log.gz");
-  await code.row("nir_opt_algebraic").first().click();
+  await code.openPass("nir_opt_algebraic");
   await code.tab("nir_opt_algebraic · fragment glow").waitFor();
   await code.page.locator(".modified .line-insert").nth(1).waitFor();
   assert.equal(await code.page.locator(".modified .line-insert").count(), 2);
@@ -127,7 +127,7 @@ test("a dump of a driver's log keeps its own target, and is diagnosed, hovered a
   await code.command("NIR: Open Log…");
   await code.pick("own");
   await code.pick("driver.log");
-  await code.row("NIR (final form)").click();
+  await code.openPass("NIR (final form)");
   await code.status("mine").waitFor();
   await code.page.locator(".squiggly-error").first().waitFor();
   await code.line("fexp2").getByText("fexp2").click();
@@ -144,7 +144,7 @@ test("a dump of a log keeps the log's Mesa release", async () => {
   await code.command("NIR: Open Log…");
   await code.pick("pinned");
   await code.pick("newer.log");
-  await code.row("nir_opt_dce").click();
+  await code.openPass("nir_opt_dce");
   await code.line("ddx").getByText("ddx").click();
   assert.match(await code.hover("22.3"), /ddx/);
 });
@@ -153,7 +153,7 @@ test("an open diff follows its pass when the log is written again, or says that 
   const code = workbench();
   code.write("rerun.log", passes);
   await openFragmentShader("rerun.log");
-  await code.row("nir_copy_prop").click();
+  await code.openPass("nir_copy_prop");
   await code.line("0.500000").first().waitFor();
 
   const tint = readFileSync("../examples/broken-tint.log", "utf8");
@@ -216,7 +216,7 @@ test("a dump can be verified against another dump of its log", async () => {
   const code = workbench();
   await code.openLog("tint.log");
   await code.expand("fragment");
-  await code.row("acme_fuse_ffma").click();
+  await code.openPass("acme_fuse_ffma");
   await code.line("ffma").click();
   await code.command("NIR: Verify Against…");
   await code.pick("tint.log");

@@ -141,8 +141,17 @@ export class Workbench {
     await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
   }
 
+  /** It waits for the shaders' sizes and the passes' pressures, since each draws the rows again. */
   async expand(name: string): Promise<void> {
-    if ((await this.row(name).getAttribute("aria-expanded")) === "false") await this.row(name).click();
+    await this.row(/\d instruction/)
+      .first()
+      .waitFor();
+    await retry(async () => {
+      if ((await this.row(name).getAttribute("aria-expanded")) === "false") await this.row(name).click();
+      await this.row(/\d live/)
+        .first()
+        .waitFor({ timeout: 10_000 });
+    });
   }
 
   /** The text of the hover at the cursor, once it holds `expected`. */
@@ -155,14 +164,24 @@ export class Workbench {
     return hover.innerText();
   }
 
-  /** Clicks a code lens until `outcome` shows. VS Code drops a click while it replaces the lenses. */
-  async clickLens(text: string | RegExp, outcome: Locator): Promise<void> {
-    const lens = this.page.locator(".codelens-decoration a:visible", { hasText: text }).last();
-    await lens.waitFor();
+  /** VS Code drops a click on a lens or a row while it replaces them. */
+  async clickUntil(target: Locator, outcome: Locator): Promise<void> {
+    await target.waitFor();
     await retry(async () => {
-      if (await lens.isVisible()) await lens.click({ timeout: 5000 });
+      if (await target.isVisible()) await target.click({ timeout: 5000 });
       await outcome.waitFor({ timeout: 10_000 });
     });
+  }
+
+  async clickLens(text: string | RegExp, outcome: Locator): Promise<void> {
+    await this.clickUntil(
+      this.page.locator(".codelens-decoration a:visible", { hasText: text }).last(),
+      outcome,
+    );
+  }
+
+  async openPass(name: string): Promise<void> {
+    await this.clickUntil(this.row(name).first(), this.tab(name));
   }
 
   async quickFix(title: string | RegExp): Promise<void> {
