@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from stat import S_ISREG
 from threading import Lock
@@ -127,6 +128,8 @@ class Logs:
         self._server = server
         self._open: dict[str, Source] = {}
         self._on_disk: dict[str, Source] = {}  # the most recently used comes last
+        # glibc gives freed memory back only to the thread that had it, so one thread reads every file.
+        self._reader = ThreadPoolExecutor(1)
         server.document_listeners.append(self._forget)
 
     def handle(
@@ -167,7 +170,8 @@ class Logs:
         size = sum(each.st_size for each in statuses)
 
         def read(report: Report) -> Document:
-            return read_file(path, lambda done: report(min(done, size), 2 * size)).document
+            reading = self._reader.submit(read_file, path, lambda done: report(min(done, size), 2 * size))
+            return reading.result().document
 
         if source is None or source.version != version:
             source = Source(version, read)
