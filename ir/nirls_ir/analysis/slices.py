@@ -15,23 +15,15 @@ from nirls_ir.model.control_flow import If, Loop, enclosing
 from nirls_ir.model.defs import Register
 from nirls_ir.model.instrs import Alu, Call, Instr, Jump, LoadConst, Phi
 from nirls_ir.model.shader import Function
+from nirls_ir.opinfo.traits import DISCARDS
 
 Node = Instr | If | Loop
 
-_EXITS = frozenset(
+_EXITS = DISCARDS | {
     f"{op}{condition}"
-    for op in (
-        "return",
-        "halt",
-        "goto",
-        "discard",
-        "demote",
-        "terminate",
-        "terminate_ray",
-        "ignore_ray_intersection",
-    )
+    for op in ("return", "halt", "goto", "terminate_ray", "ignore_ray_intersection")
     for condition in ("", "_if")
-)
+}
 _MOST_WRITES_SEARCHED = 50  # for one that hides those before it
 
 

@@ -6,7 +6,7 @@ from nirls_ir.glsl_types import Numeric
 from nirls_ir.model.control_flow import If
 from nirls_ir.model.defs import Def, Src
 from nirls_ir.model.instrs import Alu, Deref, Instr, Intrinsic, Phi, Tex
-from nirls_ir.opinfo.traits import CONDITIONAL_KILLS, stores_first_source, texture_source_type
+from nirls_ir.opinfo.traits import CONDITIONAL_DISCARDS, stores_first_source, texture_source_type
 
 _MOST_CHANNELS_VISITED = 200
 
@@ -90,7 +90,7 @@ def _source_type(instr: Instr, position: int) -> str | None:
         case Intrinsic() if stores_first_source(instr.op) and not position:
             declared = instr.indices.alu_type("src_type")
             return declared.base if declared else None
-        case Intrinsic() if instr.op in CONDITIONAL_KILLS:
+        case Intrinsic() if instr.op in CONDITIONAL_DISCARDS:
             return "bool"
     return None
 

@@ -72,7 +72,7 @@ class Opcode(NamedTuple):
     @property
     def is_ordering(self) -> bool:
         """Whether it tests which of two numbers is less."""
-        return self.name.removesuffix("_pan").rstrip("0123456789") in traits.ORDERINGS
+        return traits.without_size(self.name.removesuffix("_pan")) in traits.ORDERINGS
 
     @property
     def is_packing(self) -> bool:

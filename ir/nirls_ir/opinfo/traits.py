@@ -9,8 +9,8 @@ MOVES = frozenset(("mov", "imov", "fmov"))  # Mesa 19 has the last two
 VECTORS = frozenset(f"vec{size}" for size in VECTOR_SIZES)
 SELECTS = frozenset(("bcsel", "b8csel", "b16csel", "b32csel"))
 ORDERINGS = frozenset(("flt", "fge", "fltu", "fgeu", "ilt", "ige", "ult", "uge", "slt", "sge"))
-DISCARDS = frozenset(f"{how}{when}" for how in ("discard", "terminate", "demote") for when in ("", "_if"))
-CONDITIONAL_KILLS = frozenset(("discard_if", "demote_if", "terminate_if"))
+CONDITIONAL_DISCARDS = frozenset(("discard_if", "demote_if", "terminate_if"))
+DISCARDS = CONDITIONAL_DISCARDS | {"discard", "demote", "terminate"}
 REGISTER_LOADS = frozenset(("load_reg", "load_reg_indirect"))
 REGISTER_STORES = frozenset(("store_reg", "store_reg_indirect"))
 

@@ -6,7 +6,7 @@ from nirls_ir.model.defs import Def, Src
 from nirls_ir.model.instrs import Alu, Instr, Intrinsic, Jump, LoadConst, Phi, Tex, Unknown
 from nirls_ir.model.shader import Shader, Signature
 from nirls_ir.opinfo.signatures import AluType
-from nirls_ir.opinfo.traits import CONDITIONAL_KILLS, with_boolean_size
+from nirls_ir.opinfo.traits import CONDITIONAL_DISCARDS, with_boolean_size
 from nirls_passes.lowering import builder_before
 from nirls_passes.lowerings.boolean_sizes import (
     FULL_SIZE,
@@ -131,8 +131,8 @@ class _Widening:
 
     def _opaque(self, b: Builder, instr: Instr) -> None:
         """The pass cannot see inside it, so what goes in and comes out has the full size."""
-        # A kill only tests its boolean. Any other may store it or hand it on.
-        for src in instr.srcs if instr.op not in CONDITIONAL_KILLS else ():
+        # A discard only tests its boolean. Any other may store it or hand it on.
+        for src in instr.srcs if instr.op not in CONDITIONAL_DISCARDS else ():
             if src.ssa in self._booleans:
                 self._convert(b, src, FULL_SIZE)
         if isinstance(instr, Tex) and instr.dest_type == _BOOL1:

@@ -150,4 +150,4 @@ def _applying(run: Execution, instr: Alu, opcode: Opcode, size: int) -> _Compute
         result = tuple([run.terms.apply(operation, args) for operation in found])
         return result if opcode.output_size else result * instr.dest.num_components
 
-    return whole if any(opcode.input_sizes) or opcode.output_size else per_channel
+    return per_channel if first.is_per_channel else whole

@@ -6,7 +6,7 @@ from typing import Any
 
 from nirls_ir.model import instrs as ir
 from nirls_ir.model.instrs import Instr, Intrinsic
-from nirls_ir.opinfo.traits import DISCARDS
+from nirls_ir.opinfo.traits import DISCARDS, REGISTER_LOADS, REGISTER_STORES
 from nirls_ir.run.execution import DISCARD, TERMINATED, Execution, Unmodelled
 from nirls_ir.run.handlers import (
     atomics,
@@ -141,8 +141,8 @@ _HANDLERS: dict[str, _Handler] = {
     **_each("deref_texture_src as_uniform", lambda run, instr: run.read(instr.srcs[0])),
     "load_param": _load_param,
     **_each("decl_reg nop", lambda _run, _instr: ()),
-    **_each("load_reg load_reg_indirect", registers.load_reg),
-    **_each("store_reg store_reg_indirect", registers.store_reg),
+    **dict.fromkeys(REGISTER_LOADS, registers.load_reg),
+    **dict.fromkeys(REGISTER_STORES, registers.store_reg),
     **slots.IO_HANDLERS,
     **_each("vulkan_resource_index vulkan_resource_reindex load_vulkan_descriptor", buffers.resource_index),
     "load_uniform": slots.load_uniform,
