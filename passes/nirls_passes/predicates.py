@@ -79,10 +79,7 @@ def _one_bit(subject: Subject) -> tuple[str, str] | None:
         and subject.indices.number("bit_size") == 1
     ):
         return "is a 1-bit register", "dest"
-    for each in subject.defs:
-        if each.bit_size == 1:
-            break
-    else:
+    if not any(each.bit_size == 1 for each in subject.defs):
         return None
     if isinstance(subject, DeclReg):
         return "is a 1-bit register", ""

@@ -7,7 +7,6 @@ used. Anything else takes whole registers, and a boolean takes one for each chan
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
 from nirls_ir.memo import Memo
@@ -82,8 +81,7 @@ class Liveness:
     @cached_property
     def peak(self) -> tuple[ir.Instr, Pressure] | None:
         """The first instruction after which the most are live. None in an empty function."""
-        totals = list(map(sum, self.pressure.values()))
-        return next(islice(self.pressure.items(), totals.index(max(totals)), None)) if totals else None
+        return max(self.pressure.items(), key=lambda each: each[1].total, default=None)
 
     def live_after(self, instr: ir.Instr) -> dict[Def, Pressure]:
         """The values and registers that make up its pressure, in the order of their definitions."""
@@ -103,7 +101,8 @@ class Liveness:
     def _solve(self) -> dict[Block, int]:
         bits, exposed, written = self._bits, {}, {}
         for block in self._blocks:
-            written[block], incoming = own, self._touched[block] = set[Def](), set[Def]()
+            own = written[block] = set[Def]()
+            incoming = self._touched[block] = set[Def]()
             for _, writes, reads in reversed(self._accesses[block]):
                 for src in reads:
                     if src.ssa not in own:

@@ -194,9 +194,11 @@ def _barrier(run: Execution, instr: Intrinsic) -> Vector:
 def publish(run: Execution, kinds: Collection[str]) -> None:
     """From here on, each invocation sees what the others of its quad wrote to these kinds of memory."""
     terms, writes = run.terms, [(region, write) for kind, region, write in run.unpublished if kind in kinds]
+    if not writes:
+        return
     run.unpublished = [each for each in run.unpublished if each[0] not in kinds]
-    _widen(run, QUAD if writes else 1)
-    for distance in range(1, QUAD) if writes else ():
+    _widen(run, QUAD)
+    for distance in range(1, QUAD):
         other = terms.alu("ixor", terms.invocation, terms.const(distance))
         for region, (guard, key, value) in writes:
             theirs = tuple(terms.lane(part, other) if isinstance(part, Term) else part for part in key)

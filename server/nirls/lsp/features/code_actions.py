@@ -58,16 +58,12 @@ def _actions(job: Job, where: lsp.Range, kinds: tuple[str, ...]) -> Iterator[lsp
         return
     selection = selection._replace(position=where.start)
     for number, (kind, provider) in enumerate(progress.over(server.action_providers)):
-        for nth, offer in enumerate(
-            progress.over(list(provider(selection))) if selection.wants(kind) else ()
-        ):
+        if not selection.wants(kind):
+            continue
+        for nth, offer in enumerate(progress.over(list(provider(selection)))):
+            ticket = Ticket(snapshot.uri, snapshot.serial, rows.start, rows.stop, number, nth)
             with suppress(UserError):  # a pass that is known to refuse is not offered
-                yield _action(
-                    job,
-                    kind,
-                    offer,
-                    Ticket(snapshot.uri, snapshot.serial, rows.start, rows.stop, number, nth),
-                )
+                yield _action(job, kind, offer, ticket)
 
 
 def _action(job: Job, kind: str, offer: Offer, ticket: Ticket) -> lsp.CodeAction:
