@@ -47,6 +47,21 @@ def test_what_is_in_sight_is_checked(faulty, code):
     assert codes(faulty.removesuffix("\n") + "Segmentation fault\n") == [code]
 
 
+@pytest.mark.parametrize(
+    ("last", "code"),
+    [
+        ("fadd %1", "cut-off"),
+        ("fadd %1,", "cut-off"),
+        ("@load_ssbo", "cut-off"),
+        ("@load_ssbo (%1 (0x0)", "cut-off"),
+        ("@load_ssbo (%1)", "source-count"),
+        ("@load_ssbo (1, 16)", "source-count"),
+    ],
+)
+def test_a_faulty_last_line_of_a_fragment_gets_no_all_clear(last, code):
+    assert codes(f"32 %1 = fabs %0\n32 %2 = {last}\n") == [code]
+
+
 @pytest.mark.parametrize("form", ["text", "json", "sarif", "github", "gitlab", "junit"])
 def test_every_format_says_that_a_dump_is_cut_off(nirls, write, form):
     result = nirls("lint", "--target", "none", "--format", form, write("a.log", "".join(ROWS[:BODY])))

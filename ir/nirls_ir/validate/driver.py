@@ -11,7 +11,6 @@ from nirls_ir.syntax import nodes as n
 from nirls_ir.text.change import Change, change_between
 from nirls_ir.text.parsed_function import ParsedFunction
 from nirls_ir.text.parsed_shader import ParsedShader
-from nirls_ir.text.rows import line_end
 from nirls_ir.text.splice import Splice
 from nirls_ir.validate.abridged import allowing_for_transport
 from nirls_ir.validate.cache import ValidationCache, depends_on_its_place
@@ -51,7 +50,7 @@ class Validation:
     @lazy
     def unmerged(self) -> list[Diagnostic]:
         """One for each spoilt line, even where several lines have one cause."""
-        by_row = self._by_row and allowing_for_transport(self.shader.lines, self._by_row)
+        by_row = self._by_row and allowing_for_transport(self.shader, self._by_row)
         diagnostics = [*self._structure, *(diagnostic.at(row) for row, diagnostic in by_row.items())]
         diagnostics += [each for each in self._subscripts if each.place.row not in self._by_row]
         return diagnostics
@@ -149,8 +148,6 @@ def _check_lines(
             by_row |= _check_rows(shader, function, opinfo, rows)
         else:
             by_row |= {row: found for row in rows if (found := _check_declaration(shader, row, opinfo))}
-    if (last := len(shader.lines) - 1) in by_row and _stops_early(shader, by_row[last]):
-        del by_row[last]
     return by_row
 
 
@@ -175,16 +172,3 @@ def _check_rows(
         if diagnostic := diagnostic or next(check_chains(shader, function, row), None):
             diagnostics[row] = diagnostic
     return diagnostics
-
-
-def _stops_early(shader: ParsedShader, diagnostic: Diagnostic) -> bool:
-    """Whether a diagnostic on the dump's last line may only be that the line stops early."""
-    function, line = shader.function_at(len(shader.lines) - 1), shader.lines[-1]
-    if function and function.outline.closed:
-        return False
-    if function and function.name:  # a crash's message may be glued to it
-        return not line_end(shader.rows[-1]) or diagnostic.code in ("syntax", "source-count")
-    if diagnostic.code == "syntax":
-        is_unbalanced = any(line.text.count(a) > line.text.count(b) for a, b in (("(", ")"), ("/*", "*/")))
-        return is_unbalanced or not line.text[line.span("error").end :].strip()
-    return diagnostic.code == "source-count" and len(shader.lines) > 1

@@ -319,7 +319,7 @@ _RULES = [
     ),
     _rule(
         "cut-off",
-        "A dump that has its start and has lost its end.",
+        "A dump that has lost its end, or a fragment whose last line may have.",
         "The program crashed or exited while Mesa printed, or another thread began a dump. The lines in "
         "sight are checked, but for the phis of a loop that is still open. No pass is accused of it.",
         """
