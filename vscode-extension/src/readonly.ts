@@ -29,7 +29,8 @@ export class ReadonlyFiles<Query> implements vscode.FileSystemProvider {
 
   /** A failure becomes the text, so that a tab never goes on showing what is no longer true. */
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
-    return Buffer.from(await this.textOf(JSON.parse(uri.query)).catch((error) => `// ${reasonOf(error)}\n`));
+    // With a line break at its end, an editor that was scrolled down would show only the empty line.
+    return Buffer.from(await this.textOf(JSON.parse(uri.query)).catch((error) => `// ${reasonOf(error)}`));
   }
 
   stat(): vscode.FileStat {

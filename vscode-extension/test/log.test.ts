@@ -172,6 +172,18 @@ test("an open diff follows its pass when the log is written again, or says that 
   await code.page.locator(".sidebar .message", { hasText: "no longer exists" }).waitFor();
 });
 
+test("a diff that was scrolled down shows that its log is gone", async () => {
+  const code = workbench();
+  const above = Array.from({ length: 200 }, (_, at) => `32 %${at} = undefined`);
+  const dump = (pass: string, op: string) => shader(`${pass}\n`, ...above, `32 %200 = ${op} %0`);
+  code.write("scrolled.log", dump("glsl_to_nir", "fneg") + dump("nir_opt_sat", "fsat"));
+  await code.openLog("scrolled.log");
+  await code.openPass("nir_opt_sat");
+  await code.line("fsat").waitFor();
+  rmSync(join(code.folder, "scrolled.log"));
+  await code.line(/no\slonger\sexists/).waitFor();
+});
+
 test("the view stays on the log that was chosen, until the editor moves to another", async () => {
   const code = workbench();
   await code.open("passes.log");
